@@ -1,0 +1,1 @@
+//! What nearmiss knows about source code: languages, file traits, identifiers and definitions.
