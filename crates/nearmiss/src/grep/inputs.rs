@@ -1,0 +1,52 @@
+//! The paths to search, and what their number and kind imply.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::flags::{Flags, Mode, PatternSource};
+
+pub struct Inputs {
+    /// Never empty. `-` is standard input.
+    pub paths: Vec<PathBuf>,
+    /// No path was typed, so the working folder or standard input stands in.
+    pub implied: bool,
+    /// Just one file, whose name is then not printed.
+    pub single_file: bool,
+    /// The paths are all files, and may be mapped into memory.
+    pub mapped: bool,
+}
+
+/// The most files that ripgrep maps unasked. It finds binary data differently in a mapped file, so
+/// equal output takes the same choice.
+const MOST_MAPPED: usize = 10;
+
+impl Inputs {
+    /// Takes the positional arguments that remain once the patterns are taken.
+    pub fn take(flags: &mut Flags) -> Result<Self> {
+        let searching = flags.mode != Mode::Files;
+        let stdin_is_spent = searching && flags.patterns.contains(&PatternSource::File("-".into()));
+        let mut paths: Vec<_> = flags.positional.drain(..).map(PathBuf::from).collect();
+        ensure!(
+            !(stdin_is_spent && paths.iter().any(|path| is_stdin(path))),
+            "error: attempted to read patterns from stdin while also searching stdin"
+        );
+        let implied = paths.is_empty();
+        if implied {
+            let piped = searching && !stdin_is_spent && grep_cli::is_readable_stdin();
+            paths.push(if piped { "-" } else { "./" }.into());
+        }
+        let single_file = matches!(&paths[..], [path] if is_stdin(path) || !path.is_dir());
+        let mapped = flags.reading.map.unwrap_or(paths.len() <= MOST_MAPPED)
+            && paths.iter().all(|path| path.is_file());
+        Ok(Self { paths, implied, single_file, mapped })
+    }
+
+    pub fn only_stdin(&self) -> bool {
+        matches!(&self.paths[..], [path] if is_stdin(path))
+    }
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}

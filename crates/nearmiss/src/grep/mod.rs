@@ -1,0 +1,63 @@
+//! `nearmiss grep`: ripgrep's flags, output and exit status.
+//!
+//! The command line becomes [`flags::Flags`], and those become [`Settings`]. A driver, such as [`walk`],
+//! hands files to one [`worker::Worker`] a thread. The workers share one [`Output`], which also decides
+//! the exit status.
+
+mod filters;
+mod flags;
+mod inputs;
+mod messages;
+mod output;
+mod patterns;
+mod printer;
+mod settings;
+mod spool;
+mod walk;
+mod worker;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use flags::{Flags, Mode};
+use inputs::Inputs;
+pub use messages::{called_as_rg, complain};
+use output::Output;
+use patterns::Patterns;
+use settings::Settings;
+
+/// Runs the command, given the arguments that follow `grep`.
+pub fn run(args: Vec<OsString>) -> Result<ExitCode> {
+    let mut flags = Flags::parse(args)?;
+    if let Some(text) = information(&flags)? {
+        return match io::stdout().write_all(text.as_bytes()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(ExitCode::from(u8::from(text.is_empty()))),
+        };
+    }
+    let patterns = Patterns::take(&mut flags)?;
+    let inputs = Inputs::take(&mut flags)?;
+    let settings = Settings::new(flags, patterns, inputs)?;
+    if settings.can_never_match() {
+        return Ok(ExitCode::FAILURE);
+    }
+    let output = Output::new(&settings, io::stdout());
+    walk::search(&settings, &output, &|_| None);
+    output.finish()
+}
+
+/// The answer to a request that reads no files.
+fn information(flags: &Flags) -> Result<Option<String>> {
+    Ok(match flags.mode {
+        Mode::Help => Some(flags::help()),
+        // Editors read ripgrep's version from this line to learn which flags they may pass.
+        Mode::Version => {
+            Some(format!("ripgrep 15.2.0 compatible (nearmiss {})\n", env!("CARGO_PKG_VERSION")))
+        }
+        Mode::TypeList => Some(filters::type_list(&flags.selection)?),
+        _ => None,
+    })
+}

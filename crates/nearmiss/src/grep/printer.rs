@@ -1,0 +1,228 @@
+//! ripgrep's own printers, set up from the flags.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::process::Command;
+
+use grep_printer::{
+    ColorSpecs, HyperlinkConfig, HyperlinkEnvironment, JSON, JSONBuilder, PathPrinterBuilder, Standard,
+    StandardBuilder, Stats, Summary, SummaryBuilder, SummaryKind,
+};
+use grep_regex::RegexMatcher;
+use grep_searcher::{Searcher, Sink};
+use termcolor::{BufferWriter, ColorChoice, WriteColor};
+
+use super::flags::{Layout, Mode};
+use super::inputs::Inputs;
+use super::settings::Settings;
+use super::spool::Spool;
+
+/// The layout flags, with the defaults that depend on the terminal and the inputs settled.
+pub struct Style {
+    pub layout: Layout,
+    pub line_number: bool,
+    pub heading: bool,
+    pub colored: bool,
+    column: bool,
+    with_filename: bool,
+    colors: ColorSpecs,
+    hyperlinks: HyperlinkConfig,
+}
+
+impl Style {
+    pub fn new(layout: Layout, mode: Mode, inputs: &Inputs, terminal: bool) -> Self {
+        let column = layout.column.unwrap_or(layout.vimgrep);
+        let numbered_unasked = column || layout.vimgrep || (terminal && !inputs.only_stdin());
+        let colored = match layout.color {
+            // termcolor knows the conventions of TERM and NO_COLOR.
+            ColorChoice::Auto => {
+                terminal && BufferWriter::stdout(ColorChoice::Auto).buffer().supports_color()
+            }
+            choice => choice != ColorChoice::Never,
+        };
+        let (colors, hyperlinks) = if colored {
+            let specs = [grep_printer::default_color_specs(), layout.colors.clone()].concat();
+            (ColorSpecs::new(&specs), hyperlinks(&layout))
+        } else {
+            Default::default()
+        };
+        Self {
+            line_number: layout
+                .line_number
+                .unwrap_or(mode == Mode::Json || (mode == Mode::Lines && numbered_unasked)),
+            heading: layout.heading.unwrap_or(terminal) && !layout.vimgrep,
+            with_filename: layout.with_filename.unwrap_or(layout.vimgrep || !inputs.single_file),
+            column,
+            colored,
+            colors,
+            hyperlinks,
+            layout,
+        }
+    }
+
+    fn path_terminator(&self) -> Option<u8> {
+        self.layout.null_after_path.then_some(0)
+    }
+}
+
+fn hyperlinks(layout: &Layout) -> HyperlinkConfig {
+    let mut environment = HyperlinkEnvironment::new();
+    if !layout.hyperlink_format.is_empty() {
+        let told = layout.hostname_program.as_ref().and_then(|program| {
+            let printed = Command::new(grep_cli::resolve_binary(program).ok()?).output().ok()?.stdout;
+            Some(String::from_utf8(printed).ok()?.trim().to_owned()).filter(|name| !name.is_empty())
+        });
+        environment.host(told.or_else(|| grep_cli::hostname().ok()?.into_string().ok()));
+        environment.wsl_prefix(std::env::var("WSL_DISTRO_NAME").ok().map(|name| format!("wsl$/{name}")));
+    }
+    layout.hyperlink_format.clone().into_config(environment)
+}
+
+/// The text of one file, in whatever form it is at hand.
+pub enum Content<'a> {
+    File(&'a Path),
+    Slice(&'a [u8]),
+    Reader(&'a mut dyn Read),
+}
+
+impl Content<'_> {
+    fn search(
+        self,
+        searcher: &mut Searcher,
+        matcher: &RegexMatcher,
+        sink: impl Sink<Error = io::Error>,
+    ) -> io::Result<()> {
+        match self {
+            Self::File(path) => searcher.search_path(matcher, path, sink),
+            Self::Slice(bytes) => searcher.search_slice(matcher, bytes, sink),
+            Self::Reader(reader) => searcher.search_reader(matcher, reader, sink),
+        }
+    }
+}
+
+/// What one file contributed.
+pub struct Outcome {
+    /// Whether it counts towards a successful exit.
+    pub found: bool,
+    pub stats: Option<Stats>,
+}
+
+pub enum Printer<'a> {
+    Lines(Standard<Spool<'a>>),
+    Summary(Summary<Spool<'a>>),
+    Json(JSON<Spool<'a>>),
+    /// `--files`, which reads nothing. With `--quiet` it also prints nothing.
+    Paths(Option<PathPrinterBuilder>, Spool<'a>),
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(settings: &Settings, spool: Spool<'a>) -> Self {
+        let quiet = settings.reporting.quiet;
+        let kind = match settings.mode {
+            Mode::Files => return Self::Paths((!quiet).then(|| paths(&settings.style)), spool),
+            Mode::FilesWithoutMatch if quiet => SummaryKind::QuietWithoutMatch,
+            _ if quiet => SummaryKind::QuietWithMatch,
+            Mode::FilesWithoutMatch => SummaryKind::PathWithoutMatch,
+            Mode::FilesWithMatches => SummaryKind::PathWithMatch,
+            Mode::Count => SummaryKind::Count,
+            Mode::CountMatches => SummaryKind::CountMatches,
+            Mode::Json => {
+                let replacement = settings.style.layout.replacement.clone();
+                return Self::Json(JSONBuilder::new().replacement(replacement).build(spool));
+            }
+            _ => return Self::Lines(lines(settings).build(spool)),
+        };
+        Self::Summary(summary(settings).kind(kind).build(spool))
+    }
+
+    pub fn spool(&mut self) -> &mut Spool<'a> {
+        match self {
+            Self::Lines(printer) => printer.get_mut(),
+            Self::Summary(printer) => printer.get_mut(),
+            Self::Json(printer) => printer.get_mut(),
+            Self::Paths(_, spool) => spool,
+        }
+    }
+
+    /// Searches `content` and prints the results under the name `path`.
+    pub fn print(
+        &mut self,
+        searcher: &mut Searcher,
+        matcher: &RegexMatcher,
+        path: &Path,
+        content: Content,
+    ) -> io::Result<Outcome> {
+        // The three sinks have the same methods but share no trait for them.
+        macro_rules! search_into {
+            ($printer:ident) => {{
+                let mut sink = $printer.sink_with_path(matcher, path);
+                content.search(searcher, matcher, &mut sink)?;
+                let stats: Option<&Stats> = sink.stats().into();
+                Ok(Outcome { found: sink.has_match(), stats: stats.cloned() })
+            }};
+        }
+        match self {
+            Self::Lines(printer) => search_into!(printer),
+            Self::Summary(printer) => search_into!(printer),
+            Self::Json(printer) => search_into!(printer),
+            Self::Paths(builder, spool) => {
+                if let Some(builder) = builder {
+                    builder.build(spool).write(path)?;
+                }
+                Ok(Outcome { found: true, stats: None })
+            }
+        }
+    }
+}
+
+fn lines(settings: &Settings) -> StandardBuilder {
+    let (style, layout) = (&settings.style, &settings.style.layout);
+    let mut builder = StandardBuilder::new();
+    builder
+        .path(style.with_filename)
+        .heading(style.heading)
+        .column(style.column)
+        .byte_offset(layout.byte_offset)
+        .only_matching(layout.only_matching)
+        .per_match(layout.vimgrep)
+        .per_match_one_line(true)
+        .replacement(layout.replacement.clone())
+        .trim_ascii(layout.trim)
+        .max_columns((layout.max_columns > 0).then_some(layout.max_columns))
+        .max_columns_preview(layout.max_columns_preview)
+        .color_specs(style.colors.clone())
+        .hyperlink(style.hyperlinks.clone())
+        .path_terminator(style.path_terminator())
+        .separator_path(layout.separators.path)
+        .separator_context(layout.separators.context.clone())
+        .separator_field_context(layout.separators.context_field.clone())
+        .separator_field_match(layout.separators.match_field.clone())
+        // Among several printers none knows whether it is the first, so their spools separate files.
+        .separator_search(settings.file_separator().filter(|_| settings.threads == 1).map(Vec::from))
+        .stats(settings.reporting.stats);
+    builder
+}
+
+fn summary(settings: &Settings) -> SummaryBuilder {
+    let style = &settings.style;
+    let mut builder = SummaryBuilder::new();
+    builder
+        .path(style.with_filename)
+        .exclude_zero(!style.layout.include_zero)
+        .color_specs(style.colors.clone())
+        .hyperlink(style.hyperlinks.clone())
+        .path_terminator(style.path_terminator())
+        .separator_path(style.layout.separators.path)
+        .stats(settings.reporting.stats);
+    builder
+}
+
+fn paths(style: &Style) -> PathPrinterBuilder {
+    let mut builder = PathPrinterBuilder::new();
+    builder
+        .color_specs(style.colors.clone())
+        .hyperlink(style.hyperlinks.clone())
+        .terminator(style.path_terminator().unwrap_or(b'\n'))
+        .separator(style.layout.separators.path);
+    builder
+}
