@@ -109,7 +109,7 @@ impl<'a> Output<'a> {
         let totals = lock(&self.totals);
         if inputs.implied && !totals.searched && *mode != Mode::Files {
             self.fail(
-                "No files were searched, which means a filter that you didn't expect probably applied.\n\
+                "No files were searched, which means ripgrep probably applied a filter you didn't expect.\n\
                  Running with --debug will show why files are being skipped.",
             );
         }

@@ -45,7 +45,7 @@ pub const FOLDER_SEARCHES: &[&str] = &[
     "needle ignored.log", "needle early.bin", "needle late.bin", "--no-mmap needle late.bin", "-c needle early.bin",
     "needle link.rs", "needle missing", "needle missing src", "-q needle missing src", "--no-messages needle missing",
     "-f patterns", "-f patterns -F -e a.b(c) src", "-f empty", "-v -f empty src", "-f missing", "-z needle",
-    "--pre cat needle", "--pre rev --pre-glob *.rs eldeen", "--pre no-such-program needle src",
+    "--pre cat needle", "--pre sort --pre-glob *.rs -n needle", "--pre no-such-program needle src",
     "-p --hyperlink-format vscode needle src", "-p --hyperlink-format default needle src",
     "a(", "-t nonsense needle", "-g [ needle", "-m many needle", "-E klingon needle", "-uuuu needle", "-e",
 ];

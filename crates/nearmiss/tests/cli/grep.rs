@@ -92,7 +92,7 @@ fn the_configuration_file_is_read_however_it_was_saved() {
     let run = |args| scratch.grep(args).env("RIPGREP_CONFIG_PATH", &config).run();
     let untidy = "\u{feff}--ignore-case \r\n\r\n  # numbers\r\n-n";
     let utf16 = untidy.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for content in [b"--ignore-case\n-n\n".to_vec(), untidy.into(), utf16] {
+    for content in [b"--ignore-case\n-n\n".to_vec(), "-i\r-n\r".into(), untidy.into(), utf16] {
         std::fs::write(&config, content).unwrap();
         assert_eq!(run(&["needle"]).stdout, "a.txt:1:Needle\n");
         assert_eq!(run(&["-N", "needle"]).stdout, "a.txt:Needle\n");

@@ -68,8 +68,10 @@ fn read_config(path: &Path) -> io::Result<Vec<OsString>> {
     let mut decoder =
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(File::open(path)?);
     decoder.read_to_end(&mut text)?;
-    let arguments =
-        text.lines().map(ByteSlice::trim).filter(|line| !line.is_empty() && !line.starts_with(b"#"));
+    let arguments = text
+        .split(|byte| b"\r\n".contains(byte))
+        .map(ByteSlice::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with(b"#"));
     Ok(arguments.map(|line| line.to_os_str_lossy().into_owned()).collect())
 }
 
