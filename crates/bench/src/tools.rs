@@ -1,0 +1,189 @@
+//! The command lines that make each tool index and search.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::corpus::{Corpus, Setting};
+use crate::options::Options;
+use crate::queries::Query;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tool {
+    Nearmiss,
+    Ripgrep,
+    Csearch,
+}
+
+impl Tool {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nearmiss => "nearmiss",
+            Self::Ripgrep => "ripgrep",
+            Self::Csearch => "csearch",
+        }
+    }
+}
+
+pub struct Tools<'a> {
+    corpus: &'a Corpus,
+    nearmiss: PathBuf,
+    work: PathBuf,
+    peers: Vec<Tool>,
+}
+
+impl<'a> Tools<'a> {
+    pub fn new(options: &Options, corpus: &'a Corpus, work: &Path) -> Result<Self> {
+        let nearmiss = match &options.nearmiss {
+            Some(path) => std::path::absolute(path)?,
+            None => {
+                std::env::current_exe()?.with_file_name(format!("nearmiss{}", std::env::consts::EXE_SUFFIX))
+            }
+        };
+        ensure!(
+            nearmiss.is_file(),
+            "{} is missing: use scripts/bench, or pass --nearmiss",
+            nearmiss.display()
+        );
+        fs::create_dir_all(work).with_context(|| format!("cannot make {}", work.display()))?;
+        let mut peers = vec![(Tool::Ripgrep, &["rg"][..])];
+        // csearch does not notice edits, so it is no peer in a working folder.
+        if corpus.setting != Setting::WorkingFolder {
+            peers.push((Tool::Csearch, &["cindex", "csearch"]));
+        }
+        peers.retain(|(peer, programs)| {
+            !options.skipped.contains(peer) && programs.iter().all(|name| is_installed(name))
+        });
+        let peers = peers.into_iter().map(|(peer, _)| peer).collect();
+        Ok(Self { corpus, nearmiss, work: work.canonicalize()?, peers })
+    }
+
+    pub fn has(&self, tool: Tool) -> bool {
+        tool == Tool::Nearmiss || self.peers.contains(&tool)
+    }
+
+    /// The folder that holds the tool's index and nothing else.
+    pub fn index(&self, tool: Tool) -> PathBuf {
+        let kind = if self.corpus.setting == Setting::WorkingFolder { "cache" } else { "index" };
+        self.work.join(format!("{}-{kind}", tool.name()))
+    }
+
+    /// Removes the tool's index, and gives the command that builds it anew.
+    pub fn indexing(&self, tool: Tool) -> Result<Command> {
+        let index = self.index(tool);
+        if index.exists() {
+            fs::remove_dir_all(&index)?;
+        }
+        fs::create_dir(&index)?;
+        let mut command = if tool == Tool::Csearch { self.command("cindex") } else { self.nearmiss() };
+        match (tool, self.corpus.setting) {
+            (Tool::Csearch, _) => &mut command,
+            (_, Setting::WorkingFolder) => command.arg("index"),
+            _ => command.args(["add", "--no-ignore", "--hidden", "--defer-symbols"]),
+        }
+        .args(self.corpus.source_paths());
+        Ok(command)
+    }
+
+    /// Gives `None` for a tool that is left out or cannot express the query.
+    pub fn searching(&self, tool: Tool, query: &Query) -> Option<Command> {
+        if !self.has(tool) {
+            return None;
+        }
+        let mut command = match tool {
+            Tool::Nearmiss => self.nearmiss(),
+            Tool::Ripgrep => self.command("rg"),
+            Tool::Csearch => self.command("csearch"),
+        };
+        match tool {
+            Tool::Nearmiss if query.is_typo() => command.args(["search", "--", &query.pattern]),
+            Tool::Nearmiss => command.args(["grep", "-n"]).args(&query.flags).args(["-e", &query.pattern]),
+            Tool::Csearch => command.args(csearch_arguments(query)?),
+            Tool::Ripgrep => {
+                if self.corpus.setting != Setting::WorkingFolder {
+                    command.args(["--no-ignore", "--hidden"]);
+                }
+                command.arg("-n").args(query.is_typo().then_some("-F")).args(&query.flags);
+                command.args(["-e", &query.pattern, "--"]).args(&self.corpus.sources)
+            }
+        };
+        Some(command)
+    }
+
+    /// What csearch prints before the paths that the others print.
+    pub fn csearch_prefix(&self) -> Vec<u8> {
+        let mut prefix = self.corpus.root.as_os_str().as_encoded_bytes().to_vec();
+        if self.corpus.root.parent().is_some() {
+            prefix.push(MAIN_SEPARATOR as u8);
+        }
+        prefix
+    }
+
+    fn nearmiss(&self) -> Command {
+        let mut command = self.command(&self.nearmiss);
+        match self.corpus.setting {
+            Setting::WorkingFolder => command.env("XDG_CACHE_HOME", self.index(Tool::Nearmiss)),
+            _ => command.arg("--index").arg(self.index(Tool::Nearmiss)),
+        };
+        command
+    }
+
+    fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(&self.corpus.root).env("CSEARCHINDEX", self.index(Tool::Csearch).join("index"));
+        command.env_remove("RIPGREP_CONFIG_PATH").env_remove("NEARMISS_INDEX");
+        command
+    }
+}
+
+fn is_installed(program: &str) -> bool {
+    let missing =
+        Command::new(program).arg("-h").output().is_err_and(|error| error.kind() == ErrorKind::NotFound);
+    if missing {
+        eprintln!("{program} is not installed, so it is left out");
+    }
+    !missing
+}
+
+fn csearch_arguments(query: &Query) -> Option<Vec<String>> {
+    let has = |name: &str| query.flags.iter().any(|flag| flag == name);
+    if query.is_typo() || query.flags.iter().any(|flag| flag != "-i" && flag != "-F") {
+        return None;
+    }
+    let mut pattern = String::new();
+    for letter in query.pattern.chars() {
+        if has("-F") && r"\.+*?()|[]{}^$".contains(letter) {
+            pattern.push('\\');
+        }
+        pattern.push(letter);
+    }
+    Some(
+        ["-n"]
+            .into_iter()
+            .chain(has("-i").then_some("-i"))
+            .chain(["--", &pattern])
+            .map(String::from)
+            .collect(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn queries_are_translated_for_csearch_or_left_out() {
+        let translate = |class: &str, flags: &str, pattern: &str| {
+            let flags = flags.split_whitespace().map(String::from).collect();
+            csearch_arguments(&Query { class: class.into(), flags, pattern: pattern.into() })
+                .map(|args| args.join(" "))
+        };
+        assert_eq!(translate("punct", "-i -F", "[&](a_b)").unwrap(), r"-n -i -- \[&\]\(a_b\)");
+        assert_eq!(translate("regex", "", "a.b").unwrap(), "-n -- a.b");
+        assert_eq!(translate("word", "-w", "a"), None);
+        assert_eq!(translate("typo", "", "a"), None);
+    }
+}
