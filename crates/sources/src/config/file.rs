@@ -1,0 +1,73 @@
+//! The file's keys as they are written, with their positions for error messages.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::Problem;
+use crate::secret::SecretSource;
+use crate::spec::resolve_path;
+
+type Optional<T> = Option<Spanned<T>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct File {
+    pub index: Optional<String>,
+    pub source: Vec<Spanned<SourceTable>>,
+    pub server: ServerTable,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[source]] table")]
+pub(super) struct SourceTable {
+    pub location: Spanned<String>,
+    pub name: Optional<String>,
+    pub branches: Optional<Vec<String>>,
+    pub no_ignore: Optional<bool>,
+    pub hidden: Optional<bool>,
+    pub address: Optional<String>,
+    pub include: Optional<Vec<String>>,
+    pub exclude: Optional<Vec<String>>,
+    pub forks: Optional<bool>,
+    pub archived: Optional<bool>,
+    pub token_env: Optional<String>,
+    pub token_file: Optional<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [server] table")]
+pub(super) struct ServerTable {
+    pub listen: Optional<String>,
+    pub path_prefix: Optional<String>,
+    pub poll_interval: Optional<toml::Value>,
+    pub allowed_hosts: Optional<Vec<String>>,
+    pub webhook_secret_env: Optional<String>,
+    pub webhook_secret_file: Optional<String>,
+}
+
+/// Joins a pair of keys such as `token_env` and `token_file`.
+pub(super) fn secret_source(
+    stem: &str,
+    variable: Optional<String>,
+    file: Optional<String>,
+    folder: &Path,
+) -> Result<Option<SecretSource>, Problem> {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    match (variable, file) {
+        (Some(_), Some(file)) => {
+            Err(Problem::new(file.span(), format!("give `{stem}_env` or `{stem}_file`, not both")))
+        }
+        (Some(name), None) if !is_name(name.get_ref()) => Err(Problem::new(
+            name.span(),
+            format!("`{stem}_env` takes the name of an environment variable, without `$`"),
+        )),
+        (Some(name), None) => Ok(Some(SecretSource::Variable(name.into_inner()))),
+        (None, file) => {
+            Ok(file.map(|file| SecretSource::File(resolve_path(Path::new(file.get_ref()), folder))))
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! `nearmiss.toml`: an index's location, its sources and the server's settings.
+
+mod file;
+mod problem;
+mod server;
+mod source;
+
+use std::path::{self, Path, PathBuf};
+use std::{fs, io};
+
+pub use server::ServerConfig;
+pub use source::SourceConfig;
+
+use crate::spec::resolve_path;
+use problem::Problem;
+
+/// Every path in it is absolute. Secrets are named, and not yet read.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Config {
+    /// As `--index` takes it: a folder or `s3://bucket/prefix`.
+    pub index: Option<PathBuf>,
+    pub sources: Vec<SourceConfig>,
+    pub server: ServerConfig,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {}: {cause}", .path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{}, line {line}: {message}", .path.display())]
+    Invalid { path: PathBuf, line: usize, message: String },
+}
+
+impl Config {
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let unreadable = |cause| Error::Unreadable { path: path.to_owned(), cause };
+        let text = fs::read_to_string(path).map_err(unreadable)?;
+        let mut folder = path::absolute(path).map_err(unreadable)?;
+        folder.pop();
+        Self::parse(&text, &folder).map_err(|problem| Error::Invalid {
+            path: path.to_owned(),
+            line: 1 + text.bytes().take(problem.offset).filter(|&byte| byte == b'\n').count(),
+            message: problem.message,
+        })
+    }
+
+    fn parse(text: &str, folder: &Path) -> Result<Self, Problem> {
+        let file: file::File = toml::from_str(text)?;
+        let mut sources: Vec<SourceConfig> = Vec::new();
+        let mut names = std::collections::HashSet::new();
+        for table in file.source {
+            let span = table.span();
+            let source = SourceConfig::from_table(table.into_inner(), folder)?;
+            if !names.insert(source.name.clone()) {
+                let message = format!("two sources are named {:?}; give one another `name`", source.name);
+                return Err(Problem::new(span, message));
+            }
+            sources.push(source);
+        }
+        let index = file.index.map(|index| match index.get_ref().as_str() {
+            "" => Err(Problem::new(index.span(), "`index` is empty; name a folder or leave the key out")),
+            url if url.contains("://") => Ok(PathBuf::from(url)),
+            path => Ok(resolve_path(Path::new(path), folder)),
+        });
+        Ok(Self {
+            index: index.transpose()?,
+            sources,
+            server: ServerConfig::from_table(file.server, folder)?,
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! A mistake in the file, in words that lead to the fix.
+
+use std::ops::Range;
+
+pub(super) struct Problem {
+    pub offset: usize,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(span: Range<usize>, message: impl ToString) -> Self {
+        Self { offset: span.start, message: message.to_string() }
+    }
+}
+
+impl From<toml::de::Error> for Problem {
+    fn from(error: toml::de::Error) -> Self {
+        // The message alone: the error's display quotes the line, which may hold a secret.
+        let message = match error.message() {
+            "invalid type: map, expected a sequence" => {
+                "a list is needed here; each source begins with [[source]]".into()
+            }
+            other => {
+                explain_unknown_key(other).unwrap_or_else(|| other.replace("missing field", "missing key"))
+            }
+        };
+        Self::new(error.span().unwrap_or_default(), message)
+    }
+}
+
+/// Rewrites serde's "unknown field `a`, expected one of `b`, `c`".
+fn explain_unknown_key(message: &str) -> Option<String> {
+    let (key, expected) = message.strip_prefix("unknown field `")?.rsplit_once("`, expected ")?;
+    let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
+    let folded = match key.to_lowercase().replace('-', "_").as_str() {
+        "url" | "path" | "folder" | "git" | "host" | "repo" if known.contains(&"location") => {
+            "location".to_owned()
+        }
+        other => other.to_owned(),
+    };
+    let scores = known.iter().map(|name| (strsim::jaro_winkler(&folded, name), name));
+    let advice = match scores.max_by(|left, right| left.0.total_cmp(&right.0)) {
+        Some((0.8.., nearest)) => format!("did you mean `{nearest}`?"),
+        _ => format!("the keys here are {}", known.join(", ")),
+    };
+    Some(format!("unknown key `{}`; {advice}", key.escape_debug()))
+}

@@ -1,0 +1,92 @@
+//! The `[server]` table.
+
+use std::path::Path;
+use std::time::Duration;
+
+use toml::{Spanned, Value};
+
+use super::Problem;
+use super::file::{ServerTable, secret_source};
+use crate::secret::SecretSource;
+
+/// What is `None` is left to the command line or the server's default.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ServerConfig {
+    /// `HOST:PORT`.
+    pub listen: Option<String>,
+    /// Begins with a slash and does not end with one.
+    pub path_prefix: Option<String>,
+    pub poll_interval: Option<Duration>,
+    /// In lower case.
+    pub allowed_hosts: Vec<String>,
+    pub webhook_secret: Option<SecretSource>,
+}
+
+impl ServerConfig {
+    pub(super) fn from_table(table: ServerTable, folder: &Path) -> Result<Self, Problem> {
+        Ok(Self {
+            listen: checked(
+                table.listen,
+                listen,
+                r#"`listen` takes an address and a port, such as "127.0.0.1:8080""#,
+            )?,
+            path_prefix: checked(
+                table.path_prefix,
+                path_prefix,
+                r#"`path_prefix` takes a path such as "/code""#,
+            )?
+            .filter(|prefix| prefix != "/"),
+            poll_interval: checked(
+                table.poll_interval,
+                poll_interval,
+                r#"`poll_interval` takes a time from a second to a year, with its unit, such as "30s" or "5m""#,
+            )?,
+            allowed_hosts: checked(
+                table.allowed_hosts,
+                allowed_hosts,
+                r#"`allowed_hosts` takes host names such as "code.example.com", without a scheme or path"#,
+            )?
+            .unwrap_or_default(),
+            webhook_secret: secret_source(
+                "webhook_secret",
+                table.webhook_secret_env,
+                table.webhook_secret_file,
+                folder,
+            )?,
+        })
+    }
+}
+
+fn checked<T, U>(
+    value: Option<Spanned<T>>,
+    check: fn(T) -> Option<U>,
+    advice: &str,
+) -> Result<Option<U>, Problem> {
+    let Some(value) = value else { return Ok(None) };
+    let span = value.span();
+    check(value.into_inner()).map(Some).ok_or_else(|| Problem::new(span, advice))
+}
+
+fn listen(address: String) -> Option<String> {
+    let (host, port) = address.rsplit_once(':')?;
+    (url::Host::parse(host).is_ok() && port.parse::<u16>().is_ok()).then_some(address)
+}
+
+fn path_prefix(prefix: String) -> Option<String> {
+    let parts: Vec<_> = prefix.split('/').filter(|part| !part.is_empty()).collect();
+    let is_plain = |part: &&str| {
+        !matches!(*part, "." | "..")
+            && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte))
+    };
+    parts.iter().all(is_plain).then(|| format!("/{}", parts.join("/")))
+}
+
+fn poll_interval(value: Value) -> Option<Duration> {
+    let interval = humantime::parse_duration(value.as_str()?).ok()?;
+    (1..=366 * 24 * 3600).contains(&interval.as_secs()).then_some(interval)
+}
+
+fn allowed_hosts(hosts: Vec<String>) -> Option<Vec<String>> {
+    let is_host = |host: &String| !host.is_empty() && !host.contains(['/', ' ', ',']);
+    hosts.iter().map(|host| is_host(host).then(|| host.to_lowercase())).collect()
+}

@@ -1,0 +1,103 @@
+//! A `[[source]]` table.
+
+use std::ops::Range;
+use std::path::Path;
+
+use toml::Spanned;
+
+use super::Problem;
+use super::file::{SourceTable, secret_source};
+use crate::git::{BranchFilter, Credentials};
+use crate::secret::{Secret, SecretSource};
+use crate::spec::SourceSpec;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceConfig {
+    pub name: String,
+    /// A host selector already holds its patterns, switches and token.
+    pub spec: SourceSpec,
+    pub branches: Vec<String>,
+    pub no_ignore: bool,
+    pub hidden: bool,
+    /// A git URL's token, for [`Credentials::token`].
+    pub token: Option<SecretSource>,
+}
+
+impl SourceConfig {
+    pub(super) fn from_table(table: SourceTable, folder: &Path) -> Result<Self, Problem> {
+        let location = table.location.span();
+        let mut spec = SourceSpec::parse_in(table.location.get_ref(), folder)
+            .map_err(|error| Problem::new(location.clone(), error))?;
+        refuse_keys_without_effect(&table, &spec)?;
+        if let Some(branches) = &table.branches {
+            BranchFilter::new(branches.get_ref()).map_err(|error| Problem::new(branches.span(), error))?;
+        }
+        let mut token = secret_source("token", table.token_env, table.token_file, folder)?;
+        if let SourceSpec::Host(selector) = &mut spec {
+            if let Some(address) = table.address {
+                selector
+                    .set_address(address.get_ref())
+                    .map_err(|error| Problem::new(address.span(), error))?;
+            }
+            for (patterns, is_include) in [(table.include, true), (table.exclude, false)] {
+                let Some(patterns) = patterns else { continue };
+                let span = patterns.span();
+                *(if is_include { &mut selector.include } else { &mut selector.exclude }) =
+                    patterns.into_inner();
+                selector.filter().map(drop).map_err(|error| Problem::new(span, error))?;
+            }
+            selector.forks = value_or(table.forks, selector.forks);
+            selector.archived = value_or(table.archived, selector.archived);
+            selector.token = token.take();
+        }
+        let name_span = span(&table.name).unwrap_or(location);
+        let name = table.name.map(Spanned::into_inner).or_else(|| spec.default_name());
+        Ok(Self {
+            name: name
+                .filter(|name| !name.trim().is_empty())
+                .ok_or_else(|| Problem::new(name_span, "this source needs a `name`"))?,
+            spec,
+            branches: value_or(table.branches, Vec::new()),
+            no_ignore: value_or(table.no_ignore, false),
+            hidden: value_or(table.hidden, false),
+            token,
+        })
+    }
+}
+
+fn refuse_keys_without_effect(table: &SourceTable, spec: &SourceSpec) -> Result<(), Problem> {
+    let is_folder = matches!(spec, SourceSpec::Folder(_));
+    let is_host = matches!(spec, SourceSpec::Host(_));
+    let is_http = matches!(spec, SourceSpec::Git(url) if Credentials::token(url, Secret::new("")).is_some());
+    let folders = (is_folder, "folders; a repository's committed files are all indexed");
+    let repositories =
+        (!is_folder, "git URLs and code hosts; a working folder's branches need a file:// URL");
+    let hosts = (is_host, "code hosts, such as github:ORG");
+    let logins = (is_host || is_http, "code hosts and HTTP or HTTPS URLs");
+    let keys = [
+        ("no_ignore", span(&table.no_ignore), folders),
+        ("hidden", span(&table.hidden), folders),
+        ("branches", span(&table.branches), repositories),
+        ("address", span(&table.address), hosts),
+        ("include", span(&table.include), hosts),
+        ("exclude", span(&table.exclude), hosts),
+        ("forks", span(&table.forks), hosts),
+        ("archived", span(&table.archived), hosts),
+        ("token_env", span(&table.token_env), logins),
+        ("token_file", span(&table.token_file), logins),
+    ];
+    for (key, span, (applies, kinds)) in keys {
+        if let (Some(span), false) = (span, applies) {
+            return Err(Problem::new(span, format!("`{key}` is only for {kinds}")));
+        }
+    }
+    Ok(())
+}
+
+fn span<T>(value: &Option<Spanned<T>>) -> Option<Range<usize>> {
+    value.as_ref().map(Spanned::span)
+}
+
+fn value_or<T>(value: Option<Spanned<T>>, default: T) -> T {
+    value.map_or(default, Spanned::into_inner)
+}

@@ -1,0 +1,96 @@
+//! The forms a git URL takes, and how credentials are parted from it.
+
+use std::path::PathBuf;
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::{Credentials, Error, Result};
+use crate::secret::Secret;
+
+pub(crate) enum Address {
+    Local(PathBuf),
+    Network {
+        /// Without credentials; `host:path` appears as an `ssh://` URL.
+        url: Url,
+        /// What git and messages are given: as it was typed, less any credentials.
+        text: String,
+        credentials: Option<Box<Credentials>>,
+    },
+}
+
+impl Address {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        if !looks_like_url(text) {
+            return Ok(Self::Local(text.into()));
+        }
+        let clean = without_credentials(text);
+        let bad = |reason: &str| Error::BadUrl { url: redacted(text), reason: reason.to_owned() };
+        let mut url = match text.split_once(':') {
+            _ if text.contains("://") => Url::parse(text),
+            Some((before, rest)) if rest.starts_with(':') && !before.contains('[') => {
+                return Err(bad("remote helpers are not supported"));
+            }
+            _ => Url::parse(&format!("ssh://{}", scp_as_path(text))),
+        }
+        .map_err(|error| bad(&error.to_string()))?;
+        if url.scheme() == "file" {
+            return url.to_file_path().map(Self::Local).map_err(|()| bad("write file:///ABSOLUTE/PATH"));
+        }
+        if !matches!(url.scheme(), "https" | "http" | "ssh" | "git+ssh" | "git") {
+            return Err(bad("use https://, http://, ssh://, git://, file:// or HOST:PATH"));
+        }
+        let host = url.host_str().ok_or_else(|| bad("it has no host"))?;
+        if host.starts_with('-') || url.username().starts_with('-') || text.contains(char::is_control) {
+            return Err(bad("it holds a control character, or a host or user that begins with a dash"));
+        }
+        let credentials = is_http(text).then(|| credentials_in(&url)).flatten().map(Box::new);
+        url.set_password(None).and_then(|()| url.set_username("")).map_err(|()| bad("it has no host"))?;
+        Ok(Self::Network { url, text: clean, credentials })
+    }
+}
+
+/// Git's rule: a colon before any slash. One letter before it is a Windows drive.
+pub(crate) fn looks_like_url(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(before, _)| before.len() > 1 && !before.contains(['/', '\\']))
+}
+
+/// The URL as it may be stored and shown. An SSH user's name is no secret and stays.
+pub fn without_credentials(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    let authority = rest.split('/').next().unwrap_or(rest);
+    let Some(at) = authority.rfind('@') else { return url.to_owned() };
+    match authority[..at].split(':').next() {
+        Some(user) if !is_http(url) => format!("{scheme}://{user}{}", &rest[at..]),
+        _ => format!("{scheme}://{}", &rest[at + 1..]),
+    }
+}
+
+/// For URLs that do not parse, where a password may hold a slash: hides everything up to the last `@`.
+pub(crate) fn redacted(url: &str) -> String {
+    url.rsplit_once('@').map_or_else(|| url.to_owned(), |(_, rest)| format!("***@{rest}"))
+}
+
+fn is_http(url: &str) -> bool {
+    url.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("http")) && url.contains("://")
+}
+
+/// Turns `host:path` into `host/path`, minding the colons of `[::1]`.
+fn scp_as_path(text: &str) -> String {
+    let (host, rest) = text.split_at(text.find("]:").unwrap_or(0));
+    format!("{host}{}", rest.replacen(':', "/", 1))
+}
+
+fn credentials_in(url: &Url) -> Option<Credentials> {
+    // `https://TOKEN@host` is as common as `https://name@host`, and only the length tells them apart.
+    const SHORTEST_TOKEN: usize = 32;
+    let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let username = decode(url.username());
+    let is_token = username.len() >= SHORTEST_TOKEN && !username.contains('@');
+    let password = url.password().map(decode).or(is_token.then(String::new)).map(Secret::new);
+    (!username.is_empty() || password.is_some()).then(|| Credentials {
+        origin: url.origin().ascii_serialization(),
+        username: Secret::new(username),
+        password,
+    })
+}

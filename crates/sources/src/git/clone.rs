@@ -1,0 +1,127 @@
+//! Keeps a bare, shallow clone that holds the wanted commits.
+//!
+//! Commits are fetched and kept by id. No branch name reaches git or the file system, so force pushes,
+//! renames, `topic` giving way to `topic/next` and names that differ only in case need no handling.
+
+use std::collections::BTreeSet;
+use std::{fs, io};
+
+use data_encoding::HEXLOWER;
+use ring::digest::{SHA256, digest};
+
+use super::network::Server;
+use super::object::id_lines;
+use super::refs::Ref;
+use super::store::{DAMAGE_MARKER, Store, is_git_dir, summary};
+use super::{Error, ObjectId, Result};
+
+/// Each fetch adds a pack. Past this many they are merged, and unwanted commits are dropped.
+const MOST_PACKS: usize = 40;
+
+/// How git reports failures that a new clone would not cure.
+const NETWORK_FAILURES: [&str; 5] =
+    ["unable to access", "Could not read from remote", "RPC failed", "Authentication failed", "hung up"];
+
+/// A safe folder name for the clone of a source, whatever its name or id holds.
+pub fn clone_folder_name(key: &str) -> String {
+    format!("{}.git", HEXLOWER.encode(&digest(&SHA256, key.as_bytes()).as_ref()[..16]))
+}
+
+/// Brings `wanted` into the clone, and returns those of them that lead to commits.
+pub(super) fn update(store: &Store, server: &Server, wanted: Vec<Ref>) -> Result<Vec<Ref>> {
+    let Some(first) = wanted.first() else { return Ok(wanted) };
+    let is_sound = is_git_dir(&store.path) && !store.path.join(DAMAGE_MARKER).exists();
+    let are_commits = match is_sound.then(|| fetch(store, server, &wanted)) {
+        Some(Ok(are_commits)) => are_commits,
+        Some(Err(error)) if !may_be_damage(&error) => return Err(error),
+        _ => {
+            remake(store, first.tip)?;
+            fetch(store, server, &wanted)?
+        }
+    };
+    Ok(wanted
+        .into_iter()
+        .zip(are_commits)
+        .filter_map(|(found, is_commit)| is_commit.then_some(found))
+        .collect())
+}
+
+fn may_be_damage(error: &Error) -> bool {
+    match error {
+        Error::Fetch { message, .. } => !NETWORK_FAILURES.iter().any(|phrase| message.contains(phrase)),
+        other => matches!(other, Error::Damaged { .. }),
+    }
+}
+
+fn remake(store: &Store, sample: ObjectId) -> Result<()> {
+    if store.path.exists() {
+        fs::remove_dir_all(&store.path).map_err(cannot_write(store))?;
+    }
+    fs::create_dir_all(&store.path).map_err(cannot_write(store))?;
+    let format =
+        if sample.as_bytes().len() == 32 { "--object-format=sha256" } else { "--object-format=sha1" };
+    let mut init = store.offline_git();
+    init.env("GIT_DEFAULT_REF_FORMAT", "files").args(["init", "--quiet", "--bare", "--template=", format]);
+    let outcome = init.output().map_err(Error::CannotRun)?;
+    if !outcome.status.success() {
+        return Err(cannot_write(store)(io::Error::other(summary(&outcome.stderr))));
+    }
+    Ok(())
+}
+
+/// Says for each wanted ref whether it leads to a commit.
+fn fetch(store: &Store, server: &Server, wanted: &[Ref]) -> Result<Vec<bool>> {
+    let tips: BTreeSet<_> = wanted.iter().map(|wanted| wanted.tip).collect();
+    let kept = kept_tips(store);
+    let missing: Vec<_> = tips.difference(&kept).copied().collect();
+    if !missing.is_empty() {
+        // Before the fetch, so that the commits of the last update can still be compared with.
+        collect_garbage(store)?;
+        download(store, server, &missing)?;
+    }
+    if tips != kept {
+        keep_tips(store, &tips).map_err(cannot_write(store))?;
+    }
+    let targets: Vec<_> = wanted.iter().map(|wanted| wanted.target).collect();
+    Ok(store.headers(&targets)?.iter().map(|header| header.is_commit).collect())
+}
+
+fn download(store: &Store, server: &Server, ids: &[ObjectId]) -> Result<()> {
+    // Progress is how a slow transfer is told from a stalled one.
+    let fetch = "-c fetch.unpackLimit=1 -c fetch.writeCommitGraph=false fetch --progress --stdin --no-tags \
+                 --no-recurse-submodules --no-write-fetch-head --no-auto-gc --depth=1";
+    let arguments: Vec<_> = fetch.split(' ').collect();
+    match server.run(store, &arguments, id_lines(ids)) {
+        // A repository served as plain files can only be fetched whole.
+        Err(Error::Fetch { message, .. }) if message.contains("does not support shallow") => {
+            server.run(store, &arguments[..arguments.len() - 1], id_lines(ids))
+        }
+        outcome => outcome,
+    }
+    .map(drop)
+}
+
+fn kept_tips(store: &Store) -> BTreeSet<ObjectId> {
+    let refs = fs::read_to_string(store.path.join("packed-refs")).unwrap_or_default();
+    refs.lines().filter_map(|line| ObjectId::from_hex(line.split(' ').next()?)).collect()
+}
+
+/// Replaces every ref at once. It follows a finished fetch, so a kept tip has all its objects.
+fn keep_tips(store: &Store, tips: &BTreeSet<ObjectId>) -> io::Result<()> {
+    let draft = store.path.join("packed-refs.draft");
+    fs::write(&draft, tips.iter().map(|tip| format!("{tip} refs/kept/{tip}\n")).collect::<String>())?;
+    fs::rename(draft, store.path.join("packed-refs"))
+}
+
+fn collect_garbage(store: &Store) -> Result<()> {
+    let entries = fs::read_dir(store.path.join("objects/pack")).into_iter().flatten().flatten();
+    let packs = entries.filter(|entry| entry.path().extension().is_none_or(|extension| extension == "pack"));
+    if packs.count() > MOST_PACKS {
+        store.output(&["-c", "repack.writeBitmaps=false", "gc", "--quiet", "--prune=now"], "")?;
+    }
+    Ok(())
+}
+
+fn cannot_write(store: &Store) -> impl Fn(io::Error) -> Error {
+    |cause| Error::CannotWrite { path: store.path.clone(), cause }
+}

@@ -1,0 +1,109 @@
+//! A remote's wanted revisions, readable on this machine.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fmt, fs};
+
+use super::network::Server;
+use super::refs::{self, Refs};
+use super::store::{Store, is_git_dir};
+use super::{
+    Address, BranchFilter, Change, Credentials, Error, File, ObjectId, ObjectReader, Result, Revision, clone,
+    files, without_credentials,
+};
+
+#[derive(Clone)]
+pub struct Remote {
+    /// A URL, or the path of a repository.
+    pub url: String,
+    /// Globs for the branches and tags wanted beside the default branch.
+    pub branches: Vec<String>,
+    /// Used in place of any in the URL and of the user's credential helpers.
+    pub credentials: Option<Credentials>,
+    /// How long the server may say nothing.
+    pub stall_limit: Duration,
+}
+
+impl Remote {
+    /// The default branch alone, with the user's own credentials.
+    pub fn new(url: impl Into<String>) -> Self {
+        Self {
+            url: url.into(),
+            branches: Vec::new(),
+            credentials: None,
+            stall_limit: Duration::from_secs(120),
+        }
+    }
+}
+
+impl fmt::Debug for Remote {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Remote({}, {:?})", without_credentials(&self.url), self.branches)
+    }
+}
+
+#[derive(Debug)]
+pub struct Mirror {
+    store: Store,
+    revisions: Vec<Revision>,
+}
+
+impl Mirror {
+    /// Finds the remote's revisions and fetches those that are new.
+    ///
+    /// `clone_dir` belongs to the mirror, which may delete it, and takes one update at a time. A repository
+    /// on this machine is read in place: that takes one process and leaves `clone_dir` untouched.
+    pub fn update(clone_dir: &Path, remote: &Remote) -> Result<Self> {
+        let filter = BranchFilter::new(&remote.branches)?;
+        let (store, chosen) = match Address::parse(&remote.url)? {
+            Address::Local(path) => {
+                let store =
+                    Store { path: find_git_dir(&path).ok_or(Error::NotARepository(path))?, is_clone: false };
+                let chosen = Refs::of_store(&store, &filter)?.choose(&filter, &remote.url)?;
+                (store, chosen)
+            }
+            Address::Network { text, credentials, .. } => {
+                let store = Store { path: clone_dir.to_owned(), is_clone: true };
+                let credentials = remote.credentials.as_ref().or(credentials.as_deref());
+                let server = Server { url: &text, credentials, stall_limit: remote.stall_limit };
+                // Asked from outside the clone, so that damage there cannot pass for a failing server.
+                let outside = Store { path: clone_dir.join("absent"), is_clone: false };
+                let wanted = Refs::of_server(&server, &outside)?.choose(&filter, &text)?;
+                let chosen = clone::update(&store, &server, wanted)?;
+                (store, chosen)
+            }
+        };
+        Ok(Self { store, revisions: refs::revisions(&chosen) })
+    }
+
+    /// The default branch, then the branches and tags that match. An empty repository has none.
+    pub fn revisions(&self) -> &[Revision] {
+        &self.revisions
+    }
+
+    /// Each distinct file of `revisions` once, sorted by path. Takes three processes at most.
+    pub fn files(&self, revisions: &[Revision]) -> Result<Vec<File>> {
+        files::list(&self.store, revisions)
+    }
+
+    /// The paths that differ between two commits, sorted. Takes two processes at most.
+    ///
+    /// Gives `None` if `old` is no longer there to compare with; [`Self::files`] then tells the whole state.
+    pub fn changes(&self, old: ObjectId, new: ObjectId) -> Result<Option<Vec<Change>>> {
+        files::changes(&self.store, old, new)
+    }
+
+    pub fn reader(&self) -> Result<ObjectReader> {
+        ObjectReader::start(self.store.clone())
+    }
+}
+
+/// Looks where git would: in a working folder, in a bare repository, and under the name with `.git`.
+fn find_git_dir(path: &Path) -> Option<PathBuf> {
+    let inner = path.join(".git");
+    // Worktrees and submodules have a file that names the real directory.
+    if let Ok(link) = fs::read_to_string(&inner) {
+        return Some(path.join(link.strip_prefix("gitdir:")?.trim()));
+    }
+    [inner, path.to_owned(), path.with_added_extension("git")].into_iter().find(|path| is_git_dir(path))
+}

@@ -1,0 +1,146 @@
+//! Runs git on a repository that is on this machine.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fs, thread};
+
+use bstr::ByteSlice;
+
+use super::object::id_lines;
+use super::{Error, ObjectId, Result};
+
+/// A file whose presence has a clone remade.
+pub(super) const DAMAGE_MARKER: &str = "nearmiss-damaged";
+
+/// Set when nearmiss runs in a git hook, where they would point git at another repository.
+const REPOSITORY_VARIABLES: [&str; 10] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+/// A git directory: a clone of ours, or a source that is read in place and never written.
+#[derive(Clone, Debug)]
+pub(super) struct Store {
+    pub path: PathBuf,
+    pub is_clone: bool,
+}
+
+/// What `cat-file` says about an object.
+pub(super) struct Header {
+    pub is_commit: bool,
+    pub size: u64,
+}
+
+impl Store {
+    /// Git with the user's settings, on this directory alone. The directory need not exist.
+    pub fn git(&self) -> Command {
+        let mut command = Command::new("git");
+        for name in REPOSITORY_VARIABLES {
+            command.env_remove(name);
+        }
+        command.env("GIT_DIR", &self.path).env("GIT_NO_REPLACE_OBJECTS", "1").env("LC_ALL", "C");
+        // A source's own settings must not start programs.
+        command.args(["-c", "core.fsmonitor=false"]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// Git with no network: a partial clone would otherwise fetch into the source on demand.
+    pub fn offline_git(&self) -> Command {
+        let mut command = self.git();
+        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+        command
+    }
+
+    /// Feeds `input` to git while `parse` reads all that it prints.
+    pub fn run<T>(
+        &self,
+        arguments: &[&str],
+        input: &str,
+        parse: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<T> {
+        let mut child = self.offline_git().args(arguments).spawn().map_err(Error::CannotRun)?;
+        let (mut stdin, mut stderr) = (piped(&mut child.stdin), piped(&mut child.stderr));
+        let mut complaint = Vec::new();
+        let parsed = thread::scope(|scope| {
+            // A broken pipe means that git has failed, which its status reports.
+            scope.spawn(move || stdin.write_all(input.as_bytes()));
+            scope.spawn(|| stderr.read_to_end(&mut complaint));
+            parse(&mut BufReader::with_capacity(1 << 16, piped(&mut child.stdout)))
+        });
+        let status = child.wait().map_err(Error::CannotRun)?;
+        match parsed {
+            Ok(value) if status.success() => Ok(value),
+            Err(error) if complaint.is_empty() => Err(self.damaged(error)),
+            _ if complaint.is_empty() => Err(self.damaged(format!("git ended with {status}"))),
+            _ => Err(self.damaged(summary(&complaint))),
+        }
+    }
+
+    pub fn output(&self, arguments: &[&str], input: &str) -> Result<String> {
+        self.run(arguments, input, |output| {
+            let mut bytes = Vec::new();
+            output.read_to_end(&mut bytes)?;
+            Ok(bytes.to_str_lossy().into_owned())
+        })
+    }
+
+    /// The header of each object, in one process. A missing object is damage.
+    pub fn headers(&self, ids: &[ObjectId]) -> Result<Vec<Header>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.run(&["cat-file", "--batch-check", "--buffer"], &id_lines(ids), |output| {
+            ids.iter().map(|id| read_header(output, id)).collect()
+        })
+    }
+
+    pub fn damaged(&self, message: impl ToString) -> Error {
+        if self.is_clone {
+            // If this fails too, the next read finds the same damage and tries again.
+            let _ = fs::write(self.path.join(DAMAGE_MARKER), "");
+        }
+        Error::Damaged { path: self.path.clone(), message: message.to_string() }
+    }
+}
+
+/// Reads `ID TYPE SIZE`.
+pub(super) fn read_header(output: &mut dyn BufRead, id: &ObjectId) -> io::Result<Header> {
+    let mut line = String::new();
+    output.read_line(&mut line)?;
+    let mut fields = line.split_ascii_whitespace().skip(1);
+    let is_commit = fields.next() == Some("commit");
+    match fields.next().and_then(|size| size.parse().ok()) {
+        Some(size) => Ok(Header { is_commit, size }),
+        None => Err(io::Error::other(format!("object {id} is missing or corrupt"))),
+    }
+}
+
+pub(super) fn piped<T>(pipe: &mut Option<T>) -> T {
+    pipe.take().expect("`Store::git` pipes every stream")
+}
+
+/// The end of git's error output on one line, without progress or a server's terminal escapes.
+pub(super) fn summary(stderr: &[u8]) -> String {
+    const MOST_LINES: usize = 6;
+    let text = stderr.to_str_lossy();
+    let lines: Vec<_> = text
+        .split(['\r', '\n'])
+        .map(|line| line.trim().trim_start_matches("fatal: "))
+        .filter(|line| !line.is_empty() && !line.contains("% (") && !line.contains(" objects: "))
+        .collect();
+    lines[lines.len().saturating_sub(MOST_LINES)..].join(" ").replace(char::is_control, "")
+}
+
+pub(crate) fn is_git_dir(path: &Path) -> bool {
+    path.join("HEAD").is_file() && path.join("objects").is_dir() && path.join("refs").is_dir()
+}

@@ -1,0 +1,62 @@
+//! Links to a line on a code host.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use url::Url;
+
+use super::{Address, ObjectId};
+use crate::hosts::HostKind;
+
+const ESCAPED_IN_PATHS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// The page for a line of a file, if the remote's host name tells what kind of host it is.
+pub fn web_url(remote_url: &str, commit: ObjectId, path: &[u8], line: Option<u64>) -> Option<String> {
+    let kind = network_url(remote_url)?.host_str()?.split(['.', '-']).find_map(|label| match label {
+        "codeberg" | "forgejo" => Some(HostKind::Gitea),
+        "ghe" => Some(HostKind::GitHub),
+        other => HostKind::from_name(other),
+    })?;
+    web_url_on(kind, remote_url, commit, path, line)
+}
+
+/// Like [`web_url`], for a host of known kind under any name.
+pub fn web_url_on(
+    kind: HostKind,
+    remote_url: &str,
+    commit: ObjectId,
+    path: &[u8],
+    line: Option<u64>,
+) -> Option<String> {
+    let url = network_url(remote_url)?;
+    let site = if url.scheme().starts_with("http") {
+        url.origin().ascii_serialization()
+    } else {
+        format!("https://{}", url.host_str()?)
+    };
+    let repository = url.path().trim_matches('/');
+    let repository = repository.strip_suffix(".git").unwrap_or(repository);
+    let (route, source_view) = match kind {
+        HostKind::GitHub => ("blob", "?plain=1"),
+        HostKind::GitLab => ("-/blob", "?plain=1"),
+        HostKind::Gitea => ("src/commit", "?display=source"),
+    };
+    let mut link = format!("{site}/{repository}/{route}/{commit}/{}", percent_encode(path, ESCAPED_IN_PATHS));
+    if let Some(line) = line {
+        link += &format!("{}#L{line}", if is_rendered(path) { source_view } else { "" });
+    }
+    Some(link)
+}
+
+/// Hosts show these as documents, which have no lines to link to.
+fn is_rendered(path: &[u8]) -> bool {
+    const EXTENSIONS: [&str; 9] = ["md", "markdown", "mdx", "rst", "adoc", "asciidoc", "org", "csv", "tsv"];
+    let extension = path.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known.as_bytes()))
+}
+
+fn network_url(remote_url: &str) -> Option<Url> {
+    match Address::parse(remote_url).ok()? {
+        Address::Network { url, .. } => Some(url),
+        Address::Local(_) => None,
+    }
+}

@@ -1,0 +1,74 @@
+//! Tokens and webhook secrets: where they are kept, and a type that keeps them out of logs.
+
+use std::path::PathBuf;
+use std::{env, fmt, fs, io};
+
+use serde::{Deserialize, Serialize};
+
+/// A value that can be neither printed nor serialised by accident.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Secret(String);
+
+impl Secret {
+    pub fn new(value: impl Into<String>) -> Self {
+        Self(value.into())
+    }
+
+    pub(crate) fn expose(&self) -> &str {
+        &self.0
+    }
+
+    /// Hides the value in text that a server wrote, which may quote what it was sent.
+    pub(crate) fn redact(&self, text: &str) -> String {
+        if self.0.is_empty() { text.to_owned() } else { text.replace(&self.0, "***") }
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("***")
+    }
+}
+
+/// Where a secret is kept. This is safe to store, and reading it anew picks up a rotated secret.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SecretSource {
+    Variable(String),
+    File(PathBuf),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SecretError {
+    #[error("{0} is not set or is empty; put the secret there")]
+    Missing(SecretSource),
+    #[error("cannot read {0}: {1}")]
+    Unreadable(SecretSource, io::Error),
+    #[error("{0} must hold the secret alone, on one line")]
+    NotOneLine(SecretSource),
+}
+
+impl SecretSource {
+    pub fn read(&self) -> Result<Secret, SecretError> {
+        let text = match self {
+            Self::Variable(name) => env::var(name).unwrap_or_default(),
+            Self::File(path) => {
+                fs::read_to_string(path).map_err(|error| SecretError::Unreadable(self.clone(), error))?
+            }
+        };
+        match text.trim_start_matches('\u{feff}').trim() {
+            "" => Err(SecretError::Missing(self.clone())),
+            value if value.contains(char::is_control) => Err(SecretError::NotOneLine(self.clone())),
+            value => Ok(Secret::new(value)),
+        }
+    }
+}
+
+impl fmt::Display for SecretSource {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Variable(name) => write!(formatter, "the environment variable {name}"),
+            Self::File(path) => write!(formatter, "the file {}", path.display()),
+        }
+    }
+}

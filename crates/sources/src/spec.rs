@@ -1,0 +1,85 @@
+//! What a user means by a source: the argument of `add`, or a `location` in the configuration file.
+
+use std::path::{self, Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+
+use crate::git::{self, Address};
+use crate::hosts::{self, HostKind, HostSelector};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SourceSpec {
+    /// An absolute path, which need not exist yet.
+    Folder(PathBuf),
+    /// A URL, credentials included, or the absolute path of a bare repository.
+    Git(String),
+    Host(HostSelector),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SpecError {
+    #[error("the source is empty; give a folder, a git URL or a selector such as github:ORG")]
+    Empty,
+    #[error(transparent)]
+    Git(#[from] git::Error),
+    #[error(transparent)]
+    Host(#[from] hosts::Error),
+    #[error("cannot find the working folder: {0}")]
+    WorkingFolder(#[from] std::io::Error),
+}
+
+impl SourceSpec {
+    pub fn parse(text: &str) -> Result<Self, SpecError> {
+        Self::parse_in(text, Path::new("."))
+    }
+
+    /// Like [`Self::parse`], with relative paths starting at `base`.
+    pub fn parse_in(text: &str, base: &Path) -> Result<Self, SpecError> {
+        if text.trim().is_empty() {
+            return Err(SpecError::Empty);
+        }
+        if let Some((prefix, owner)) = text.split_once(':')
+            && let Some(kind) = HostKind::from_name(prefix)
+        {
+            return Ok(Self::Host(HostSelector::parse(kind, owner)?));
+        }
+        let path = resolve_path(Path::new(text), base);
+        if git::looks_like_url(text) && !path.exists() {
+            Address::parse(text)?;
+            return Ok(Self::Git(text.to_owned()));
+        }
+        let path = path.canonicalize().or_else(|_| path::absolute(&path))?;
+        // A repository that is away for now must not turn into a folder.
+        let is_absent_repository = !path.exists() && text.trim_end_matches('/').ends_with(".git");
+        Ok(match path.to_str() {
+            Some(text) if git::is_git_dir(&path) || is_absent_repository => Self::Git(text.to_owned()),
+            _ => Self::Folder(path),
+        })
+    }
+
+    /// The last part of the path without `.git`. The root folder has none.
+    pub fn default_name(&self) -> Option<String> {
+        let path = match self {
+            Self::Folder(path) => path.to_string_lossy().into_owned(),
+            Self::Host(selector) => selector.owner.clone(),
+            Self::Git(url) => match Address::parse(url).ok()? {
+                Address::Local(path) => path.to_string_lossy().into_owned(),
+                Address::Network { url, .. } => {
+                    percent_decode_str(url.path()).decode_utf8_lossy().into_owned()
+                }
+            },
+        };
+        path.rsplit(path::is_separator)
+            .map(|part| part.strip_suffix(".git").unwrap_or(part))
+            .find(|part| !matches!(*part, "" | "." | ".."))
+            .map(str::to_owned)
+    }
+}
+
+/// Starts a relative path at `base`, and `~` at the home folder.
+pub(crate) fn resolve_path(path: &Path, base: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => base.join(path),
+    }
+}

@@ -1,0 +1,115 @@
+use std::path::Path;
+use std::time::Duration;
+
+use nearmiss_sources::config::{Config, Error, ServerConfig};
+use nearmiss_sources::hosts::HostSelector;
+use nearmiss_sources::secret::SecretSource;
+use nearmiss_sources::spec::SourceSpec;
+use tempfile::TempDir;
+
+use crate::selector;
+
+const SAMPLE: &str = r#"index = "index"
+
+[server]
+listen = "127.0.0.1:8080"
+path_prefix = "code/"
+poll_interval = "5m"
+allowed_hosts = ["Code.test"]
+webhook_secret_env = "HOOK"
+
+[[source]]
+location = "notes"
+hidden = true
+
+[[source]]
+location = "https://h.test/a/tool.git"
+name = "other"
+branches = ["release/*"]
+token_env = "TOKEN"
+
+[[source]]
+location = "gitlab:acme/team"
+address = "https://h.test/lab/"
+exclude = ["old-*"]
+forks = false
+token_file = "token"
+"#;
+
+fn load(folder: &Path, text: &str) -> Result<Config, Error> {
+    std::fs::write(folder.join("nearmiss.toml"), text).unwrap();
+    Config::load(&folder.join("nearmiss.toml"))
+}
+
+#[test]
+fn reads_every_key_with_paths_relative_to_the_file() {
+    let temporary = TempDir::new().unwrap();
+    let folder = temporary.path();
+    let config = load(folder, SAMPLE).unwrap();
+    assert_eq!(config.index, Some(folder.join("index")));
+    let server = ServerConfig {
+        listen: Some("127.0.0.1:8080".into()),
+        path_prefix: Some("/code".into()),
+        poll_interval: Some(Duration::from_secs(300)),
+        allowed_hosts: vec!["code.test".into()],
+        webhook_secret: Some(SecretSource::Variable("HOOK".into())),
+    };
+    assert_eq!(config.server, server);
+    let [notes, tool, team] = &config.sources[..] else { panic!() };
+    assert_eq!([&notes.name, &tool.name, &team.name], ["notes", "other", "team"]);
+    assert_eq!(
+        (&notes.spec, notes.hidden, notes.no_ignore),
+        (&SourceSpec::Folder(folder.join("notes")), true, false)
+    );
+    assert_eq!(tool.branches, ["release/*"]);
+    assert_eq!(tool.token, Some(SecretSource::Variable("TOKEN".into())));
+    let expected = HostSelector {
+        address: "https://h.test/lab".into(),
+        exclude: vec!["old-*".into()],
+        forks: false,
+        token: Some(SecretSource::File(folder.join("token"))),
+        ..selector("gitlab:acme/team")
+    };
+    assert_eq!(team.spec, SourceSpec::Host(expected));
+
+    assert_eq!(load(folder, &format!("\u{feff}{}\r\n\r\n", SAMPLE.replace('\n', " \r\n"))).unwrap(), config);
+    assert_eq!(load(folder, "").unwrap(), Config::default());
+    assert_eq!(load(folder, "index = 's3://b/p'").unwrap().index.unwrap().to_str(), Some("s3://b/p"));
+}
+
+#[test]
+fn mistakes_get_their_line_and_their_fix() {
+    let folder = TempDir::new().unwrap();
+    for (right, wrong, expected) in [
+        ("index =", "indx =", "line 1: unknown key `indx`; did you mean `index`?"),
+        (
+            "poll_interval",
+            "Poll-Interval",
+            "line 6: unknown key `Poll-Interval`; did you mean `poll_interval`?",
+        ),
+        ("[[source]]", "[[sources]]", "line 10: unknown key `sources`; did you mean `source`?"),
+        ("location", "url", "line 11: unknown key `url`; did you mean `location`?"),
+        ("listen", "zzz", "line 4: unknown key `zzz`; the keys here are listen, "),
+        ("token_env = \"TOKEN", "token = \"hush", "line 18: unknown key `token`; did you mean `token_env`?"),
+        ("location = \"notes\"", "", "line 10: missing key `location`"),
+        ("\"5m\"", "300", "line 6: `poll_interval` takes a time"),
+        ("\"5m\"", "\"0s\"", "line 6: `poll_interval` takes a time"),
+        (":8080", "", "line 4: `listen` takes"),
+        ("code/", "<code>", "line 5: `path_prefix` takes"),
+        ("Code.test", "https://code.test", "line 7: `allowed_hosts` takes"),
+        ("hidden", "forks", "line 12: `forks` is only for code hosts"),
+        ("release/*", "release/[", "line 17: bad branch pattern"),
+        ("old-*", "old-[", "line 23: bad repository pattern"),
+        ("other", "notes", "line 14: two sources are named \"notes\""),
+        ("TOKEN", "$TOKEN", "line 18: `token_env` takes the name"),
+        ("forks = false", "token_env = 'A'", "line 25: give `token_env` or `token_file`, not both"),
+        (
+            SAMPLE,
+            "[source]\nlocation = 'a'",
+            "line 1: a list is needed here; each source begins with [[source]]",
+        ),
+    ] {
+        let message = load(folder.path(), &SAMPLE.replacen(right, wrong, 1)).unwrap_err().to_string();
+        assert!(message.contains(expected) && !message.contains("hush"), "{message}");
+    }
+}
