@@ -7,3 +7,5 @@ mod traits;
 
 pub use language::Language;
 pub use traits::{Attributes, Traits};
+
+pub mod identifier;

@@ -1,0 +1,214 @@
+//! The shape that every data file has: numbered sections, checksummed by page and checked on use.
+//!
+//! ```text
+//! body | sections | a CRC for each page of the sections | section extents | footer
+//! ```
+//! The body holds what carries its own checksums and is read rather than mapped.
+
+mod writer;
+
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use bytemuck::{Pod, Zeroable};
+use memmap2::Mmap;
+
+pub(crate) use self::writer::ContainerWriter;
+use crate::error::During;
+use crate::{Error, FORMAT_VERSION, Result};
+
+/// Small, since most reads are of a few bytes and must check a whole page.
+const PAGE: usize = 1024;
+const MAGIC: [u8; 8] = *b"nearmiss";
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Extent {
+    start: u64,
+    length: u64,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Footer {
+    /// All the sections together.
+    paged: Extent,
+    section_count: u64,
+    /// Of the extents and the fields above.
+    checksum: u32,
+    version: u32,
+    magic: [u8; 8],
+}
+
+impl Footer {
+    fn compute_checksum(&self, extents: &[u8]) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(extents);
+        hasher.update(&bytemuck::bytes_of(self)[..std::mem::offset_of!(Self, checksum)]);
+        hasher.finalize()
+    }
+}
+
+/// Names a section and the type of its records.
+pub(crate) struct Section<T>(usize, std::marker::PhantomData<T>);
+
+impl<T> Section<T> {
+    pub const fn number(number: usize) -> Self {
+        Self(number, std::marker::PhantomData)
+    }
+}
+
+pub(crate) struct Container {
+    path: PathBuf,
+    /// Kept open only where there is a body to read.
+    file: Option<File>,
+    map: Mmap,
+    paged: Range<usize>,
+    sections: Vec<Range<usize>>,
+    checked_pages: Box<[AtomicU64]>,
+}
+
+impl Container {
+    pub fn open(path: &Path, section_count: usize) -> Result<Self> {
+        let damaged = |fault| Error::Damaged { path: path.to_owned(), fault };
+        let file = match File::open(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(damaged("it is missing")),
+            opened => opened.during("open", path)?,
+        };
+        #[allow(unsafe_code)]
+        // SAFETY: a published file is never written again, so the mapped bytes do not change.
+        let map = unsafe { Mmap::map(&file) }.during("map", path)?;
+
+        let footer_at =
+            map.len().checked_sub(size_of::<Footer>()).ok_or_else(|| damaged("it is cut short"))?;
+        let footer: Footer = bytemuck::pod_read_unaligned(&map[footer_at..]);
+        if footer.magic != MAGIC {
+            return Err(damaged("it is cut short or overwritten"));
+        }
+        // The manifest has vouched for the format, so another version here is damage.
+        let extents_at = footer_at.checked_sub(section_count * size_of::<Extent>());
+        let extents_at = extents_at
+            .filter(|&at| {
+                footer.version == FORMAT_VERSION
+                    && footer.compute_checksum(&map[at..footer_at]) == footer.checksum
+            })
+            .ok_or_else(|| damaged("its footer fails its checksum"))?;
+
+        let range =
+            |extent: Extent| extent.start as usize..extent.start.saturating_add(extent.length) as usize;
+        let paged = range(footer.paged);
+        let pages = paged.len().div_ceil(PAGE);
+        let sections: Vec<_> = map[extents_at..footer_at]
+            .chunks_exact(size_of::<Extent>())
+            .map(|bytes| range(bytemuck::pod_read_unaligned(bytes)))
+            .collect();
+        if paged.end.checked_add(pages * 4) != Some(extents_at)
+            || sections.iter().any(|section| section.start < paged.start || section.end > paged.end)
+        {
+            return Err(damaged("its length is wrong"));
+        }
+        let checked_pages = (0..pages.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
+        Ok(Self {
+            path: path.to_owned(),
+            file: (paged.start > 0).then_some(file),
+            map,
+            paged,
+            sections,
+            checked_pages,
+        })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.map.len() as u64
+    }
+
+    #[cold]
+    pub fn damaged(&self, fault: &'static str) -> Error {
+        Error::Damaged { path: self.path.clone(), fault }
+    }
+
+    #[inline]
+    pub fn count<T>(&self, section: Section<T>) -> u32 {
+        (self.sections[section.0].len() / size_of::<T>()) as u32
+    }
+
+    #[inline]
+    pub fn slice<T: Pod>(&self, section: Section<T>, records: Range<u32>) -> Result<&[T]> {
+        let section = &self.sections[section.0];
+        let start = section.start + records.start as usize * size_of::<T>();
+        let end = section.start + records.end as usize * size_of::<T>();
+        if start > end || end > section.end {
+            return Err(self.damaged("a reference points outside its section"));
+        }
+        for page in (start - self.paged.start) / PAGE..(end - self.paged.start).div_ceil(PAGE) {
+            if self.checked_pages[page / 64].load(Relaxed) >> (page % 64) & 1 == 0 {
+                self.check_page(page)?;
+            }
+        }
+        bytemuck::try_cast_slice(&self.map[start..end]).map_err(|_| self.damaged("a section is misaligned"))
+    }
+
+    #[inline]
+    pub fn get<T: Pod>(&self, section: Section<T>, index: u32) -> Result<&T> {
+        Ok(&self.slice(section, index..index.wrapping_add(1))?[0])
+    }
+
+    /// A record and the next, which says where the first one's data ends.
+    #[inline]
+    pub fn pair<T: Pod>(&self, section: Section<T>, index: u32) -> Result<(&T, &T)> {
+        let pair = self.slice(section, index..index.wrapping_add(2))?;
+        Ok((&pair[0], &pair[1]))
+    }
+
+    pub fn all<T: Pod>(&self, section: Section<T>) -> Result<&[T]> {
+        let count = self.count(Section::<T>::number(section.0));
+        self.slice(section, 0..count)
+    }
+
+    /// Fills `buffer` from the body. A read costs less than the page faults of a mapping that is
+    /// touched once, and keeps text out of the resident set.
+    pub fn read_body(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        let file = self.file.as_ref().ok_or_else(|| self.damaged("its text is missing"))?;
+        #[cfg(unix)]
+        let read = std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset);
+        #[cfg(windows)]
+        let read = std::os::windows::fs::FileExt::seek_read(file, buffer, offset).map(drop);
+        read.during("read", &self.path)
+    }
+
+    /// Checks every page again, also those that have passed before.
+    pub fn verify(&self) -> Result<()> {
+        (0..self.paged.len().div_ceil(PAGE)).try_for_each(|page| self.check_page(page))
+    }
+
+    #[inline(never)]
+    fn check_page(&self, page: usize) -> Result<()> {
+        let start = self.paged.start + page * PAGE;
+        let expected = &self.map[self.paged.end + page * 4..][..4];
+        if crc32fast::hash(&self.map[start..self.paged.end.min(start + PAGE)]).to_le_bytes() != expected {
+            return Err(self.damaged("a page fails its checksum"));
+        }
+        self.checked_pages[page / 64].fetch_or(1 << (page % 64), Relaxed);
+        Ok(())
+    }
+}
+
+/// The first number in `range` of which `is_before` is false, where reading can fail.
+pub(crate) fn partition_point(
+    range: Range<u32>,
+    mut is_before: impl FnMut(u32) -> Result<bool>,
+) -> Result<u32> {
+    let (mut low, mut high) = (range.start, range.end);
+    while low < high {
+        let middle = low + (high - low) / 2;
+        if is_before(middle)? {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    Ok(low)
+}

@@ -1,0 +1,161 @@
+//! The folder that holds an index: where files go, and how a new state is published.
+
+use std::collections::HashSet;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::During;
+use crate::manifest::Manifest;
+use crate::{Error, FileId, Result};
+
+#[derive(Clone, Copy)]
+pub(crate) enum FileKind {
+    Segment,
+    Symbols,
+    Table,
+    /// A manifest that is not published yet.
+    Draft,
+}
+
+const EXTENSIONS: [&str; 4] = ["segment", "symbols", "table", "draft"];
+const MANIFEST_EXTENSION: &str = "manifest";
+
+#[derive(Clone, Debug)]
+pub struct Directory {
+    root: PathBuf,
+}
+
+impl Directory {
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into() }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The number of the newest manifest, which grows with every change; `None` if there is no index.
+    pub fn generation(&self) -> Result<Option<u64>> {
+        let entries = match fs::read_dir(self.root.join("manifests")) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+            listed => listed.during("open", &self.root)?,
+        };
+        Ok(entries.flatten().filter_map(|entry| manifest_number(&entry.path())).max())
+    }
+
+    /// Makes the folder, private to its owner.
+    pub fn create(&self) -> Result<()> {
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true);
+        ["data", "manifests"]
+            .iter()
+            .try_for_each(|name| builder.create(self.root.join(name)))
+            .during("create", &self.root)
+    }
+
+    /// Starts an index in this empty folder as a copy of `other`, which is never written to. Data
+    /// files are linked where the system allows it.
+    pub fn branch_from(&self, other: &Self) -> Result<()> {
+        let manifest = other.read_manifest()?;
+        self.create()?;
+        for entry in fs::read_dir(other.root.join("data")).during("open", &other.root)?.flatten() {
+            let copy = self.root.join("data").join(entry.file_name());
+            #[cfg(unix)]
+            std::os::unix::fs::symlink(entry.path(), &copy).during("create", &copy)?;
+            #[cfg(not(unix))]
+            fs::copy(entry.path(), &copy).during("create", &copy)?;
+        }
+        self.publish(&manifest)
+    }
+
+    pub(crate) fn path(&self, kind: FileKind, id: FileId) -> PathBuf {
+        self.root.join(format!("data/{id}.{}", EXTENSIONS[kind as usize]))
+    }
+
+    pub(crate) fn manifest_path(&self, number: u64) -> PathBuf {
+        self.root.join(format!("manifests/{number:012}.{MANIFEST_EXTENSION}"))
+    }
+
+    pub(crate) fn read_manifest(&self) -> Result<Manifest> {
+        let mut missed = None;
+        // A writer may replace the manifest between the listing and the read.
+        while let Some(number) = self.generation()? {
+            let path = self.manifest_path(number);
+            match fs::read(&path) {
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound && missed != Some(number) => {
+                    missed = Some(number)
+                }
+                read => return Manifest::decode(&read.during("read", &path)?, number, &path),
+            }
+        }
+        Err(Error::NoIndex(self.root.clone()))
+    }
+
+    /// The files that `manifest` names must have been synced.
+    pub(crate) fn publish(&self, manifest: &Manifest) -> Result<()> {
+        let (draft, path) =
+            (self.path(FileKind::Draft, FileId::random()), self.manifest_path(manifest.number));
+        let mut file = create_private(&draft)?;
+        file.write_all(manifest.encode().as_bytes())
+            .and_then(|()| file.sync_data())
+            .during("write", &draft)?;
+        sync_folder(&self.root.join("data"))?;
+        // Unlike a rename, a link never replaces what another writer has published.
+        fs::hard_link(&draft, &path).during("publish", &path)?;
+        sync_folder(&self.root.join("manifests"))
+    }
+
+    /// Deletes what `manifest` does not need. Readers keep what they have open, and a file that
+    /// cannot be deleted now is tried again next time.
+    pub(crate) fn collect_garbage(&self, manifest: &Manifest) {
+        let list = |name| {
+            fs::read_dir(self.root.join(name)).into_iter().flatten().flatten().map(|entry| entry.path())
+        };
+        let live: HashSet<String> = manifest.file_ids().map(|id| id.to_string()).collect();
+        let is_dead = |path: &PathBuf| {
+            path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|ours| extension == *ours))
+                && path
+                    .file_stem()
+                    .and_then(|stem| stem.to_str())
+                    .is_some_and(|stem| stem.len() == 16 && !live.contains(stem))
+        };
+        let is_outdated =
+            |path: &PathBuf| manifest_number(path).is_some_and(|number| number < manifest.number);
+        for path in list("manifests").filter(is_outdated).chain(list("data").filter(is_dead)) {
+            let _ = fs::remove_file(path);
+        }
+    }
+
+    pub(crate) fn open_lock(&self) -> Result<File> {
+        let path = self.root.join("lock");
+        private_options().create(true).open(&path).during("open", &path)
+    }
+}
+
+fn manifest_number(path: &Path) -> Option<u64> {
+    path.extension().filter(|extension| *extension == MANIFEST_EXTENSION)?;
+    path.file_stem()?.to_str()?.parse().ok()
+}
+
+pub(crate) fn create_private(path: &Path) -> Result<File> {
+    private_options().create_new(true).open(path).during("create", path)
+}
+
+fn private_options() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
+fn sync_folder(path: &Path) -> Result<()> {
+    if cfg!(unix) {
+        File::open(path).and_then(|folder| folder.sync_all()).during("sync", path)
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! A manifest names the files of one published state. It is three lines of text:
+//!
+//! ```text
+//! nearmiss-index FORMAT CHECKSUM
+//! the layout, as JSON
+//! the catalog: what the sources are, which searching never needs to parse
+//! ```
+
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, FORMAT_VERSION, Result};
+
+const MAGIC: &str = "nearmiss-index";
+
+/// Names a data file or a shard. Random, so that a name is never used twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FileId(u64);
+
+impl FileId {
+    pub(crate) fn random() -> Self {
+        Self(fastrand::u64(..))
+    }
+}
+
+impl fmt::Display for FileId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:016x}", self.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Manifest {
+    /// 0 before anything is published.
+    pub number: u64,
+    pub layout: Layout,
+    pub catalog: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    pub block_size: usize,
+    pub shards: Vec<ShardEntry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ShardEntry {
+    pub id: FileId,
+    pub table: FileId,
+    pub segments: Vec<SegmentEntry>,
+    /// Files that were in a damaged segment and have not been read again yet.
+    pub lost_files: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SegmentEntry {
+    pub id: FileId,
+    pub blob_count: u32,
+    /// It was ended by the memory budget, so merging it with others would gain nothing.
+    pub is_full: bool,
+    pub symbols: Option<FileId>,
+}
+
+impl Manifest {
+    pub fn encode(&self) -> String {
+        let layout = serde_json::to_string(&self.layout).expect("a layout is plain data");
+        let body = format!("{layout}\n{}", self.catalog);
+        format!("{MAGIC} {FORMAT_VERSION} {:08x}\n{body}", Self::checksum(FORMAT_VERSION, &body))
+    }
+
+    pub fn decode(bytes: &[u8], number: u64, path: &Path) -> Result<Self> {
+        let damaged = |fault| Error::DamagedManifest { path: path.to_owned(), fault };
+        let split = || {
+            let (header, body) = str::from_utf8(bytes).ok()?.split_once('\n')?;
+            let (version, checksum) = header.strip_prefix(MAGIC)?.strip_prefix(' ')?.split_once(' ')?;
+            Some((version.parse::<u32>().ok()?, checksum, body))
+        };
+        let (version, checksum, body) = split().ok_or_else(|| damaged("it is not a manifest"))?;
+        if version > FORMAT_VERSION {
+            return Err(Error::TooNew { path: path.to_owned(), found: version });
+        }
+        if format!("{:08x}", Self::checksum(version, body)) != checksum {
+            return Err(damaged("it fails its checksum"));
+        }
+        let (layout, catalog) = body.split_once('\n').ok_or_else(|| damaged("it has no catalog"))?;
+        let layout = serde_json::from_str(layout).map_err(|_| damaged("its layout is malformed"))?;
+        Ok(Self { number, layout, catalog: catalog.to_owned() })
+    }
+
+    fn checksum(version: u32, body: &str) -> u32 {
+        crc32fast::hash(body.as_bytes()) ^ version
+    }
+
+    pub fn file_ids(&self) -> impl Iterator<Item = FileId> + '_ {
+        self.layout.shards.iter().flat_map(|shard| {
+            let segments =
+                shard.segments.iter().flat_map(|segment| segment.symbols.into_iter().chain([segment.id]));
+            segments.chain([shard.table])
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! A segment: an immutable file of blobs, with the vocabulary and grams that find their blocks.
+//! It knows no paths.
+
+pub(crate) mod build;
+mod codec;
+mod gram_table;
+mod vocabulary;
+
+use std::ops::Range;
+use std::path::Path;
+
+use bytemuck::{Pod, Zeroable};
+
+pub use self::gram_table::GramTable;
+pub use self::vocabulary::{Term, TermView, Vocabulary};
+use crate::Result;
+use crate::container::{Container, partition_point};
+use crate::text::UTF8_MARK;
+
+/// The BLAKE3 of a file's bytes: a blob's identity.
+pub type BlobHash = [u8; 32];
+
+pub fn hash_of(raw: &[u8]) -> BlobHash {
+    blake3::hash(raw).into()
+}
+
+/// A section whose records hold a `start` ends with one more, which closes the last.
+mod sections {
+    use super::gram_table::GramRecord;
+    use super::vocabulary::PageRecord;
+    use super::{BlobHash, BlobRecord, BlockRecord};
+    use crate::container::Section;
+
+    pub const BLOBS: Section<BlobRecord> = Section::number(0);
+    pub const BLOB_HASHES: Section<BlobHash> = Section::number(1);
+    pub const BLOCKS: Section<BlockRecord> = Section::number(2);
+    /// The bytes of files whose text had to be decoded.
+    pub const ORIGINALS: Section<u8> = Section::number(3);
+    pub const TEXT_GRAMS: usize = 4;
+    pub const PAGES: Section<PageRecord> = Section::number(6);
+    pub const TERMS: Section<u8> = Section::number(7);
+    pub const TERM_POSTINGS: Section<u8> = Section::number(8);
+    pub const KEY_GRAMS: usize = 9;
+    /// For each key length, where its signatures start.
+    pub const LENGTHS: Section<u32> = Section::number(11);
+    pub const SIGNATURES: Section<u32> = Section::number(12);
+    /// For each signature, the first term that has its key.
+    pub const SIGNATURE_TERMS: Section<u32> = Section::number(13);
+    pub const COUNT: usize = 14;
+
+    /// A gram table is two sections in a row.
+    pub const fn gram_table(first: usize) -> (Section<GramRecord>, Section<u8>) {
+        (Section::number(first), Section::number(first + 1))
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct BlobRecord {
+    block_start: u32,
+    original_start: u32,
+    text_length: u32,
+    flags: u32,
+}
+
+const HAS_UTF8_MARK: u32 = 1;
+const HAS_NUL: u32 = 2;
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct BlockRecord {
+    packed_start: u32,
+    pub blob: u32,
+    /// Counted from 1.
+    pub first_line: u32,
+    /// Where the block begins in its blob's text.
+    pub offset: u32,
+}
+
+/// One stored content.
+#[derive(Clone, Debug)]
+pub struct Blob {
+    pub blocks: Range<u32>,
+    pub text_length: u32,
+    /// The text has a NUL, too far in to make the file binary.
+    pub has_nul: bool,
+    /// The file had a byte order mark, so its bytes are not its text.
+    pub was_decoded: bool,
+}
+
+pub struct Segment {
+    file: Container,
+}
+
+impl Segment {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Ok(Self { file: Container::open(path, sections::COUNT)? })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.file.size()
+    }
+
+    pub fn blob_count(&self) -> u32 {
+        self.file.count(sections::BLOB_HASHES)
+    }
+
+    pub fn block_count(&self) -> u32 {
+        self.file.count(sections::BLOCKS).saturating_sub(1)
+    }
+
+    pub fn blob_hashes(&self) -> Result<&[BlobHash]> {
+        self.file.all(sections::BLOB_HASHES)
+    }
+
+    pub fn blob_hash(&self, blob: u32) -> Result<&BlobHash> {
+        self.file.get(sections::BLOB_HASHES, blob)
+    }
+
+    #[inline]
+    pub fn blob(&self, blob: u32) -> Result<Blob> {
+        let (record, next) = self.file.pair(sections::BLOBS, blob)?;
+        Ok(Blob {
+            blocks: record.block_start..next.block_start,
+            text_length: record.text_length,
+            has_nul: record.flags & HAS_NUL != 0,
+            was_decoded: record.flags & HAS_UTF8_MARK != 0 || record.original_start != next.original_start,
+        })
+    }
+
+    #[inline]
+    pub fn block(&self, block: u32) -> Result<&BlockRecord> {
+        self.file.get(sections::BLOCKS, block)
+    }
+
+    /// The last block of `blob` for which `starts_by_then` holds, or else its first.
+    pub fn find_block(&self, blob: &Blob, starts_by_then: impl Fn(&BlockRecord) -> bool) -> Result<u32> {
+        let after = partition_point(blob.blocks.clone(), |block| Ok(starts_by_then(self.block(block)?)))?;
+        Ok(after.saturating_sub(1).max(blob.blocks.start))
+    }
+
+    pub fn vocabulary(&self) -> Vocabulary<'_> {
+        Vocabulary::new(&self.file, self.block_count())
+    }
+
+    /// Finds blocks by the grams of their text.
+    pub fn grams(&self) -> GramTable<'_> {
+        GramTable::new(&self.file, sections::TEXT_GRAMS, self.block_count())
+    }
+
+    /// Appends the text of consecutive blocks to `text`.
+    pub fn unpack(&self, blocks: Range<u32>, text: &mut Vec<u8>) -> Result<()> {
+        const BLOCKS_A_READ: u32 = 64;
+        thread_local!(static PACKED: std::cell::RefCell<Vec<u8>> = const { std::cell::RefCell::new(Vec::new()) });
+        PACKED.with_borrow_mut(|buffer| {
+            for first in blocks.clone().step_by(BLOCKS_A_READ as usize) {
+                let records =
+                    self.file.slice(sections::BLOCKS, first..blocks.end.min(first + BLOCKS_A_READ) + 1)?;
+                if !records.is_sorted_by_key(|record| record.packed_start) {
+                    return Err(self.file.damaged("its blocks are out of order"));
+                }
+                let start = records[0].packed_start;
+                let at = |record: &BlockRecord| (record.packed_start - start) as usize;
+                let length = at(&records[records.len() - 1]);
+                buffer.resize(buffer.len().max(length), 0);
+                self.file.read_body(start.into(), &mut buffer[..length])?;
+                for pair in records.windows(2) {
+                    codec::unpack(&buffer[at(&pair[0])..at(&pair[1])], text)
+                        .ok_or_else(|| self.file.damaged("a block of text fails its checksum"))?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// A blob's searchable text.
+    pub fn text(&self, blob: u32) -> Result<Vec<u8>> {
+        let blob = self.blob(blob)?;
+        let mut text = Vec::with_capacity(blob.text_length as usize);
+        self.unpack(blob.blocks, &mut text)?;
+        Ok(text)
+    }
+
+    /// The bytes that the file had.
+    pub fn raw(&self, blob: u32) -> Result<Vec<u8>> {
+        let (record, next) = self.file.pair(sections::BLOBS, blob)?;
+        let original = self.file.slice(sections::ORIGINALS, record.original_start..next.original_start)?;
+        let mut raw = if record.flags & HAS_UTF8_MARK != 0 { UTF8_MARK.to_vec() } else { Vec::new() };
+        if original.is_empty() {
+            self.unpack(record.block_start..next.block_start, &mut raw)?;
+        } else {
+            codec::unpack(original, &mut raw)
+                .ok_or_else(|| self.file.damaged("a file fails its checksum"))?;
+        }
+        Ok(raw)
+    }
+
+    /// Reads everything, and checks that each blob is still the file it was made from.
+    pub(crate) fn verify(&self) -> Result<()> {
+        self.file.verify()?;
+        for blob in 0..self.blob_count() {
+            if self.blob(blob)?.was_decoded {
+                self.text(blob)?;
+            }
+            if hash_of(&self.raw(blob)?) != *self.blob_hash(blob)? {
+                return Err(self.file.damaged("a file differs from its hash"));
+            }
+        }
+        Ok(())
+    }
+}

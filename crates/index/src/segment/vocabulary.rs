@@ -1,0 +1,250 @@
+//! A segment's distinct words, as spelled, in the order of their keys.
+//!
+//! That order puts all styles of one name side by side. Grams of the keys find the pages that may
+//! hold a substring, and a signature for each key finds its near misses.
+
+use std::ops::{Range, RangeInclusive};
+
+use bytemuck::{Pod, Zeroable};
+use nearmiss_lang::identifier::{self, Signature, key_bytes};
+
+use super::{GramTable, sections};
+use crate::container::{Container, partition_point};
+use crate::text::grams::{self, Class, Gram};
+use crate::text::words::MAX_TERM;
+use crate::{BitSet, Postings, Result, varint};
+
+pub(super) const PAGE_TERMS: u32 = 64;
+
+/// Stands after a key's last byte, so that grams can tell a suffix and find one or two bytes.
+pub(super) const KEY_END: Class = 0;
+
+/// The classes that grams of keys are made of, in the order of the bytes.
+#[inline]
+pub(super) fn key_class(byte: u8) -> Class {
+    if byte.is_ascii_digit() { byte - b'0' + 1 } else { byte.wrapping_sub(b'a') % 32 + 11 }
+}
+
+/// A page holds, for each term: how many bytes it shares with the one before, the length of the
+/// rest, the rest, and then either its one block (`step << 1 | 1`) or `count << 1` and the length
+/// of its postings.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct PageRecord {
+    pub terms_start: u32,
+    pub postings_start: u32,
+}
+
+/// Where a term occurs.
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub block_count: u32,
+    /// Its block if it has just one, or else where its postings start.
+    start: u32,
+    length: u32,
+}
+
+/// A term met while reading the vocabulary.
+#[derive(Clone, Copy)]
+pub struct TermView<'a> {
+    pub spelling: &'a [u8],
+    /// How many leading bytes are those of the page's previous term, so work on them can be kept.
+    pub shared: usize,
+    pub term: Term,
+}
+
+#[derive(Clone, Copy)]
+pub struct Vocabulary<'a> {
+    file: &'a Container,
+    block_count: u32,
+}
+
+impl<'a> Vocabulary<'a> {
+    pub(super) fn new(file: &'a Container, block_count: u32) -> Self {
+        Self { file, block_count }
+    }
+
+    pub fn page_count(&self) -> u32 {
+        self.file.count(sections::PAGES).saturating_sub(1)
+    }
+
+    #[inline]
+    pub fn postings(&self, term: Term) -> Result<Postings<'a>> {
+        if term.block_count == 1 {
+            return Ok(Postings::single(term.start));
+        }
+        let bytes =
+            self.file.slice(sections::TERM_POSTINGS, term.start..term.start.wrapping_add(term.length))?;
+        Ok(Postings::stored(bytes, term.block_count, self.block_count))
+    }
+
+    /// Visits the terms of a page in order.
+    #[inline]
+    pub fn scan_page(&self, page: u32, mut visit: impl FnMut(TermView)) -> Result<()> {
+        self.scan_page_while(page, |view| {
+            visit(view);
+            true
+        })
+        .map(drop)
+    }
+
+    /// Visits every spelling of `key`.
+    pub fn spellings(&self, key: &[u8], visit: impl FnMut(TermView)) -> Result<()> {
+        self.spellings_from(self.first_page_for(key)?, key, visit)
+    }
+
+    fn spellings_from(&self, first_page: u32, key: &[u8], mut visit: impl FnMut(TermView)) -> Result<()> {
+        for page in first_page..self.page_count() {
+            let goes_on = self.scan_page_while(page, |view| {
+                let order = key_bytes(view.spelling).cmp(key.iter().copied());
+                if order.is_eq() {
+                    visit(view);
+                }
+                order.is_le()
+            })?;
+            if !goes_on {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The pages that may hold keys that begin with `prefix`.
+    pub fn pages_starting_with(&self, prefix: &[u8]) -> Result<Range<u32>> {
+        let first = self.first_page_for(prefix)?;
+        let is_within =
+            |page| Ok(key_bytes(self.first_spelling(page)?).take(prefix.len()).le(prefix.iter().copied()));
+        // Most prefixes end within a page or two, so look near before looking far.
+        let mut reach = 1;
+        while first + reach < self.page_count() && is_within(first + reach)? {
+            reach *= 4;
+        }
+        Ok(first..partition_point(first..self.page_count().min(first + reach), is_within)?)
+    }
+
+    /// The pages that may hold a key with all of `pieces` in it, the last at its end if `is_suffix`.
+    pub fn pages_containing(&self, pieces: &[&[u8]], is_suffix: bool) -> Result<BitSet> {
+        let table = GramTable::new(self.file, sections::KEY_GRAMS, self.page_count());
+        let mut required: Vec<(u64, RangeInclusive<Gram>)> = Vec::new();
+        for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| !piece.is_empty()) {
+            let end = (is_suffix && index == pieces.len() - 1).then_some(KEY_END);
+            let classes: Vec<Class> = piece.iter().map(|&byte| key_class(byte)).chain(end).collect();
+            for window in classes.windows(classes.len().min(3)) {
+                let grams = grams::starting_with(window);
+                required.push((table.count(&grams)?, grams));
+            }
+        }
+        required.sort_by_key(|(count, _)| *count);
+
+        let mut pages = BitSet::full(self.page_count());
+        for (count, grams) in required {
+            // Reading a page costs about as much as decoding this many postings.
+            const POSTINGS_A_PAGE: u64 = 300;
+            if count > u64::from(pages.count()) * POSTINGS_A_PAGE {
+                break;
+            }
+            let mut holding = BitSet::empty(self.page_count());
+            table.add_to(&grams, &mut holding)?;
+            pages.intersect(&holding);
+        }
+        Ok(pages)
+    }
+
+    /// Visits every term, numbers apart, whose key is exactly `edits` edits from `key`.
+    pub fn near_misses(&self, key: &[u8], edits: u8, mut visit: impl FnMut(TermView)) -> Result<()> {
+        let wanted = Signature::of(key);
+        let mut suspects = Vec::new();
+        for length in key.len().saturating_sub(edits.into())..=MAX_TERM.min(key.len() + usize::from(edits)) {
+            let (&start, &end) = self.file.pair(sections::LENGTHS, length as u32)?;
+            let tolerance = Signature::tolerance(edits, length.abs_diff(key.len()));
+            let is_close = |&bits: &u32| wanted.is_within(Signature(bits), tolerance);
+            let signatures = self.file.slice(sections::SIGNATURES, start..end)?;
+            for (group_start, group) in (start..).step_by(32).zip(signatures.chunks(32)) {
+                // Without an early exit this compiles to SIMD, and nearly every group fails it.
+                if group.iter().fold(false, |any, bits| any | is_close(bits)) {
+                    for (at, _) in (group_start..).zip(group).filter(|(_, bits)| is_close(bits)) {
+                        suspects.push(*self.file.get(sections::SIGNATURE_TERMS, at)?);
+                    }
+                }
+            }
+        }
+        suspects.sort_unstable();
+
+        let mut found = Vec::new();
+        for on_page in suspects.chunk_by(|a, b| a / PAGE_TERMS == b / PAGE_TERMS) {
+            let page = on_page[0] / PAGE_TERMS;
+            let (mut number, mut ahead) = (page * PAGE_TERMS, on_page);
+            let mut other = Vec::new();
+            self.scan_page_while(page, |view| {
+                if number == ahead[0] {
+                    ahead = &ahead[1..];
+                    other.clear();
+                    other.extend(key_bytes(view.spelling));
+                    if identifier::edit_distance(key, &other, edits) == Some(edits) {
+                        found.push((page, other.clone()));
+                    }
+                }
+                number += 1;
+                !ahead.is_empty()
+            })?;
+        }
+        for (first_page, other) in found {
+            self.spellings_from(first_page, &other, |view| {
+                if !identifier::is_number(view.spelling) {
+                    visit(view);
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The page where `key` would first stand.
+    fn first_page_for(&self, key: &[u8]) -> Result<u32> {
+        let is_before = |page| Ok(key_bytes(self.first_spelling(page)?).lt(key.iter().copied()));
+        Ok(partition_point(0..self.page_count(), is_before)?.saturating_sub(1))
+    }
+
+    fn first_spelling(&self, page: u32) -> Result<&'a [u8]> {
+        let start = self.file.get(sections::PAGES, page)?.terms_start.saturating_add(2);
+        let length = *self.file.get(sections::TERMS, start - 1)?;
+        self.file.slice(sections::TERMS, start..start.wrapping_add(length.into()))
+    }
+
+    /// Returns whether `visit` wanted more at the end of the page.
+    #[inline]
+    fn scan_page_while(&self, page: u32, mut visit: impl FnMut(TermView) -> bool) -> Result<bool> {
+        let (record, next) = self.file.pair(sections::PAGES, page)?;
+        let mut bytes = self.file.slice(sections::TERMS, record.terms_start..next.terms_start)?;
+        let mut spelling = [0; 2 * (MAX_TERM + 1)];
+        let (mut single_block, mut postings_start) = (0, record.postings_start);
+        let mut scan = || {
+            while let [shared, length, rest @ ..] = bytes {
+                let (shared, length) = (usize::from(*shared), usize::from(*length));
+                // A copy of a fixed size is much quicker than a call to memcpy.
+                match rest.first_chunk::<32>() {
+                    Some(chunk) if length <= 32 => spelling[shared..shared + 32].copy_from_slice(chunk),
+                    _ => spelling[shared..shared + length].copy_from_slice(rest.get(..length)?),
+                }
+                bytes = &rest[length..];
+                let header = varint::read(&mut bytes)?;
+                let term = if header & 1 == 1 {
+                    single_block = varint::apply_step(single_block, header >> 1);
+                    Term { block_count: 1, start: single_block, length: 0 }
+                } else {
+                    let term = Term {
+                        block_count: header >> 1,
+                        start: postings_start,
+                        length: varint::read(&mut bytes)?,
+                    };
+                    postings_start = postings_start.wrapping_add(term.length);
+                    term
+                };
+                if !visit(TermView { spelling: &spelling[..shared + length], shared, term }) {
+                    return Some(false);
+                }
+            }
+            Some(true)
+        };
+        scan().ok_or_else(|| self.file.damaged("a vocabulary page is malformed"))
+    }
+}

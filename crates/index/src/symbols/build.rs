@@ -1,0 +1,191 @@
+//! Extracting a segment's symbols from its stored text, keeping those that are made already.
+
+use std::fs::File;
+use std::path::Path;
+use std::time::Instant;
+
+use foldhash::HashMap;
+use nearmiss_lang::Language;
+use nearmiss_lang::symbols::{self, Extractor};
+use rayon::prelude::*;
+
+use super::{Definition, Provenance, SymbolFile, codec, sections};
+use crate::container::ContainerWriter;
+use crate::segment::BlobHash;
+use crate::write::Progress;
+use crate::{FileId, Part, Result};
+
+/// A segment's next symbol file, in memory.
+pub struct Extraction {
+    pub(crate) segment: FileId,
+    blobs: Vec<BlobSymbols>,
+    definitions: Vec<Definition>,
+}
+
+#[derive(Default)]
+struct BlobSymbols {
+    provenance: Provenance,
+    list_lengths: Vec<u32>,
+    lists: Vec<u8>,
+    definitions: Vec<Definition>,
+}
+
+/// How much of the part's text `extractor` has yet to see.
+pub fn pending_bytes(part: &Part, extractor: Extractor) -> Result<u64> {
+    let mut bytes = 0;
+    for blob in 0..part.segment.blob_count() {
+        if pending_language(part, blob, extractor)?.is_some() {
+            bytes += u64::from(part.segment.blob(blob)?.text_length).max(1);
+        }
+    }
+    Ok(bytes)
+}
+
+impl Extraction {
+    /// Runs `extractor` on the blobs that need it. None is started after `deadline`, so that long
+    /// work can be published in slices.
+    pub fn run(part: &Part, extractor: Extractor, deadline: Instant, progress: &Progress) -> Result<Self> {
+        Self::assemble(part, &[part], |blob| {
+            let Some(language) = pending_language(part, blob, extractor)? else { return Ok(None) };
+            if Instant::now() > deadline || progress.is_cancelled() {
+                return Ok(None);
+            }
+            let text = part.segment.text(blob)?;
+            progress.advance(text.len() as u64);
+            extract(part, blob, &text, language, extractor).map(Some)
+        })
+    }
+
+    /// Carries symbols over from the parts that were merged into `part`.
+    pub(crate) fn inherit(part: &Part, from: &[&Part]) -> Result<Self> {
+        Self::assemble(part, from, |_| Ok(None))
+    }
+
+    /// Takes each blob's symbols from `fresh`, or else from the same content in `earlier`.
+    fn assemble(
+        part: &Part,
+        earlier: &[&Part],
+        fresh: impl Fn(u32) -> Result<Option<BlobSymbols>> + Sync,
+    ) -> Result<Self> {
+        // Bridged, so that the threads go through the blobs together and a deadline leaves no holes.
+        let made = (0..part.segment.blob_count())
+            .par_bridge()
+            .filter_map(|blob| fresh(blob).transpose().map(|made| Ok((blob, made?))));
+        let mut made: HashMap<u32, BlobSymbols> = made.collect::<Result<_>>()?;
+        let mut blobs: Vec<_> =
+            (0..part.segment.blob_count()).map(|blob| made.remove(&blob).unwrap_or_default()).collect();
+        let mut definitions = Vec::with_capacity(blobs.iter().map(|blob| blob.definitions.len()).sum());
+        blobs.iter_mut().for_each(|blob| definitions.extend(std::mem::take(&mut blob.definitions)));
+
+        let mut extraction = Self { segment: part.id(), blobs, definitions };
+        let numbers: HashMap<&BlobHash, u32> = part.segment.blob_hashes()?.iter().zip(0..).collect();
+        for old in earlier {
+            if let Some(symbols) = &old.symbols {
+                extraction.carry_over(part, &numbers, old, symbols)?;
+            }
+        }
+        extraction.definitions.par_sort_unstable();
+        extraction.definitions.dedup();
+        Ok(extraction)
+    }
+
+    /// An index has one block size, so equal content has equal blocks.
+    fn carry_over(
+        &mut self,
+        part: &Part,
+        numbers: &HashMap<&BlobHash, u32>,
+        old: &Part,
+        symbols: &SymbolFile,
+    ) -> Result<()> {
+        let mut new_blocks = vec![None; old.segment.block_count() as usize];
+        for (old_blob, hash) in (0..).zip(old.segment.blob_hashes()?) {
+            let Some(&blob) = numbers.get(hash) else { continue };
+            let kept = &mut self.blobs[blob as usize];
+            if kept.provenance != Provenance::default() {
+                continue;
+            }
+            kept.provenance = *symbols.file.get(sections::PROVENANCE, old_blob)?;
+            for (old_block, block) in old.segment.blob(old_blob)?.blocks.zip(part.segment.blob(blob)?.blocks)
+            {
+                let list = symbols.list(old_block)?;
+                kept.list_lengths.push(list.len() as u32);
+                kept.lists.extend_from_slice(list);
+                new_blocks[old_block as usize] = Some(block);
+            }
+        }
+        let moved = |definition: &Definition| {
+            Some(definition.in_block((*new_blocks.get(definition.block() as usize)?)?))
+        };
+        self.definitions.extend(symbols.file.all(sections::DEFINITIONS)?.iter().filter_map(moved));
+        Ok(())
+    }
+
+    pub(crate) fn write(&self, part: &Part, path: &Path) -> Result<File> {
+        let mut starts = vec![0];
+        for (blob, symbols) in (0..).zip(&self.blobs) {
+            for index in 0..part.segment.blob(blob)?.blocks.len() {
+                starts.push(starts[starts.len() - 1] + symbols.list_lengths.get(index).unwrap_or(&0));
+            }
+        }
+        let mut out = ContainerWriter::create(path)?;
+        out.section(
+            sections::PROVENANCE,
+            &self.blobs.iter().map(|blob| blob.provenance).collect::<Vec<_>>(),
+        )?;
+        out.section(sections::LIST_STARTS, &starts)?;
+        out.section_from(sections::LISTS, self.blobs.iter().map(|blob| blob.lists.as_slice()))?;
+        out.section(sections::DEFINITIONS, &self.definitions)?;
+        out.finish()
+    }
+}
+
+fn provenance(language: Language, extractor: Extractor) -> Provenance {
+    Provenance { language: language.id(), version: symbols::VERSION, extractor: extractor as u16 + 1 }
+}
+
+/// The language in which a live blob must be read, unless that has been done as well already.
+fn pending_language(part: &Part, blob: u32, extractor: Extractor) -> Result<Option<Language>> {
+    for &row in part.rows_of(blob)? {
+        let language = part.table.row(row)?.language();
+        if symbols::supports(Extractor::Lines, language) {
+            let wanted = provenance(language, extractor);
+            let made = part
+                .symbols
+                .as_ref()
+                .map(|symbols| symbols.file.get(sections::PROVENANCE, blob))
+                .transpose()?;
+            let is_done = made.is_some_and(|made| {
+                (made.language, made.version) == (wanted.language, wanted.version)
+                    && made.extractor >= wanted.extractor
+            });
+            return Ok((!is_done && symbols::supports(extractor, language)).then_some(language));
+        }
+    }
+    Ok(None)
+}
+
+fn extract(
+    part: &Part,
+    blob: u32,
+    text: &[u8],
+    language: Language,
+    extractor: Extractor,
+) -> Result<BlobSymbols> {
+    let symbols = symbols::extract(extractor, language, text);
+    let mut made = BlobSymbols { provenance: provenance(language, extractor), ..BlobSymbols::default() };
+    made.definitions.reserve_exact(symbols.len());
+    let (blocks, mut rest) = (part.segment.blob(blob)?.blocks, symbols.as_slice());
+    for block in blocks.clone() {
+        let end = if block + 1 < blocks.end { part.segment.block(block + 1)?.offset } else { u32::MAX };
+        let (inside, after) = rest.split_at(rest.partition_point(|symbol| symbol.name.start < end));
+        let start = made.lists.len();
+        codec::encode(inside, part.segment.block(block)?, &mut made.lists);
+        made.list_lengths.push((made.lists.len() - start) as u32);
+        made.definitions.extend(inside.iter().map(|symbol| {
+            let written = &text[symbol.name.start as usize..symbol.name.end as usize];
+            Definition::new(symbol.alias.as_ref().map_or(written, String::as_bytes), symbol, block)
+        }));
+        rest = after;
+    }
+    Ok(made)
+}

@@ -1,0 +1,146 @@
+//! The definitions in a segment's blobs: a file beside the segment, so that it can come later.
+//!
+//! Names are not stored. A symbol points into the text, and is found by the hash of its name's key.
+
+mod build;
+mod codec;
+
+use std::path::Path;
+
+use bytemuck::{Pod, Zeroable};
+use nearmiss_lang::identifier::{key_bytes, stable_hash};
+use nearmiss_lang::symbols::{Kind, Symbol};
+
+pub use self::build::{Extraction, pending_bytes};
+use crate::container::{Container, partition_point};
+use crate::{Part, Result};
+
+mod sections {
+    use super::{Definition, Provenance};
+    use crate::container::Section;
+
+    pub const PROVENANCE: Section<Provenance> = Section::number(0);
+    /// For each block and one more, where its list starts.
+    pub const LIST_STARTS: Section<u32> = Section::number(1);
+    pub const LISTS: Section<u8> = Section::number(2);
+    /// In order.
+    pub const DEFINITIONS: Section<Definition> = Section::number(3);
+    pub const COUNT: usize = 4;
+}
+
+/// How a blob's symbols were made; all zeros if they have not been.
+#[repr(C)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
+struct Provenance {
+    language: u16,
+    version: u16,
+    /// 1 for line rules, 2 for tree-sitter.
+    extractor: u16,
+}
+
+/// That a block defines a name. From the top: 32 bits of the key's hash, 7 of the spelling's,
+/// whether it is a declaration, 4 of its kind, 20 of the block. Names can share a hash, so this is
+/// a hint until it has been checked on the text.
+#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+pub struct Definition(u64);
+
+const BLOCK_MASK: u64 = (1 << 20) - 1;
+
+impl Definition {
+    fn new(name: &[u8], symbol: &Symbol, block: u32) -> Self {
+        let facts = Self::spelling_hash(name) << 5
+            | u32::from(symbol.is_declaration) << 4
+            | u32::from(symbol.kind.id());
+        Self(u64::from(stable_hash(key_bytes(name))) << 32 | u64::from(facts) << 20).in_block(block)
+    }
+
+    fn in_block(self, block: u32) -> Self {
+        Self(self.0 & !BLOCK_MASK | u64::from(block))
+    }
+
+    fn spelling_hash(name: &[u8]) -> u32 {
+        stable_hash(name.iter().copied()) & 0x7f
+    }
+
+    fn key_hash(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    pub fn block(self) -> u32 {
+        (self.0 & BLOCK_MASK) as u32
+    }
+
+    pub fn kind(self) -> Kind {
+        Kind::from_id((self.0 >> 20 & 15) as u8).unwrap_or(Kind::Variable)
+    }
+
+    pub fn is_declaration(self) -> bool {
+        self.0 >> 24 & 1 == 1
+    }
+}
+
+pub struct SymbolFile {
+    file: Container,
+}
+
+impl SymbolFile {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Ok(Self { file: Container::open(path, sections::COUNT)? })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.file.size()
+    }
+
+    pub(crate) fn verify(&self) -> Result<()> {
+        self.file.verify()
+    }
+
+    /// The definitions whose top bits, all but the last `ignored`, are `wanted`'s.
+    fn matching(&self, wanted: Definition, ignored: u32) -> Result<&[Definition]> {
+        let count = self.file.count(sections::DEFINITIONS);
+        let prefix = |at| Ok(self.file.get(sections::DEFINITIONS, at)?.0 >> ignored);
+        let target = wanted.0 >> ignored;
+        // Hashes are spread evenly, so a guess lands close and few pages are touched.
+        let guess = ((u64::from(wanted.key_hash()) * u64::from(count)) >> 32) as u32;
+        let mut reach = 1024;
+        let around = loop {
+            let (low, high) = (guess.saturating_sub(reach), count.min(guess.saturating_add(reach)));
+            if (low == 0 || prefix(low)? < target) && (high == count || prefix(high)? > target) {
+                break low..high;
+            }
+            reach = reach.saturating_mul(4);
+        };
+        let first = partition_point(around.clone(), |at| Ok(prefix(at)? < target))?;
+        let end = partition_point(first..around.end, |at| Ok(prefix(at)? <= target))?;
+        self.file.slice(sections::DEFINITIONS, first..end)
+    }
+
+    fn list(&self, block: u32) -> Result<&[u8]> {
+        let (&start, &end) = self.file.pair(sections::LIST_STARTS, block)?;
+        self.file.slice(sections::LISTS, start..end)
+    }
+}
+
+impl Part {
+    /// Where a name is defined as spelled.
+    pub fn definitions_of(&self, spelling: &[u8]) -> Result<&[Definition]> {
+        let hashes = u64::from(stable_hash(key_bytes(spelling))) << 32
+            | u64::from(Definition::spelling_hash(spelling)) << 25;
+        self.symbols.as_ref().map_or(Ok(&[]), |symbols| symbols.matching(Definition(hashes), 25))
+    }
+
+    /// Where a name is defined, in any case or style.
+    pub fn definitions_like(&self, spelling: &[u8]) -> Result<&[Definition]> {
+        let hash = u64::from(stable_hash(key_bytes(spelling))) << 32;
+        self.symbols.as_ref().map_or(Ok(&[]), |symbols| symbols.matching(Definition(hash), 32))
+    }
+
+    /// The symbols whose names lie in `block`, in order.
+    pub fn symbols_in(&self, block: u32) -> Result<Vec<Symbol>> {
+        let Some(symbols) = &self.symbols else { return Ok(Vec::new()) };
+        codec::decode(symbols.list(block)?, self.segment.block(block)?)
+            .ok_or_else(|| symbols.file.damaged("a list of symbols is malformed"))
+    }
+}

@@ -1,0 +1,229 @@
+//! A shard's file table: a row for each file of each source, in order of source name and path.
+//! It is mapped, and nothing in it is parsed until it is needed.
+
+mod model;
+mod write;
+
+use std::ops::Range;
+use std::path::Path;
+
+use bytemuck::{Pod, Zeroable};
+use nearmiss_lang::identifier::{key_bytes, stable_hash};
+use nearmiss_lang::{Language, Traits};
+
+pub use self::model::{
+    Content, FileEntry, Revision, RevisionSet, SourceDetails, SourceFiles, Stamp, TextFile,
+};
+pub(crate) use self::write::write;
+use crate::Result;
+use crate::container::{Container, partition_point};
+
+/// `SOURCES`, `ROWS` and the `STARTS` end with one more record, which closes the last.
+mod sections {
+    use super::{Row, SourceRecord, Stamp};
+    use crate::container::Section;
+
+    pub const SOURCES: Section<SourceRecord> = Section::number(0);
+    pub const STRING_STARTS: Section<u32> = Section::number(1);
+    pub const STRINGS: Section<u8> = Section::number(2);
+    pub const BLOB_STARTS: Section<u32> = Section::number(3);
+    pub const BLOB_ROWS: Section<u32> = Section::number(4);
+    pub const ROWS: Section<Row> = Section::number(5);
+    pub const PATHS: Section<u8> = Section::number(6);
+    pub const NAME_SIGNATURES: Section<u32> = Section::number(7);
+    pub const STAMPS: Section<Stamp> = Section::number(8);
+    pub const COUNT: usize = 9;
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct SourceRecord {
+    id: u64,
+    text_bytes: u64,
+    name: u32,
+    details: u32,
+    row_start: u32,
+    left_out: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct Row {
+    path_start: u32,
+    /// The blob, or for a file that is left out the string that says why.
+    content: u32,
+    /// The source's place in this table.
+    pub source: u32,
+    revisions: u32,
+    /// See [`stem_hash`].
+    pub stem_hash: u32,
+    language: u16,
+    /// How many folders deep the file lies, up to 255.
+    pub depth: u8,
+    traits: u8,
+    detected_traits: u8,
+    flags: u8,
+    padding: u16,
+}
+
+const IS_LEFT_OUT: u8 = 1;
+const IS_IN_DEFAULT_REVISION: u8 = 2;
+
+impl Row {
+    /// The table's number for the file's blob; `None` if the file is left out.
+    #[inline]
+    pub fn blob(&self) -> Option<u32> {
+        (self.flags & IS_LEFT_OUT == 0).then_some(self.content)
+    }
+
+    #[inline]
+    pub fn language(&self) -> Language {
+        Language::from_id(self.language)
+    }
+
+    #[inline]
+    pub fn traits(&self) -> Traits {
+        Traits::from_bits(self.traits)
+    }
+
+    #[inline]
+    pub fn is_in_default_revision(&self) -> bool {
+        self.flags & IS_IN_DEFAULT_REVISION != 0
+    }
+}
+
+/// A source as a table holds it.
+#[derive(Clone, Debug)]
+pub struct Source<'a> {
+    pub id: u64,
+    pub name: &'a str,
+    pub rows: Range<u32>,
+    /// Of its text files, copies counted each time.
+    pub text_bytes: u64,
+    pub left_out: u32,
+    details: u32,
+}
+
+pub struct FileTable {
+    file: Container,
+}
+
+impl FileTable {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        Ok(Self { file: Container::open(path, sections::COUNT)? })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.file.size()
+    }
+
+    pub fn source_count(&self) -> u32 {
+        self.file.count(sections::SOURCES).saturating_sub(1)
+    }
+
+    pub fn source(&self, place: u32) -> Result<Source<'_>> {
+        let (record, next) = self.file.pair(sections::SOURCES, place)?;
+        Ok(Source {
+            id: record.id,
+            name: self.text(record.name)?,
+            rows: record.row_start..next.row_start,
+            text_bytes: record.text_bytes,
+            left_out: record.left_out,
+            details: record.details,
+        })
+    }
+
+    pub fn sources(&self) -> Result<Vec<Source<'_>>> {
+        (0..self.source_count()).map(|place| self.source(place)).collect()
+    }
+
+    pub fn details(&self, source: &Source) -> Result<SourceDetails> {
+        serde_json::from_slice(self.string(source.details)?)
+            .map_err(|_| self.file.damaged("a source is malformed"))
+    }
+
+    pub fn row_count(&self) -> u32 {
+        self.file.count(sections::STAMPS)
+    }
+
+    #[inline]
+    pub fn row(&self, row: u32) -> Result<&Row> {
+        self.file.get(sections::ROWS, row)
+    }
+
+    /// Relative to the source, with `/` between its parts.
+    #[inline]
+    pub fn path(&self, row: u32) -> Result<&[u8]> {
+        let (record, next) = self.file.pair(sections::ROWS, row)?;
+        self.file.slice(sections::PATHS, record.path_start..next.path_start)
+    }
+
+    pub fn stamp(&self, row: u32) -> Result<&Stamp> {
+        self.file.get(sections::STAMPS, row)
+    }
+
+    pub fn revisions(&self, row: &Row) -> Result<RevisionSet> {
+        Ok(RevisionSet::from_bitmap(self.string(row.revisions)?))
+    }
+
+    pub fn reason_left_out(&self, row: &Row) -> Result<Option<&str>> {
+        row.blob().is_none().then(|| self.text(row.content)).transpose()
+    }
+
+    /// The first of a source's rows whose path is not before `path`.
+    pub fn seek(&self, rows: Range<u32>, path: &[u8]) -> Result<u32> {
+        partition_point(rows, |row| Ok(self.path(row)? < path))
+    }
+
+    /// For each row, the signature of the key of its file name.
+    pub fn name_signatures(&self) -> Result<&[u32]> {
+        self.file.all(sections::NAME_SIGNATURES)
+    }
+
+    /// Visits the rows whose path holds `needle`, in order.
+    pub fn for_each_path_containing(&self, needle: &[u8], mut visit: impl FnMut(u32)) -> Result<()> {
+        let (rows, paths) = (self.file.all(sections::ROWS)?, self.file.all(sections::PATHS)?);
+        let finder = memchr::memmem::Finder::new(needle);
+        let mut from = 0;
+        while let Some(at) =
+            paths.get(from..).filter(|rest| !rest.is_empty()).and_then(|rest| finder.find(rest))
+        {
+            let next = rows.partition_point(|row| row.path_start as usize <= from + at);
+            let end = rows.get(next).map_or(paths.len(), |row| row.path_start as usize);
+            if from + at + needle.len() <= end {
+                visit(next.saturating_sub(1) as u32);
+            }
+            from = end;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn rows_of(&self, blob: u32) -> Result<&[u32]> {
+        let (&start, &end) = self.file.pair(sections::BLOB_STARTS, blob)?;
+        self.file.slice(sections::BLOB_ROWS, start..end)
+    }
+
+    pub(crate) fn verify(&self) -> Result<()> {
+        self.file.verify()
+    }
+
+    fn string(&self, number: u32) -> Result<&[u8]> {
+        let (&start, &end) = self.file.pair(sections::STRING_STARTS, number)?;
+        self.file.slice(sections::STRINGS, start..end)
+    }
+
+    fn text(&self, number: u32) -> Result<&str> {
+        str::from_utf8(self.string(number)?).map_err(|_| self.file.damaged("a name is not text"))
+    }
+}
+
+pub fn file_name(path: &[u8]) -> &[u8] {
+    &path[memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1)..]
+}
+
+/// The hash of the key of a file's name up to its first dot, which equals that of an identifier
+/// that the file is named after.
+pub fn stem_hash(path: &[u8]) -> u32 {
+    stable_hash(key_bytes(file_name(path)).take_while(|&byte| byte != b'.'))
+}

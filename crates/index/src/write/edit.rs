@@ -1,0 +1,90 @@
+//! One shard's change, from loading its table to publishing the new one.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Ingest, Writer};
+use crate::directory::FileKind;
+use crate::error::During;
+use crate::manifest::{SegmentEntry, ShardEntry};
+use crate::segment::{BlobHash, Segment};
+use crate::table::{self, Content, SourceFiles};
+use crate::{FileId, Result};
+
+pub struct ShardEdit {
+    /// Every text file named here must be in the shard already or go through `ingest`.
+    pub sources: Vec<SourceFiles>,
+    pub ingest: Ingest,
+    id: FileId,
+    kept: Vec<SegmentEntry>,
+}
+
+impl Writer {
+    /// Starts a change to a shard, or with `None` a new shard.
+    pub fn edit(&self, shard: Option<FileId>) -> Result<ShardEdit> {
+        self.edit_without(shard, &[])
+    }
+
+    /// The live blobs of the `retired` segments must be ingested again.
+    pub(super) fn edit_without(&self, id: Option<FileId>, retired: &[FileId]) -> Result<ShardEdit> {
+        let shard = self.snapshot.shards().iter().find(|shard| Some(shard.id) == id);
+        let (mut kept, mut known) = (Vec::new(), HashSet::default());
+        for part in shard.iter().flat_map(|shard| &shard.parts).filter(|part| !retired.contains(&part.id())) {
+            known.extend(part.segment.blob_hashes()?);
+            kept.push(SegmentEntry { symbols: part.symbols.as_ref().and(part.entry.symbols), ..part.entry });
+        }
+        Ok(ShardEdit {
+            sources: shard.map(|shard| shard.load_sources()).transpose()?.unwrap_or_default(),
+            ingest: Ingest::new(self.directory.clone(), self.options.clone(), known),
+            id: shard.map_or_else(FileId::random, |shard| shard.id),
+            kept,
+        })
+    }
+
+    /// Publishes the shard and the catalog together. Returns the shard's id.
+    pub fn commit(&mut self, edit: ShardEdit, catalog: String) -> Result<FileId> {
+        let id = edit.id;
+        let mut manifest = self.stage(edit)?;
+        manifest.catalog = catalog;
+        self.publish(manifest)?;
+        Ok(id)
+    }
+
+    /// Writes and syncs the shard's new files, and returns the manifest that would publish them.
+    pub(super) fn stage(&self, edit: ShardEdit) -> Result<crate::manifest::Manifest> {
+        let ShardEdit { mut sources, ingest, id, kept } = edit;
+        let (written, syncs) = ingest.finish()?;
+        sources.sort_by(|a, b| a.name.cmp(&b.name));
+        let contents = || sources.iter().flat_map(|source| &source.files).map(|file| &file.content);
+
+        let live = contents()
+            .filter_map(|content| if let Content::Text(text) = content { Some(&text.hash) } else { None });
+        let mut numbers: HashMap<&BlobHash, Option<u32>> = live.map(|hash| (hash, None)).collect();
+        let (mut segments, mut blob_count) = (Vec::new(), 0);
+        for entry in kept.into_iter().chain(written) {
+            let segment = Segment::open(&self.directory.path(FileKind::Segment, entry.id))?;
+            let mut is_live = false;
+            for (number, hash) in (blob_count..).zip(segment.blob_hashes()?) {
+                if let Some(slot) = numbers.get_mut(hash) {
+                    (*slot, is_live) = (Some(number), true);
+                }
+            }
+            if is_live {
+                blob_count += entry.blob_count;
+                segments.push(entry);
+            }
+        }
+
+        let mut manifest = self.snapshot.manifest.clone();
+        manifest.layout.shards.retain(|shard| shard.id != id);
+        if !sources.is_empty() {
+            let table = FileId::random();
+            let path = self.directory.path(FileKind::Table, table);
+            let number_of = |hash: &BlobHash| numbers[hash].expect("every text file has been ingested");
+            table::write(&path, &sources, blob_count, number_of)?.sync_data().during("write", &path)?;
+            let lost_files = contents().filter(|content| **content == Content::Lost).count() as u32;
+            manifest.layout.shards.push(ShardEntry { id, table, segments, lost_files });
+        }
+        syncs.into_iter().try_for_each(|sync| sync.join().expect("syncing does not panic"))?;
+        Ok(manifest)
+    }
+}

@@ -1,0 +1,141 @@
+//! Takes files from many threads and turns them into segments.
+
+use std::sync::{Mutex, MutexGuard};
+use std::thread::JoinHandle;
+
+use foldhash::HashSet;
+
+use super::Options;
+use crate::directory::FileKind;
+use crate::error::During;
+use crate::manifest::SegmentEntry;
+use crate::segment::build::{Batch, BatchBuilder, SegmentBuilder};
+use crate::segment::{BlobHash, hash_of};
+use crate::{Directory, Error, FileId, Result};
+
+pub struct Ingest {
+    directory: Directory,
+    options: Options,
+    /// The shard's blobs, and those that a feeder has taken on.
+    known: Mutex<HashSet<BlobHash>>,
+    output: Mutex<Output>,
+}
+
+type Syncing = JoinHandle<Result<()>>;
+
+#[derive(Default)]
+struct Output {
+    building: Option<(FileId, SegmentBuilder)>,
+    written: Vec<SegmentEntry>,
+    /// Syncing goes on beside the next segment's work.
+    syncs: Vec<Syncing>,
+    /// After a failed write nothing more may be added, let alone published.
+    has_failed: bool,
+}
+
+/// One thread's way into an [`Ingest`].
+pub struct Feeder<'a> {
+    ingest: &'a Ingest,
+    /// Made on first use: its tables take a moment, and many updates bring nothing new.
+    builder: Option<BatchBuilder>,
+}
+
+impl Ingest {
+    pub(super) fn new(directory: Directory, options: Options, known: HashSet<BlobHash>) -> Self {
+        Self { directory, options, known: Mutex::new(known), output: Mutex::default() }
+    }
+
+    /// Runs `work` on each job, on all threads, taking jobs in order so that files that lie
+    /// together are stored together. `state` makes what a thread keeps between jobs.
+    pub fn run<Job: Send, State, E: From<Error> + Send>(
+        &self,
+        jobs: Vec<Job>,
+        state: impl Fn() -> Result<State, E> + Sync,
+        work: impl Fn(&mut State, &mut Feeder, Job) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        let threads = self.options.threads.min(jobs.len());
+        let jobs = Mutex::new(jobs.into_iter());
+        let run_thread = || {
+            let (mut state, mut feeder) = (state()?, Feeder { ingest: self, builder: None });
+            let mut outcome = Ok(());
+            while let Some(job) = outcome.is_ok().then(|| lock(&jobs).next()).flatten() {
+                outcome = work(&mut state, &mut feeder, job);
+            }
+            if outcome.is_err() {
+                lock(&jobs).by_ref().for_each(drop);
+            }
+            // Even after a failure, since another source may count on the blobs taken on here.
+            self.absorb(feeder.builder.and_then(|mut builder| builder.seal()).as_slice())?;
+            outcome
+        };
+        std::thread::scope(|scope| {
+            let threads: Vec<_> = (0..threads).map(|_| scope.spawn(run_thread)).collect();
+            threads.into_iter().try_for_each(join_scoped)
+        })
+    }
+
+    fn absorb(&self, batches: &[Batch]) -> Result<()> {
+        if batches.is_empty() {
+            return Ok(());
+        }
+        let mut output = lock(&self.output);
+        self.check(&output)?;
+        output.has_failed = true;
+        if output.building.is_none() {
+            let id = FileId::random();
+            output.building =
+                Some((id, SegmentBuilder::create(&self.directory.path(FileKind::Segment, id))?));
+        }
+        let (_, builder) = output.building.as_mut().expect("just made");
+        batches.iter().try_for_each(|batch| builder.add(batch))?;
+        // The other threads wait meanwhile, which bounds memory. Finishing keeps their cores busy.
+        if builder.is_full(self.options.memory_budget) {
+            self.end_segment(&mut output, true)?;
+        }
+        output.has_failed = false;
+        Ok(())
+    }
+
+    fn check(&self, output: &Output) -> Result<()> {
+        let cause = || std::io::Error::other("an earlier write failed");
+        if output.has_failed { Err(cause()).during("write to", self.directory.root()) } else { Ok(()) }
+    }
+
+    fn end_segment(&self, output: &mut Output, is_full: bool) -> Result<()> {
+        let Some((id, builder)) = output.building.take() else { return Ok(()) };
+        let (path, blob_count) = (self.directory.path(FileKind::Segment, id), builder.blob_count());
+        let file = self.options.on_own_threads(|| builder.finish())?;
+        output.syncs.push(std::thread::spawn(move || file.sync_data().during("write", &path)));
+        output.written.push(SegmentEntry { id, blob_count, is_full, symbols: None });
+        Ok(())
+    }
+
+    /// Returns the new segments, and the threads that are syncing them.
+    pub(super) fn finish(self) -> Result<(Vec<SegmentEntry>, Vec<Syncing>)> {
+        let mut output = std::mem::take(&mut *lock(&self.output));
+        self.check(&output)?;
+        self.end_segment(&mut output, false)?;
+        Ok((output.written, output.syncs))
+    }
+}
+
+impl Feeder<'_> {
+    /// Stores a text file, unless the shard has its content already.
+    pub fn add(&mut self, raw: &[u8]) -> Result<BlobHash> {
+        let hash = hash_of(raw);
+        if lock(&self.ingest.known).insert(hash) {
+            let builder =
+                self.builder.get_or_insert_with(|| BatchBuilder::new(self.ingest.options.block_size));
+            self.ingest.absorb(&builder.add(raw, hash))?;
+        }
+        Ok(hash)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("another indexing thread has panicked")
+}
+
+fn join_scoped<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

@@ -1,0 +1,117 @@
+//! Keeps a shard's segments few and free of dead blobs, by indexing their stored text again.
+
+use super::{Progress, Writer};
+use crate::directory::FileKind;
+use crate::error::During;
+use crate::symbols::Extraction;
+use crate::{Error, FileId, Part, Result, Snapshot};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MergePolicy {
+    /// Only where it pays: each byte is merged a logarithmic number of times.
+    Tiered,
+    /// Until no dead blob is left on disk and no two small segments.
+    Thorough,
+}
+
+/// Fewer small segments than this are not worth a merge.
+const FEWEST_MERGED: usize = 4;
+/// A segment is rewritten once this share of its text is dead.
+const MOST_DEAD: f64 = 0.15;
+const JOB_BLOBS: usize = 256;
+
+struct Census<'a> {
+    part: &'a Part,
+    live_blobs: Vec<u32>,
+    live_bytes: u64,
+    dead_bytes: u64,
+}
+
+impl Writer {
+    /// Returns whether anything was merged.
+    pub fn merge(&mut self, shard_id: FileId, policy: MergePolicy, progress: &Progress) -> Result<bool> {
+        let Some(shard) = self.snapshot.shards().iter().find(|shard| shard.id == shard_id) else {
+            return Ok(false);
+        };
+        let chosen = choose(shard.parts.iter().map(Census::of).collect::<Result<_>>()?, policy);
+        if chosen.is_empty() {
+            return Ok(false);
+        }
+        progress.begin("merging", chosen.iter().map(|census| census.live_bytes).sum());
+        let retired: Vec<&Part> = chosen.iter().map(|census| census.part).collect();
+        let edit =
+            self.edit_without(Some(shard_id), &retired.iter().map(|part| part.id()).collect::<Vec<_>>())?;
+        let jobs = chosen
+            .iter()
+            .flat_map(|census| census.live_blobs.chunks(JOB_BLOBS).map(|blobs| (census.part, blobs)));
+        edit.ingest.run(
+            jobs.collect(),
+            || Ok::<_, Error>(()),
+            |(), feeder, (part, blobs)| {
+                blobs.iter().try_for_each(|&blob| {
+                    let raw = part.segment.raw(blob)?;
+                    progress.advance(raw.len() as u64);
+                    feeder.add(&raw).map(drop)
+                })
+            },
+        )?;
+
+        let mut manifest = self.stage(edit)?;
+        if retired.iter().any(|part| part.symbols.is_some()) {
+            let staged = Snapshot::of(&self.directory, manifest.clone());
+            for entry in manifest.layout.shards.iter_mut().flat_map(|shard| &mut shard.segments) {
+                let is_new = !self.snapshot.parts().any(|part| part.id() == entry.id);
+                if let Some(part) = staged.parts().find(|part| is_new && part.id() == entry.id) {
+                    let path =
+                        self.directory.path(FileKind::Symbols, *entry.symbols.insert(FileId::random()));
+                    let inherited = self.options.on_own_threads(|| Extraction::inherit(part, &retired))?;
+                    inherited.write(part, &path)?.sync_data().during("write", &path)?;
+                }
+            }
+        }
+        self.publish(manifest)?;
+        Ok(true)
+    }
+}
+
+impl<'a> Census<'a> {
+    fn of(part: &'a Part) -> Result<Self> {
+        let mut census = Self { part, live_blobs: Vec::new(), live_bytes: 0, dead_bytes: 0 };
+        for blob in 0..part.segment.blob_count() {
+            let bytes = u64::from(part.segment.blob(blob)?.text_length) + 1;
+            if part.rows_of(blob)?.is_empty() {
+                census.dead_bytes += bytes;
+            } else {
+                census.live_bytes += bytes;
+                census.live_blobs.push(blob);
+            }
+        }
+        Ok(census)
+    }
+}
+
+fn choose(mut all: Vec<Census>, policy: MergePolicy) -> Vec<Census> {
+    let is_thorough = policy == MergePolicy::Thorough;
+    let most_dead = if is_thorough { 0.0 } else { MOST_DEAD };
+    let is_wasteful = |census: &Census| {
+        census.dead_bytes as f64 > most_dead * (census.live_bytes + census.dead_bytes) as f64
+    };
+    let mut chosen: Vec<Census> = all.extract_if(.., |census| is_wasteful(census)).collect();
+
+    all.retain(|census| !census.part.entry.is_full);
+    all.sort_by_key(|census| census.live_bytes);
+    // A segment joins the smaller ones once they amount to half of it, so a merge grows it by half.
+    let (mut smaller, mut joining) = (chosen.iter().map(|census| census.live_bytes).sum::<u64>(), 0);
+    for (index, census) in all.iter().enumerate() {
+        if is_thorough || census.live_bytes <= 2 * smaller {
+            joining = index + 1;
+        }
+        smaller += census.live_bytes;
+    }
+    if !chosen.is_empty() || joining >= if is_thorough { 2 } else { FEWEST_MERGED } {
+        chosen.extend(all.drain(..joining));
+    }
+    // The largest first, which keeps most files in the order of their paths.
+    chosen.sort_by_key(|census| std::cmp::Reverse(census.live_bytes));
+    chosen
+}

@@ -1,0 +1,43 @@
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+/// How far an update has come, for another thread to show, and its way of asking for a stop.
+#[derive(Default)]
+pub struct Progress {
+    task: Mutex<(String, u64)>,
+    done: AtomicU64,
+    is_cancelled: AtomicBool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProgressReport {
+    /// Such as "indexing linux"; empty between updates.
+    pub task: String,
+    pub done_bytes: u64,
+    pub total_bytes: u64,
+}
+
+impl Progress {
+    pub fn begin(&self, task: impl Into<String>, total_bytes: u64) {
+        *self.task.lock().expect("no holder panics") = (task.into(), total_bytes);
+        self.done.store(0, Relaxed);
+    }
+
+    pub fn advance(&self, bytes: u64) {
+        self.done.fetch_add(bytes, Relaxed);
+    }
+
+    pub fn report(&self) -> ProgressReport {
+        let (task, total_bytes) = self.task.lock().expect("no holder panics").clone();
+        ProgressReport { task, done_bytes: self.done.load(Relaxed).min(total_bytes), total_bytes }
+    }
+
+    /// Asks the extraction of symbols to publish what it has and stop.
+    pub fn cancel(&self) {
+        self.is_cancelled.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.is_cancelled.load(Relaxed)
+    }
+}

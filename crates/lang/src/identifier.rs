@@ -1,0 +1,164 @@
+//! Identifiers: what makes two spellings the same name, and how far apart two names are.
+//!
+//! A name's *key* is its spelling in lower case without `_` and `-`, so `addPod`, `add_pod` and
+//! `ADD-POD` share the key `addpod`. Edits are counted between keys.
+
+use std::ops::Range;
+
+/// Whether `byte` belongs to a word: ASCII letters, digits and `_`.
+#[inline]
+pub const fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// The bytes of a spelling's key.
+#[inline]
+pub fn key_bytes(spelling: &[u8]) -> impl Iterator<Item = u8> + '_ {
+    spelling.iter().filter(|&&byte| byte != b'_' && byte != b'-').map(u8::to_ascii_lowercase)
+}
+
+pub fn key(spelling: &[u8]) -> Vec<u8> {
+    key_bytes(spelling).collect()
+}
+
+/// A hash that is stored on disk, so it must never change (FNV-1a, then mixed).
+#[inline]
+pub fn stable_hash(bytes: impl Iterator<Item = u8>) -> u32 {
+    let hash = bytes
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    ((hash ^ (hash >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+}
+
+/// Whether a word is a numeric literal such as `42`, `0xffUL` or `1e9`, which nobody mistypes as a name.
+pub fn is_number(word: &[u8]) -> bool {
+    word.first().is_some_and(u8::is_ascii_digit)
+        && word.iter().all(|byte| byte.is_ascii_hexdigit() || b"xXuUlL_-".contains(byte))
+}
+
+/// Where the words of a spelling lie: `parseHTTP2_frame` is `parse`, `HTTP`, `2`, `frame`.
+pub fn subwords(spelling: &[u8]) -> Vec<Range<usize>> {
+    let mut words: Vec<Range<usize>> = Vec::new();
+    for (at, &byte) in spelling.iter().enumerate().filter(|(_, byte)| byte.is_ascii_alphanumeric()) {
+        match words.last_mut() {
+            Some(word) if word.end == at && !is_joint(spelling[at - 1], byte, spelling.get(at + 1)) => {
+                word.end += 1
+            }
+            _ => words.push(at..at + 1),
+        }
+    }
+    words
+}
+
+fn is_joint(before: u8, byte: u8, after: Option<&u8>) -> bool {
+    before.is_ascii_digit() != byte.is_ascii_digit()
+        || byte.is_ascii_uppercase()
+            && (before.is_ascii_lowercase() || after.is_some_and(u8::is_ascii_lowercase))
+}
+
+/// Which characters occur an odd number of times in a key.
+///
+/// An insertion or deletion flips one bit, a substitution at most two and a swap none, so
+/// signatures rule out nearly every key that is not a near miss, and never one that is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signature(pub u32);
+
+impl Signature {
+    #[inline]
+    pub fn of(key: &[u8]) -> Self {
+        let bit = |byte: u8| if byte.is_ascii_lowercase() { byte - b'a' } else { 26 + byte % 6 };
+        Self(key.iter().fold(0, |bits, &byte| bits ^ 1 << bit(byte)))
+    }
+
+    /// The most bits in which the signatures of two keys within `edits` can differ.
+    pub fn tolerance(edits: u8, length_difference: usize) -> u32 {
+        (2 * u32::from(edits)).saturating_sub(length_difference as u32)
+    }
+
+    #[inline]
+    pub fn is_within(self, other: Self, tolerance: u32) -> bool {
+        (self.0 ^ other.0).count_ones() <= tolerance
+    }
+}
+
+/// The most edits that a search forgives.
+pub const MAX_EDITS: u8 = 2;
+
+/// The fewest insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`,
+/// if that is at most `limit`, itself at most [`MAX_EDITS`].
+pub fn edit_distance(a: &[u8], b: &[u8], limit: u8) -> Option<u8> {
+    (0..=limit).find(|&edits| is_within(a, b, edits))
+}
+
+fn is_within(a: &[u8], b: &[u8], edits: u8) -> bool {
+    if a.len().abs_diff(b.len()) > usize::from(edits) {
+        return false;
+    }
+    let same = a.iter().zip(b).take_while(|(x, y)| x == y).count();
+    let (a, b) = (&a[same..], &b[same..]);
+    if a.is_empty() || b.is_empty() {
+        return true;
+    }
+    if edits == 0 {
+        return false;
+    }
+    // A swapped pair with a letter typed between them is two edits, but not two in a row.
+    let is_split_swap = |a: &[u8], b: &[u8]| matches!((a, b), ([p, q, a @ ..], [r, _, s, b @ ..]) if p == s && q == r && a == b);
+    is_within(&a[1..], &b[1..], edits - 1)
+        || is_within(&a[1..], b, edits - 1)
+        || is_within(a, &b[1..], edits - 1)
+        || matches!((a, b), ([p, q, a @ ..], [r, s, b @ ..]) if p == s && q == r && is_within(a, b, edits - 1))
+        || edits >= 2 && (is_split_swap(a, b) || is_split_swap(b, a))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    fn one_edit_from(word: &[u8]) -> Vec<Vec<u8>> {
+        let mut found = vec![word.to_vec()];
+        for at in 0..=word.len() {
+            let (head, tail) = word.split_at(at);
+            for letter in b"ab1".chunks(1) {
+                found.push([head, letter, tail].concat());
+                found.extend(tail.get(1..).map(|rest| [head, letter, rest].concat()));
+            }
+            found.extend(tail.get(1..).map(|rest| [head, rest].concat()));
+            if let [first, second, rest @ ..] = tail {
+                found.push([head, &[*second, *first], rest].concat());
+            }
+        }
+        found
+    }
+
+    #[test]
+    fn distance_and_signature_agree_with_applying_every_edit() {
+        let mut words = BTreeSet::from([Vec::new()]);
+        for _ in 0..5 {
+            words = words.iter().flat_map(|word| one_edit_from(word)).collect();
+        }
+        for a in &words {
+            let one: BTreeSet<_> = one_edit_from(a).into_iter().collect();
+            let two: BTreeSet<_> = one.iter().flat_map(|word| one_edit_from(word)).collect();
+            for b in &words {
+                let expected =
+                    [a == b, one.contains(b), two.contains(b)].iter().position(|&is| is).map(|n| n as u8);
+                assert_eq!(edit_distance(a, b, 2), expected, "{a:?} {b:?}");
+                if let Some(edits) = expected {
+                    let tolerance = Signature::tolerance(edits, a.len().abs_diff(b.len()));
+                    assert!(Signature::of(a).is_within(Signature::of(b), tolerance), "{a:?} {b:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn spellings_split_at_case_digits_and_separators() {
+        let split = |name: &'static str| {
+            subwords(name.as_bytes()).into_iter().map(|at| &name[at]).collect::<Vec<_>>()
+        };
+        assert_eq!(split("parseHTTP2_frame"), ["parse", "HTTP", "2", "frame"]);
+        assert_eq!(split("__XMLReader-v1"), ["XML", "Reader", "v", "1"]);
+    }
+}
