@@ -56,12 +56,19 @@ pub(super) struct Reply {
 
 impl<'a> Client<'a> {
     pub fn new(selector: &'a HostSelector, patience: Patience) -> Result<Self> {
+        #[expect(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but builds much faster than aws-lc"
+        )]
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
         let settings = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
             .timeout_global(Some(patience.timeout))
             .user_agent(concat!("nearmiss/", env!("CARGO_PKG_VERSION")))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
+            .tls_config(tls.build());
         Ok(Self { selector, token: selector.read_token()?, agent: settings.build().new_agent(), patience })
     }
 
