@@ -1,16 +1,21 @@
 //! The definitions in a file.
 
+mod definition;
+mod extent;
 mod kind;
+mod lines;
+#[cfg(feature = "grammars")]
+mod syntax;
+mod table;
 
 use std::ops::Range;
 
-use bstr::ByteSlice;
 pub use kind::Kind;
 
 use crate::Language;
 
 /// Raised whenever an extractor's output changes, so that stored symbols are made again.
-pub const VERSION: u16 = 1;
+pub const VERSION: u16 = 2;
 
 /// A definition or declaration. Locals and parameters are not symbols.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,44 +47,28 @@ pub enum Extractor {
 
 /// Whether `extractor` has rules or a grammar for `language`.
 pub fn supports(extractor: Extractor, language: Language) -> bool {
-    extractor == Extractor::Lines && matches!(language.name(), "Go" | "Python" | "Rust")
+    match extractor {
+        Extractor::Lines => table::rules(language).is_some(),
+        #[cfg(feature = "grammars")]
+        Extractor::Syntax => table::grammar(language).is_some(),
+        #[cfg(not(feature = "grammars"))]
+        Extractor::Syntax => false,
+    }
 }
 
-/// The symbols of `text`, in the order of their names. Any bytes will do.
-pub fn extract(_extractor: Extractor, language: Language, text: &[u8]) -> Vec<Symbol> {
-    const KEYWORDS: [(&str, Kind); 7] = [
-        ("func ", Kind::Function),
-        ("def ", Kind::Function),
-        ("fn ", Kind::Function),
-        ("pub fn ", Kind::Function),
-        ("class ", Kind::Class),
-        ("struct ", Kind::Struct),
-        ("type ", Kind::TypeAlias),
-    ];
-    if !supports(Extractor::Lines, language) {
-        return Vec::new();
-    }
-    let mut end = 0;
-    let symbol = |(line, content): (u32, &[u8])| {
-        end += content.len();
-        let content = content.trim_ascii_start();
-        let (rest, kind) =
-            KEYWORDS.iter().find_map(|it| Some((content.strip_prefix(it.0.as_bytes())?, it.1)))?;
-        let length = rest.iter().take_while(|it| it.is_ascii_alphanumeric() || **it == b'_').count() as u32;
-        let start = (end - rest.len()) as u32;
-        let name = start..start + length;
-        let (first_line, last_line) = (line, line);
-        let symbol = Symbol {
-            name,
-            alias: None,
-            kind,
-            is_declaration: false,
-            scope: None,
-            line,
-            first_line,
-            last_line,
-        };
-        (length > 0).then_some(symbol)
+/// The symbols of `text`, in the order of their names. Any bytes will do; only the first 2 GB are read.
+///
+/// For a language with no grammar, [`Extractor::Syntax`] gives what the line rules do.
+pub fn extract(extractor: Extractor, language: Language, text: &[u8]) -> Vec<Symbol> {
+    let Some(rules) = table::rules(language) else { return Vec::new() };
+    let text = &text[..text.len().min(i32::MAX as usize)];
+    let outline = rules.scan(text);
+    let definitions = match extractor {
+        #[cfg(feature = "grammars")]
+        Extractor::Syntax if let Some(grammar) = table::grammar(language) => {
+            syntax::refine(grammar, text, outline)
+        }
+        _ => outline.definitions,
     };
-    (1..).zip(text.lines_with_terminator()).filter_map(symbol).collect()
+    extent::into_symbols(definitions, text, rules.preamble())
 }

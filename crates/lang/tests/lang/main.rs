@@ -1,2 +1,3 @@
 mod language;
+mod symbols;
 mod traits;

@@ -1,0 +1,426 @@
+//! Languages that put a keyword before a name and braces around a body: Rust, Kotlin, TypeScript, protobuf.
+
+use super::Outline;
+use super::lexer::{ARROW, END, FAT_ARROW, Lexer, Lexicon, NUMBER, PATH, STRING, Token, WORD};
+use crate::symbols::Kind;
+use crate::symbols::definition::{MAX_NESTING, Scope, Span, slice};
+
+#[derive(Clone, Copy)]
+pub(in crate::symbols) struct Dialect {
+    pub lexicon: Lexicon,
+    pub keywords: &'static [(&'static str, Kind)],
+    /// Keywords whose block defines nothing itself but holds definitions, such as `impl`.
+    pub extensions: &'static [&'static str],
+    pub members: Members,
+    /// Semicolons are optional.
+    pub newline_ends: bool,
+    /// A record's first string argument is another name for it: `def AddOp : Op<"add">`.
+    pub has_mnemonics: bool,
+}
+
+/// How a type's members are written when no keyword introduces them.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::symbols) enum Members {
+    /// Only an enum's constants are.
+    None,
+    /// `name: Type` and `name(…)`.
+    NameFirst,
+    /// `Type name`.
+    NameLast,
+}
+
+pub(super) fn scan(dialect: &Dialect, text: &[u8]) -> Outline {
+    let mut scanner = Scanner { lexer: Lexer::new(text, dialect.lexicon), dialect };
+    while scanner.lexer.peek().kind != END {
+        scanner.members(&Scope::default());
+    }
+    scanner.lexer.outline
+}
+
+struct Scanner<'a> {
+    lexer: Lexer<'a>,
+    dialect: &'a Dialect,
+}
+
+/// What a statement is known to define so far.
+#[derive(Default)]
+struct Statement {
+    name: Option<Token>,
+    qualifier: Option<Token>,
+    kind: Option<Kind>,
+    mnemonic: Option<Span>,
+    has_body: bool,
+    /// `impl` and its like, whose name is that of a type defined elsewhere.
+    is_extension: bool,
+    /// `a.b = …`, which only counts if the value is a function or class.
+    is_assignment: bool,
+}
+
+impl Scanner<'_> {
+    /// Reads statements up to and including the closing brace.
+    fn members(&mut self, scope: &Scope) {
+        // An enum's constants come first, and a semicolon ends them.
+        let mut in_constants = scope.kind == Some(Kind::Enum);
+        while !matches!(self.lexer.peek().kind, END | b'}') {
+            let start = self.lexer.peek().start;
+            let (mut statement, last) = self.opening(scope, in_constants);
+            let terminator = self.rest(&mut statement, last, scope);
+            in_constants &= terminator != b';' || self.dialect.members == Members::NameLast;
+            self.record(statement, start..self.lexer.last_end, scope);
+        }
+        self.lexer.take();
+    }
+
+    fn record(&mut self, statement: Statement, extent: Span, scope: &Scope) {
+        let (Some(name), Some(kind)) = (statement.name, statement.kind) else { return };
+        if statement.is_extension
+            || statement.is_assignment && kind == Kind::Variable
+            || self.lexer.word(name) == b"_"
+        {
+            return;
+        }
+        let scope = statement.qualifier.map_or(scope.clone(), |it| scope.enter(Some(it.span()), Kind::Class));
+        let is_php_variable =
+            self.dialect.lexicon.hash_comments && matches!(self.lexer.word(name), [b'$', _, ..]);
+        let name = name.start + u32::from(is_php_variable)..name.end;
+        let mut definition = scope.define(self.lexer.text, name, kind, extent);
+        definition.is_declaration = matches!(kind, Kind::Function | Kind::Method) && !statement.has_body;
+        if let Some(mnemonic) = statement.mnemonic {
+            let mut twin = definition.clone();
+            twin.name = mnemonic;
+            self.lexer.outline.definitions.push(twin);
+        }
+        self.lexer.outline.definitions.push(definition);
+    }
+
+    fn keyword(&self, token: Token) -> Option<Kind> {
+        let word = self.lexer.word(token);
+        self.dialect.keywords.iter().find(|entry| entry.0.as_bytes() == word).map(|entry| entry.1)
+    }
+
+    fn is_extension(&self, token: Token) -> bool {
+        self.dialect.extensions.iter().any(|it| it.as_bytes() == self.lexer.word(token))
+    }
+
+    /// Reads attributes, modifiers, the keyword and the name. Also returns the last token taken.
+    fn opening(&mut self, scope: &Scope, in_constants: bool) -> (Statement, Token) {
+        let mut statement = Statement::default();
+        let mut last = Token { kind: b',', ..Token::default() };
+        loop {
+            let token = self.lexer.peek();
+            match token.kind {
+                b'@' | b'#' => self.skip_attribute(),
+                b'*' | b'&' | b'!' | STRING => _ = self.lexer.take(),
+                b'<' if statement.kind.is_some() => self.skip_type_parameters(),
+                b'<' if self.lexer.text[token.start as usize..].starts_with(b"<?php") => {
+                    for _ in ["<", "?", "php"] {
+                        self.lexer.take();
+                    }
+                }
+                // `pub(crate)`, `private(set)` and `private[this]`
+                b'(' | b'[' if matches!(self.lexer.word(last), b"pub" | b"private") => _ = self.lexer.take(),
+                // Thrift's `1:` and PHP's `?int`.
+                NUMBER | b'?' if self.dialect.members == Members::NameLast => {
+                    self.lexer.take();
+                    self.lexer.take_if(b':');
+                }
+                WORD => {
+                    last = self.lexer.take();
+                    let next = self.lexer.peek();
+                    let word = self.lexer.word(token);
+                    let is_followed = matches!(next.kind, WORD | STRING | b'*' | b'&' | b'#' | b'@' | b'!')
+                        || next.kind == b'<' && statement.kind.is_none()
+                        || matches!(word, b"pub" | b"private");
+                    if self.is_extension(token)
+                        && statement.kind.is_none()
+                        && (is_followed || next.kind == b'{')
+                    {
+                        statement.is_extension = true;
+                        return (statement, last);
+                    }
+                    match self.keyword(token) {
+                        // `enum class` and `const val`
+                        Some(Kind::Class) if statement.kind == Some(Kind::Enum) => {}
+                        Some(Kind::Variable) if statement.kind == Some(Kind::Constant) && is_followed => {}
+                        Some(kind) if is_followed => statement.kind = Some(kind),
+                        Some(Kind::Constructor) => {
+                            (statement.name, statement.kind) = (Some(token), Some(Kind::Constructor));
+                            return (statement, last);
+                        }
+                        Some(_) if statement.kind.is_none() && !scope.is_type() => return (statement, last),
+                        _ if is_followed && next.kind != b'<' && is_modifier(word) => {}
+                        _ => return (self.named(statement.kind, token, scope, in_constants), last),
+                    }
+                }
+                _ => return (Statement::default(), last),
+            }
+        }
+    }
+
+    /// Reads the name that starts at `first`.
+    fn named(&mut self, keyword: Option<Kind>, first: Token, scope: &Scope, in_constants: bool) -> Statement {
+        let statement = |name, kind| Statement { name: Some(name), kind: Some(kind), ..Statement::default() };
+        let is_directive = matches!(self.lexer.word(first), b"option" | b"reserved" | b"extensions" | b"use");
+        if keyword.is_none() && is_directive && self.dialect.members == Members::NameLast {
+            return Statement::default();
+        }
+        if keyword.is_none() && in_constants {
+            return statement(first, Kind::EnumMember);
+        }
+        if keyword.is_some() || !scope.is_type() {
+            let (mut qualifier, mut name) = (None, first);
+            // A receiver, as in `fun List<T>.second()` and `Queue.prototype.push = …`.
+            loop {
+                if keyword == Some(Kind::Function) && self.lexer.peek().kind == b'<' {
+                    self.skip_type_parameters();
+                }
+                if !matches!(self.lexer.peek().kind, b'.' | b'\\') {
+                    break;
+                }
+                self.lexer.take();
+                let Some(next) = self.lexer.take_if(WORD) else { break };
+                qualifier = if self.lexer.word(name) == b"prototype" { qualifier } else { Some(name) };
+                name = next;
+            }
+            let is_assignment = keyword.is_none();
+            if is_assignment && self.lexer.peek().kind != b'=' {
+                return Statement::default();
+            }
+            return Statement {
+                qualifier,
+                is_assignment,
+                ..statement(name, keyword.unwrap_or(Kind::Variable))
+            };
+        }
+        match self.dialect.members {
+            Members::NameFirst => {
+                self.lexer.take_if(b'?');
+                let is_method = matches!(self.lexer.peek().kind, b'(' | b'<');
+                statement(first, if is_method { Kind::Method } else { Kind::Field })
+            }
+            Members::NameLast => {
+                // A PHP property needs no type.
+                let mut name = Some(first).filter(|it| self.lexer.word(*it).starts_with(b"$"));
+                while let next = self.lexer.peek()
+                    && matches!(next.kind, WORD | b'.' | b'<' | b'|' | b'?' | b'\\')
+                    && !(next.starts_line && self.dialect.newline_ends)
+                {
+                    match self.lexer.take().kind {
+                        b'<' => self.lexer.skip_angles(),
+                        kind => name = Some(next).filter(|_| kind == WORD),
+                    }
+                }
+                let kind = if self.lexer.peek().kind == b'(' { Kind::Method } else { Kind::Field };
+                name.map(|name| statement(name, kind)).unwrap_or_default()
+            }
+            Members::None => Statement::default(),
+        }
+    }
+
+    fn skip_type_parameters(&mut self) {
+        self.lexer.take();
+        self.lexer.skip_angles();
+    }
+
+    /// `@name(…)` and `#[…]`. The `#` of a private name is dropped alone.
+    fn skip_attribute(&mut self) {
+        if self.lexer.take().kind == b'#' {
+            self.lexer.take_if(b'!');
+            self.lexer.take_if(b'[');
+        } else if let Some(name) = self.lexer.take_if(WORD) {
+            self.lexer.take_path(name);
+            self.lexer.take_if(b'(');
+        }
+    }
+
+    /// Reads to the end of the statement, and returns the token kind that ended it.
+    fn rest(&mut self, statement: &mut Statement, mut last: Token, scope: &Scope) -> u8 {
+        let is_listed = matches!(statement.kind, Some(Kind::Field | Kind::EnumMember));
+        // How many tokens have come since the first `=`.
+        let mut value: Option<usize> = None;
+        let mut is_first = last.kind == b',';
+        loop {
+            let token = self.lexer.peek();
+            if matches!(token.kind, END | b'}') || !is_first && self.ends_at_line(last, token) {
+                return END;
+            }
+            self.lexer.take();
+            match token.kind {
+                b';' => return b';',
+                b',' if is_listed || is_first => return b',',
+                b'=' if value.is_none() => {
+                    value = Some(0);
+                    statement.has_body = true;
+                }
+                b'<' if value.is_none() && statement.kind.is_some() | statement.is_extension => {
+                    self.note_mnemonic(statement);
+                    self.lexer.skip_angles();
+                }
+                b'{' => {
+                    // A brace after these opens a type or value, not the body.
+                    let is_body = !matches!(last.kind, b':' | b'|' | b'&' | b'=');
+                    self.block(statement, is_body, scope);
+                    if is_body && value.is_none() && statement.kind != Some(Kind::EnumMember) {
+                        return b'}';
+                    }
+                }
+                WORD if statement.is_extension => match self.lexer.word(token) {
+                    b"for" => statement.name = None,
+                    b"dyn" | b"mut" => {}
+                    _ if statement.name.is_none() && last.kind != b'\'' => {
+                        statement.name = Some(self.lexer.take_path(token).1)
+                    }
+                    _ => {}
+                },
+                _ if value.is_some_and(|count| count <= 3) => self.refine_by_value(statement, token, last),
+                _ => {}
+            }
+            value = value.map(|count| count + 1);
+            (last, is_first) = (
+                Token {
+                    kind: if token.kind == b'<' && value.is_none() { WORD } else { token.kind },
+                    ..token
+                },
+                false,
+            );
+        }
+    }
+
+    /// `const f = () => …` is a function, and `const S = struct {…}` a struct.
+    fn refine_by_value(&mut self, statement: &mut Statement, token: Token, last: Token) {
+        if !matches!(statement.kind, Some(Kind::Variable | Kind::Constant | Kind::Field)) {
+            return;
+        }
+        let is_at_start = last.kind == b'=' || is_modifier(self.lexer.word(last));
+        let is_function = self.dialect.lexicon.script
+            && (token.kind == FAT_ARROW || token.kind == b':' && last.kind == b'(');
+        match self.keyword(token) {
+            Some(kind @ (Kind::Function | Kind::Class | Kind::Struct | Kind::Enum)) if is_at_start => {
+                statement.kind = Some(kind)
+            }
+            _ if is_function => statement.kind = Some(Kind::Function),
+            _ => {}
+        }
+    }
+
+    fn note_mnemonic(&mut self, statement: &mut Statement) {
+        if !self.dialect.has_mnemonics
+            || statement.kind != Some(Kind::Constant)
+            || statement.mnemonic.is_some()
+        {
+            return;
+        }
+        // The dialect may come first: `Op<Arith_Dialect, "addi">`.
+        if self.lexer.take_if(WORD).is_some() {
+            self.lexer.take_if(b',');
+        }
+        let Some(string) = self.lexer.take_if(STRING) else { return };
+        let is_operation = statement.name.is_some_and(|name| self.lexer.word(name).ends_with(b"Op"))
+            || self.lexer.text[..string.start as usize]
+                .rsplit(|&byte| byte == b'<')
+                .nth(1)
+                .is_some_and(|it| it.ends_with(b"Op"));
+        let content = slice(self.lexer.text, &string.inner());
+        if is_operation
+            && !content.is_empty()
+            && content.iter().all(|it| it.is_ascii_alphanumeric() || b"_.".contains(it))
+        {
+            statement.mnemonic = Some(string.inner());
+        }
+    }
+
+    /// Reads or skips the block whose `{` was just taken.
+    fn block(&mut self, statement: &mut Statement, is_body: bool, scope: &Scope) {
+        statement.has_body |= is_body;
+        let name = statement.name.map(Token::span);
+        match statement.kind {
+            _ if scope.depth >= MAX_NESTING => self.lexer.skip_block(),
+            // TableGen's `let … in {` and `foreach … in {` only group records.
+            None if statement.is_extension && self.dialect.has_mnemonics => {
+                self.members(&Scope { depth: scope.depth + 1, ..scope.clone() });
+            }
+            // Inside a type, as with `companion object` and `oneof`, the members are that type's.
+            None if statement.is_extension => {
+                self.members(&scope.enter(name.filter(|_| !scope.is_type()), Kind::Class))
+            }
+            Some(kind @ (Kind::Class | Kind::Struct | Kind::Interface | Kind::Enum | Kind::Module))
+                if is_body =>
+            {
+                self.members(&scope.enter(name, kind));
+            }
+            Some(Kind::TypeAlias) => self.members(&scope.enter(name, Kind::Interface)),
+            // Bodies are left for the parser, since markup and here-documents can hide where they end.
+            _ => self.lexer.skip_block(),
+        }
+    }
+
+    fn ends_at_line(&self, last: Token, next: Token) -> bool {
+        if self.dialect.has_mnemonics {
+            // Neither `include "file"` nor the `let x = 1 in` before a record ends with a semicolon.
+            let is_opening = self.keyword(next).is_some() || self.is_extension(next);
+            return is_opening && (next.starts_line || self.lexer.word(last) == b"in");
+        }
+        let is_unfinished =
+            matches!(last.kind, b',' | b'.' | b'=' | b':' | b'|' | b'&' | b'+' | ARROW | FAT_ARROW | PATH);
+        let is_continuation =
+            matches!(next.kind, b'{' | b'.' | b'=' | b':' | b'|' | b'&' | b'?' | b'+' | ARROW | FAT_ARROW)
+                || matches!(self.lexer.word(next), b"extends" | b"implements" | b"where" | b"with");
+        self.dialect.newline_ends && next.starts_line && !is_unfinished && !is_continuation
+    }
+}
+
+/// Words that may stand before the keyword or name, in any of these languages.
+fn is_modifier(word: &[u8]) -> bool {
+    matches!(
+        word,
+        b"pub"
+            | b"public"
+            | b"private"
+            | b"protected"
+            | b"internal"
+            | b"fileprivate"
+            | b"export"
+            | b"default"
+            | b"declare"
+            | b"static"
+            | b"abstract"
+            | b"final"
+            | b"open"
+            | b"override"
+            | b"sealed"
+            | b"async"
+            | b"unsafe"
+            | b"extern"
+            | b"external"
+            | b"inline"
+            | b"mut"
+            | b"readonly"
+            | b"data"
+            | b"value"
+            | b"inner"
+            | b"annotation"
+            | b"companion"
+            | b"const"
+            | b"lateinit"
+            | b"suspend"
+            | b"operator"
+            | b"infix"
+            | b"tailrec"
+            | b"expect"
+            | b"actual"
+            | b"implicit"
+            | b"lazy"
+            | b"case"
+            | b"mutating"
+            | b"weak"
+            | b"convenience"
+            | b"required"
+            | b"optional"
+            | b"repeated"
+            | b"indirect"
+            | b"nonisolated"
+            | b"packed"
+            | b"get"
+            | b"set"
+    )
+}

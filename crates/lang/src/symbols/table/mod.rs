@@ -1,0 +1,25 @@
+//! Which rules and which grammar serve each language.
+
+mod dialects;
+#[cfg(feature = "grammars")]
+mod grammars;
+mod patterns;
+
+#[cfg(feature = "grammars")]
+pub(super) use grammars::grammar;
+
+use super::lines::Rules;
+use crate::Language;
+
+pub(super) fn rules(language: Language) -> Option<&'static Rules> {
+    dialects::rules(language.name()).or_else(|| patterns::rules(language.name()))
+}
+
+/// Gives a table entry the static home that its compiled form is kept in.
+macro_rules! entry {
+    ($type:ty, $value:expr) => {{
+        static ENTRY: $type = $value;
+        &ENTRY
+    }};
+}
+use entry;
