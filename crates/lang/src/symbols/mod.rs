@@ -15,9 +15,9 @@ pub use kind::Kind;
 use crate::Language;
 
 /// Raised whenever an extractor's output changes, so that stored symbols are made again.
-pub const VERSION: u16 = 2;
+pub const VERSION: u16 = 3;
 
-/// A definition or declaration. Locals and parameters are not symbols.
+/// A definition or declaration. Local variables and parameters are not symbols.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol {
     /// Bytes of the text.

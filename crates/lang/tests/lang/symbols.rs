@@ -146,10 +146,13 @@ fn repetitive_text_is_survived() {
     ];
     for name in ["c++", "java", "go", "python", "rust", "typescript", "tablegen", "ruby", "shell"] {
         for piece in pieces {
-            check_invariants(
-                Language::from_name(name).unwrap(),
-                piece.repeat(50_000 / piece.len()).as_bytes(),
-            );
+            // The parser takes the shorter text and leaves the longer one to the line rules.
+            for size in [3_000, 300_000] {
+                check_invariants(
+                    Language::from_name(name).unwrap(),
+                    piece.repeat(size / piece.len()).as_bytes(),
+                );
+            }
         }
     }
 }

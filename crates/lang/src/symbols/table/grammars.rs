@@ -23,7 +23,6 @@ macro_rules! c_grammar {
             Struct "union_specifier" "body? name",
             Class "class_specifier" "body? name",
             Enum "enum_specifier" "body? name",
-            EnumMember "enumerator" "name",
             TypeAlias "type_definition" "declarator",
             TypeAlias "alias_declaration" "name",
             Interface "concept_definition" "name",

@@ -62,6 +62,17 @@ impl Scanner<'_> {
             let is_declaration = word(0) != b"friend" && kind != Kind::Module;
             return if is_declaration { Declarator::Forward(last, kind) } else { Declarator::None };
         }
+        if let [.., keyword, attribute, Token { kind: WORD, .. }] = *tokens
+            && looks_like_macro(self.lexer.word(attribute))
+            && (self.lexer.word(keyword) == b"class"
+                || self.lexer.word(keyword) == b"struct" && word(0) == b"template")
+        {
+            return if word(0) == b"friend" {
+                Declarator::None
+            } else {
+                Declarator::Forward(last, Kind::Class)
+            };
+        }
         // Without semicolons, `println total` has the shape of a declaration.
         if self.dialect.newline_ends && terminator != b'=' && (!scope.is_type() || terminator == b'{') {
             return Declarator::None;
@@ -315,6 +326,7 @@ pub(super) fn is_attribute(word: &[u8]) -> bool {
             | b"decltype"
             | b"typeof"
             | b"__typeof__"
+            | b"__typeof"
             | b"noexcept"
             | b"throw"
             | b"requires"

@@ -24,7 +24,7 @@ impl Scanner<'_> {
             let mut local = Scanner { lexer, dialect: self.dialect, is_local: true };
             let mut head = Head { tokens: Vec::new(), start: local.lexer.peek().start };
             local.statement(&mut head, &mut scope);
-            read_to = local.lexer.peek().start;
+            read_to = local.lexer.last_end;
             // Macros were noted when the body was skipped.
             let found = local.lexer.outline.definitions.into_iter();
             let kept = found.filter(|it| {

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::Scanner;
 use super::declarator::is_builtin_type;
 use crate::symbols::Kind;
-use crate::symbols::definition::{Scope, Span, is_upper_case};
+use crate::symbols::definition::{Scope, Span, is_upper_case, slice};
 use crate::symbols::lines::lexer::{END, Token, WORD};
 
 /// Whether a part of the macro's name is `wanted`, as `DEFINE` is of `SYSCALL_DEFINE4`.
@@ -67,6 +67,12 @@ impl Scanner<'_> {
         };
         let is_declaration =
             has_part(name, "DECLARE") && !has_body && !is_static && scope.kind != Some(Kind::Struct);
+        // Some such macros take a name defined elsewhere: a constant, or the class that they stand in.
+        let is_own_class =
+            scope.name.as_ref().is_some_and(|own| slice(self.lexer.text, own) == word.as_bytes());
+        if is_declaration && is_upper_case(word.as_bytes()) || is_own_class && !has_body {
+            return;
+        }
         let definition = self.define(&scope, defined.span(), kind, extent);
         definition.is_declaration = is_declaration;
         if alias.is_some() {

@@ -12,7 +12,10 @@ impl<'a> Lexer<'a> {
         match self.read_directive() {
             (b"if", b"0") => {
                 self.conditionals.push(self.depth);
-                self.skip_branches(true);
+                let (start, count) = (self.at as u32, self.outline.opaque.len());
+                let end = self.skip_branches(true) as u32;
+                self.outline.opaque.truncate(count);
+                self.outline.opaque.push(start..(end - 1).max(start));
             }
             (b"if" | b"ifdef" | b"ifndef", _) => self.conditionals.push(self.depth),
             // Where one branch opened or closed a bracket, the others would do so again.
@@ -24,26 +27,29 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Skips to the conditional's `#endif` or next branch. Macros on the way still count.
-    fn skip_branches(&mut self, stops_at_branch: bool) {
+    /// Skips to the conditional's `#endif` or next branch, and returns where that starts.
+    /// Macros on the way still count.
+    fn skip_branches(&mut self, stops_at_branch: bool) -> usize {
         let mut nested = 0;
         while let Some(offset) = memchr(b'#', &self.text[self.at..]) {
-            self.at += offset + 1;
-            if !self.starts_line(self.at - 1) {
+            let hash = self.at + offset;
+            self.at = hash + 1;
+            if !self.starts_line(hash) {
                 continue;
             }
             match self.read_directive().0 {
                 b"if" | b"ifdef" | b"ifndef" => nested += 1,
-                b"else" | b"elif" if nested == 0 && stops_at_branch => return,
+                b"else" | b"elif" if nested == 0 && stops_at_branch => return hash,
                 b"endif" if nested == 0 => {
                     self.conditionals.pop();
-                    return;
+                    return hash;
                 }
                 b"endif" => nested -= 1,
                 _ => {}
             }
         }
         self.at = self.text.len();
+        self.at
     }
 
     /// Records a `#define`, and returns the directive's first two words.

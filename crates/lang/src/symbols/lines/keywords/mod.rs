@@ -1,7 +1,11 @@
 //! Languages that put a keyword before a name and braces around a body: Rust, Kotlin, TypeScript, protobuf.
 
+mod opening;
+
+use opening::is_modifier;
+
 use super::Outline;
-use super::lexer::{ARROW, END, FAT_ARROW, Lexer, Lexicon, NUMBER, PATH, STRING, Token, WORD};
+use super::lexer::{ARROW, END, FAT_ARROW, Lexer, Lexicon, PATH, STRING, Token, WORD};
 use crate::symbols::Kind;
 use crate::symbols::definition::{MAX_NESTING, Scope, Span, slice};
 
@@ -100,137 +104,6 @@ impl Scanner<'_> {
 
     fn is_extension(&self, token: Token) -> bool {
         self.dialect.extensions.iter().any(|it| it.as_bytes() == self.lexer.word(token))
-    }
-
-    /// Reads attributes, modifiers, the keyword and the name. Also returns the last token taken.
-    fn opening(&mut self, scope: &Scope, in_constants: bool) -> (Statement, Token) {
-        let mut statement = Statement::default();
-        let mut last = Token { kind: b',', ..Token::default() };
-        loop {
-            let token = self.lexer.peek();
-            match token.kind {
-                b'@' | b'#' => self.skip_attribute(),
-                b'*' | b'&' | b'!' | STRING => _ = self.lexer.take(),
-                b'<' if statement.kind.is_some() => self.skip_type_parameters(),
-                b'<' if self.lexer.text[token.start as usize..].starts_with(b"<?php") => {
-                    for _ in ["<", "?", "php"] {
-                        self.lexer.take();
-                    }
-                }
-                // `pub(crate)`, `private(set)` and `private[this]`
-                b'(' | b'[' if matches!(self.lexer.word(last), b"pub" | b"private") => _ = self.lexer.take(),
-                // Thrift's `1:` and PHP's `?int`.
-                NUMBER | b'?' if self.dialect.members == Members::NameLast => {
-                    self.lexer.take();
-                    self.lexer.take_if(b':');
-                }
-                WORD => {
-                    last = self.lexer.take();
-                    let next = self.lexer.peek();
-                    let word = self.lexer.word(token);
-                    let is_followed = matches!(next.kind, WORD | STRING | b'*' | b'&' | b'#' | b'@' | b'!')
-                        || next.kind == b'<' && statement.kind.is_none()
-                        || matches!(word, b"pub" | b"private");
-                    if self.is_extension(token)
-                        && statement.kind.is_none()
-                        && (is_followed || next.kind == b'{')
-                    {
-                        statement.is_extension = true;
-                        return (statement, last);
-                    }
-                    match self.keyword(token) {
-                        // `enum class` and `const val`
-                        Some(Kind::Class) if statement.kind == Some(Kind::Enum) => {}
-                        Some(Kind::Variable) if statement.kind == Some(Kind::Constant) && is_followed => {}
-                        Some(kind) if is_followed => statement.kind = Some(kind),
-                        Some(Kind::Constructor) => {
-                            (statement.name, statement.kind) = (Some(token), Some(Kind::Constructor));
-                            return (statement, last);
-                        }
-                        Some(_) if statement.kind.is_none() && !scope.is_type() => return (statement, last),
-                        _ if is_followed && next.kind != b'<' && is_modifier(word) => {}
-                        _ => return (self.named(statement.kind, token, scope, in_constants), last),
-                    }
-                }
-                _ => return (Statement::default(), last),
-            }
-        }
-    }
-
-    /// Reads the name that starts at `first`.
-    fn named(&mut self, keyword: Option<Kind>, first: Token, scope: &Scope, in_constants: bool) -> Statement {
-        let statement = |name, kind| Statement { name: Some(name), kind: Some(kind), ..Statement::default() };
-        let is_directive = matches!(self.lexer.word(first), b"option" | b"reserved" | b"extensions" | b"use");
-        if keyword.is_none() && is_directive && self.dialect.members == Members::NameLast {
-            return Statement::default();
-        }
-        if keyword.is_none() && in_constants {
-            return statement(first, Kind::EnumMember);
-        }
-        if keyword.is_some() || !scope.is_type() {
-            let (mut qualifier, mut name) = (None, first);
-            // A receiver, as in `fun List<T>.second()` and `Queue.prototype.push = …`.
-            loop {
-                if keyword == Some(Kind::Function) && self.lexer.peek().kind == b'<' {
-                    self.skip_type_parameters();
-                }
-                if !matches!(self.lexer.peek().kind, b'.' | b'\\') {
-                    break;
-                }
-                self.lexer.take();
-                let Some(next) = self.lexer.take_if(WORD) else { break };
-                qualifier = if self.lexer.word(name) == b"prototype" { qualifier } else { Some(name) };
-                name = next;
-            }
-            let is_assignment = keyword.is_none();
-            if is_assignment && self.lexer.peek().kind != b'=' {
-                return Statement::default();
-            }
-            return Statement {
-                qualifier,
-                is_assignment,
-                ..statement(name, keyword.unwrap_or(Kind::Variable))
-            };
-        }
-        match self.dialect.members {
-            Members::NameFirst => {
-                self.lexer.take_if(b'?');
-                let is_method = matches!(self.lexer.peek().kind, b'(' | b'<');
-                statement(first, if is_method { Kind::Method } else { Kind::Field })
-            }
-            Members::NameLast => {
-                // A PHP property needs no type.
-                let mut name = Some(first).filter(|it| self.lexer.word(*it).starts_with(b"$"));
-                while let next = self.lexer.peek()
-                    && matches!(next.kind, WORD | b'.' | b'<' | b'|' | b'?' | b'\\')
-                    && !(next.starts_line && self.dialect.newline_ends)
-                {
-                    match self.lexer.take().kind {
-                        b'<' => self.lexer.skip_angles(),
-                        kind => name = Some(next).filter(|_| kind == WORD),
-                    }
-                }
-                let kind = if self.lexer.peek().kind == b'(' { Kind::Method } else { Kind::Field };
-                name.map(|name| statement(name, kind)).unwrap_or_default()
-            }
-            Members::None => Statement::default(),
-        }
-    }
-
-    fn skip_type_parameters(&mut self) {
-        self.lexer.take();
-        self.lexer.skip_angles();
-    }
-
-    /// `@name(…)` and `#[…]`. The `#` of a private name is dropped alone.
-    fn skip_attribute(&mut self) {
-        if self.lexer.take().kind == b'#' {
-            self.lexer.take_if(b'!');
-            self.lexer.take_if(b'[');
-        } else if let Some(name) = self.lexer.take_if(WORD) {
-            self.lexer.take_path(name);
-            self.lexer.take_if(b'(');
-        }
     }
 
     /// Reads to the end of the statement, and returns the token kind that ended it.
@@ -335,14 +208,13 @@ impl Scanner<'_> {
         let name = statement.name.map(Token::span);
         match statement.kind {
             _ if scope.depth >= MAX_NESTING => self.lexer.skip_block(),
-            // TableGen's `let … in {` and `foreach … in {` only group records.
-            None if statement.is_extension && self.dialect.has_mnemonics => {
+            // `companion object`, `oneof` and TableGen's `let … in` only group the members of what is around them.
+            None if statement.is_extension
+                && (name.is_none() || scope.is_type() || self.dialect.has_mnemonics) =>
+            {
                 self.members(&Scope { depth: scope.depth + 1, ..scope.clone() });
             }
-            // Inside a type, as with `companion object` and `oneof`, the members are that type's.
-            None if statement.is_extension => {
-                self.members(&scope.enter(name.filter(|_| !scope.is_type()), Kind::Class))
-            }
+            None if statement.is_extension => self.members(&scope.enter(name, Kind::Class)),
             Some(kind @ (Kind::Class | Kind::Struct | Kind::Interface | Kind::Enum | Kind::Module))
                 if is_body =>
             {
@@ -367,60 +239,4 @@ impl Scanner<'_> {
                 || matches!(self.lexer.word(next), b"extends" | b"implements" | b"where" | b"with");
         self.dialect.newline_ends && next.starts_line && !is_unfinished && !is_continuation
     }
-}
-
-/// Words that may stand before the keyword or name, in any of these languages.
-fn is_modifier(word: &[u8]) -> bool {
-    matches!(
-        word,
-        b"pub"
-            | b"public"
-            | b"private"
-            | b"protected"
-            | b"internal"
-            | b"fileprivate"
-            | b"export"
-            | b"default"
-            | b"declare"
-            | b"static"
-            | b"abstract"
-            | b"final"
-            | b"open"
-            | b"override"
-            | b"sealed"
-            | b"async"
-            | b"unsafe"
-            | b"extern"
-            | b"external"
-            | b"inline"
-            | b"mut"
-            | b"readonly"
-            | b"data"
-            | b"value"
-            | b"inner"
-            | b"annotation"
-            | b"companion"
-            | b"const"
-            | b"lateinit"
-            | b"suspend"
-            | b"operator"
-            | b"infix"
-            | b"tailrec"
-            | b"expect"
-            | b"actual"
-            | b"implicit"
-            | b"lazy"
-            | b"case"
-            | b"mutating"
-            | b"weak"
-            | b"convenience"
-            | b"required"
-            | b"optional"
-            | b"repeated"
-            | b"indirect"
-            | b"nonisolated"
-            | b"packed"
-            | b"get"
-            | b"set"
-    )
 }
