@@ -1,0 +1,59 @@
+//! A folder as a source: the files that ripgrep would search in it.
+
+mod read;
+pub mod stamp;
+mod walk;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Folder {
+    /// Absolute.
+    #[serde(with = "any_path")]
+    pub path: PathBuf,
+    pub no_ignore: bool,
+    pub hidden: bool,
+}
+
+impl Folder {
+    fn path_of(&self, relative: &[u8]) -> PathBuf {
+        self.path.join(relative.to_path_lossy())
+    }
+}
+
+/// A path as a file table spells it: bytes, with `/` between its parts.
+pub fn table_path(relative: &Path) -> Vec<u8> {
+    let bytes = relative.as_os_str().as_encoded_bytes();
+    if cfg!(windows) { bytes.replace(b"\\", b"/") } else { bytes.to_vec() }
+}
+
+/// JSON holds only Unicode, and a folder's name need not be.
+mod any_path {
+    use super::*;
+
+    #[derive(Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Stored {
+        Unicode(String),
+        Native(OsString),
+    }
+
+    pub fn serialize<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        path.as_os_str()
+            .to_owned()
+            .into_string()
+            .map_or_else(Stored::Native, Stored::Unicode)
+            .serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
+        Ok(match Stored::deserialize(deserializer)? {
+            Stored::Unicode(path) => path.into(),
+            Stored::Native(path) => path.into(),
+        })
+    }
+}

@@ -1,0 +1,73 @@
+use std::fs::File;
+use std::io::{self, Read};
+use std::time::SystemTime;
+
+use nearmiss_index::text::{MAX_FILE_SIZE, is_binary};
+
+use super::{Folder, stamp};
+use crate::sync::{Contents, Listed, Reader, Reading, Result};
+
+/// Enough to tell that a file is binary without reading all of it.
+const FIRST_READ: usize = 256 << 10;
+
+impl Contents for Folder {
+    fn reader(&self) -> Result<Box<dyn Reader + '_>> {
+        Ok(Box::new(FolderReader { folder: self, buffer: Vec::new() }))
+    }
+}
+
+struct FolderReader<'a> {
+    folder: &'a Folder,
+    buffer: Vec<u8>,
+}
+
+impl Reader for FolderReader<'_> {
+    fn read(&mut self, files: &[&Listed], deliver: &mut dyn FnMut(Reading) -> Result<()>) -> Result<()> {
+        for file in files {
+            deliver(match self.read_file(file) {
+                Ok((length, is_settled)) => Reading::Bytes { raw: &self.buffer[..length], is_settled },
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => Reading::Gone,
+                Err(cause) => Reading::Failed(format!("unreadable: {}", cause.kind())),
+            })?;
+            if self.buffer.len() > 16 << 20 {
+                self.buffer = Vec::new();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl FolderReader<'_> {
+    /// Returns how much was read, and whether the listed stamp vouches for it. Of a binary file
+    /// only the beginning is read.
+    fn read_file(&mut self, listed: &Listed) -> io::Result<(usize, bool)> {
+        let started = SystemTime::now();
+        let mut file = File::open(self.folder.path_of(&listed.path))?;
+        let mut length = self.fill(&mut file, 0, FIRST_READ.min(listed.size as usize))?;
+        let is_text = !is_binary(&self.buffer[..length]);
+        if is_text {
+            length = self.fill(&mut file, length, listed.size as usize)?;
+        }
+        let metadata = file.metadata()?;
+        let is_unchanged = stamp::of(&metadata) == listed.stamp;
+        // Only a file that has changed, or one that reports no size, can have more to read.
+        if !is_unchanged || length == 0 {
+            self.buffer.truncate(length);
+            length += file.take(MAX_FILE_SIZE + 1 - length as u64).read_to_end(&mut self.buffer)?;
+        }
+        // A file whose size is not its length is made up as it is read, as those in /proc are.
+        let is_real = !is_text || length as u64 == listed.size;
+        Ok((length, is_unchanged && is_real && stamp::is_settled(&metadata, started)))
+    }
+
+    fn fill(&mut self, file: &mut File, mut length: usize, wanted: usize) -> io::Result<usize> {
+        self.buffer.resize(self.buffer.len().max(wanted), 0);
+        while length < wanted {
+            match file.read(&mut self.buffer[length..wanted])? {
+                0 => break,
+                count => length += count,
+            }
+        }
+        Ok(length)
+    }
+}

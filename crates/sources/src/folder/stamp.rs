@@ -1,0 +1,47 @@
+//! Stat data as evidence that a file has not changed.
+
+use std::fs::Metadata;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use nearmiss_index::table::Stamp;
+
+/// File systems round times, to as much as two seconds, so a file written just before it was read
+/// could be written again without its times changing.
+const SETTLING_TIME: Duration = Duration::from_secs(2);
+
+/// Size, time of modification, time of change and inode.
+pub fn of(metadata: &Metadata) -> Stamp {
+    let [modified, changed, inode] = times_and_inode(metadata);
+    let mut stamp = Stamp::default();
+    for (field, value) in stamp.chunks_mut(8).zip([metadata.len() as i64, modified, changed, inode]) {
+        field.copy_from_slice(&value.to_le_bytes());
+    }
+    stamp
+}
+
+/// Whether any write after `moment` is sure to change the file's stamp.
+pub(super) fn is_settled(metadata: &Metadata, moment: SystemTime) -> bool {
+    let [modified, changed, _] = times_and_inode(metadata);
+    let is_apart = |time: i64| u128::from(time.abs_diff(nanoseconds(moment))) >= SETTLING_TIME.as_nanos();
+    is_apart(modified) && is_apart(changed)
+}
+
+#[cfg(unix)]
+fn times_and_inode(metadata: &Metadata) -> [i64; 3] {
+    use std::os::unix::fs::MetadataExt;
+    let time = |seconds: i64, nanoseconds: i64| seconds.wrapping_mul(1_000_000_000).wrapping_add(nanoseconds);
+    [
+        time(metadata.mtime(), metadata.mtime_nsec()),
+        time(metadata.ctime(), metadata.ctime_nsec()),
+        metadata.ino() as i64,
+    ]
+}
+
+#[cfg(not(unix))]
+fn times_and_inode(metadata: &Metadata) -> [i64; 3] {
+    [metadata.modified().map_or(0, nanoseconds), metadata.created().map_or(0, nanoseconds), 1]
+}
+
+fn nanoseconds(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_nanos() as i64)
+}

@@ -1,0 +1,28 @@
+use std::io;
+use std::path::PathBuf;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The index itself failed, which stops a sync. Any other error is one source's.
+    #[error(transparent)]
+    Index(#[from] nearmiss_index::Error),
+    #[error("the index's list of sources is not understood ({0}); upgrade nearmiss")]
+    UnknownCatalog(serde_json::Error),
+    #[error("no source is named {name:?}; {}", match suggestion {
+        Some(other) => format!("did you mean {other:?}?"),
+        None => "`nearmiss list` shows them".to_owned(),
+    })]
+    UnknownSource { name: String, suggestion: Option<String> },
+    #[error(
+        "the name {name:?} is taken by {location}; choose another with --name, or remove that source first"
+    )]
+    NameTaken { name: String, location: String },
+    #[error(
+        "{0:?} cannot be a source's name: it must be 1 to 255 bytes, without control characters or an empty, `.` or `..` part; choose another with --name"
+    )]
+    BadName(String),
+    #[error("cannot read the folder {path}: {cause}")]
+    Folder { path: PathBuf, cause: io::Error },
+}

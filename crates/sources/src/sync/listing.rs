@@ -1,0 +1,59 @@
+//! What any kind of source gives a sync: its files as they are now, and a way to read them.
+
+use nearmiss_index::table::{RevisionSet, SourceDetails, Stamp};
+
+use super::Result;
+
+pub(crate) struct Listing {
+    /// In order of path.
+    pub files: Vec<Listed>,
+    /// Only paths that begin with this were looked at; the others stay as they were.
+    pub scope: Vec<u8>,
+    pub details: SourceDetails,
+    pub contents: Box<dyn Contents>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Listed {
+    pub path: Vec<u8>,
+    pub stamp: Stamp,
+    pub size: u64,
+    pub revisions: RevisionSet,
+    /// Why it is not to be read.
+    pub left_out: Option<String>,
+}
+
+impl Listed {
+    pub fn file(path: Vec<u8>, stamp: Stamp, size: u64) -> Self {
+        let left_out = (size > nearmiss_index::text::MAX_FILE_SIZE).then(|| TOO_LARGE.to_owned());
+        Self { path, stamp, size, revisions: RevisionSet::DEFAULT, left_out }
+    }
+
+    pub fn left_out(path: Vec<u8>, reason: &str) -> Self {
+        Self { left_out: Some(reason.to_owned()), ..Self::file(path, Stamp::default(), 0) }
+    }
+}
+
+pub(super) const TOO_LARGE: &str = "larger than 1 GiB";
+
+pub(crate) trait Contents: Sync {
+    /// One for each thread.
+    fn reader(&self) -> Result<Box<dyn Reader + '_>>;
+}
+
+pub(crate) trait Reader {
+    /// Delivers one reading for each file, in order. An error fails the whole source.
+    fn read(&mut self, files: &[&Listed], deliver: &mut dyn FnMut(Reading) -> Result<()>) -> Result<()>;
+}
+
+pub(crate) enum Reading<'a> {
+    Bytes {
+        raw: &'a [u8],
+        /// The listed stamp is sure to change if the content does.
+        is_settled: bool,
+    },
+    /// It is left out for this reason, and tried again by the next sync.
+    Failed(String),
+    /// It has been deleted since it was listed.
+    Gone,
+}

@@ -1,0 +1,93 @@
+//! Which shard a new source joins.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::HashSet;
+use nearmiss_index::segment::{BlobHash, hash_of};
+use nearmiss_index::{FileId, Shard, Snapshot, text};
+
+use super::{Listed, Listing, Reading, Result};
+
+/// Sources up to this size are packed together, so that thousands of them are a few files.
+const SMALL_SOURCE: u64 = 48 << 20;
+/// A change to one source rewrites its whole shard's table, which bounds a pack.
+const FULL_PACK: u64 = 256 << 20;
+
+const SAMPLED_FILES: usize = 24;
+/// Tiny files are often equal by chance, and large ones are slow to sample.
+const SAMPLED_SIZES: std::ops::Range<u64> = 256..256 << 10;
+
+pub(super) fn size_of(listing: &Listing) -> u64 {
+    listing.files.iter().filter(|file| file.left_out.is_none()).map(|file| file.size).sum()
+}
+
+pub(super) fn fits_pack(source_bytes: u64, pack_bytes: u64) -> bool {
+    source_bytes <= SMALL_SOURCE && pack_bytes + source_bytes <= FULL_PACK
+}
+
+/// A shard of small sources that has room for this one.
+pub(super) fn open_pack(snapshot: &Snapshot, source_bytes: u64) -> Result<Option<FileId>> {
+    for shard in snapshot.shards() {
+        let sizes: Vec<u64> = shard.table.sources()?.iter().map(|source| source.text_bytes).collect();
+        if sizes.iter().all(|&size| size <= SMALL_SOURCE) && fits_pack(source_bytes, sizes.iter().sum()) {
+            return Ok(Some(shard.id));
+        }
+    }
+    Ok(None)
+}
+
+/// Finds forks and copies by their content, whatever they are called and wherever they are hosted.
+#[derive(Default)]
+pub(super) struct Families {
+    /// The hashes of each segment looked at so far, cut to 64 bits.
+    blobs: foldhash::HashMap<FileId, HashSet<u64>>,
+}
+
+impl Families {
+    /// The shard that holds most of a sample of the source's files.
+    pub fn shard_of(&mut self, snapshot: &Snapshot, listing: &Listing) -> Result<Option<FileId>> {
+        if snapshot.shards().is_empty() {
+            return Ok(None);
+        }
+        let sample = sample(listing)?;
+        for shard in snapshot.shards() {
+            if self.count_held(shard, &sample)? * 2 > sample.len() {
+                return Ok(Some(shard.id));
+            }
+        }
+        Ok(None)
+    }
+
+    fn count_held(&mut self, shard: &Shard, sample: &[u64]) -> Result<usize> {
+        for part in &shard.parts {
+            if let Entry::Vacant(slot) = self.blobs.entry(part.id()) {
+                slot.insert(part.segment.blob_hashes()?.iter().map(shorten).collect());
+            }
+        }
+        Ok(sample
+            .iter()
+            .filter(|hash| shard.parts.iter().any(|part| self.blobs[&part.id()].contains(hash)))
+            .count())
+    }
+}
+
+fn sample(listing: &Listing) -> Result<Vec<u64>> {
+    let is_fit = |file: &&Listed| file.left_out.is_none() && SAMPLED_SIZES.contains(&file.size);
+    let fit: Vec<&Listed> = listing.files.iter().filter(is_fit).collect();
+    let chosen: Vec<&Listed> =
+        fit.iter().copied().step_by(fit.len().div_ceil(SAMPLED_FILES).max(1)).collect();
+    let mut hashes = Vec::new();
+    listing.contents.reader()?.read(&chosen, &mut |reading| {
+        if let Reading::Bytes { raw, .. } = reading
+            && !text::is_binary(raw)
+        {
+            hashes.push(shorten(&hash_of(raw)));
+        }
+        Ok(())
+    })?;
+    Ok(hashes)
+}
+
+fn shorten(hash: &BlobHash) -> u64 {
+    u64::from_le_bytes(*hash.first_chunk().expect("a hash has 32 bytes"))
+}

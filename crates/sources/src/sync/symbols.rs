@@ -1,0 +1,46 @@
+//! The phases that follow the text: line rules, then tree-sitter.
+
+use std::time::{Duration, Instant};
+
+use nearmiss_index::symbols::{Extraction, pending_bytes};
+use nearmiss_index::write::{Options, Progress, Writer};
+use nearmiss_index::{Directory, Snapshot};
+use nearmiss_lang::symbols::Extractor;
+
+use super::Result;
+
+/// The most work that a kill can lose.
+const SLICE: Duration = Duration::from_secs(30);
+
+/// How much text `extractor` has yet to see.
+pub fn pending_symbols(snapshot: &Snapshot, extractor: Extractor) -> Result<u64> {
+    Ok(snapshot.parts().map(|part| pending_bytes(part, extractor)).sum::<nearmiss_index::Result<u64>>()?)
+}
+
+/// Runs the extractors up to `last` on whatever they have not seen. The index is locked only to
+/// publish a slice, so searches and syncs go on meanwhile.
+pub fn extract_symbols(
+    directory: &Directory,
+    last: Extractor,
+    options: &Options,
+    progress: &Progress,
+) -> Result<()> {
+    let phases = [(Extractor::Lines, "finding definitions"), (Extractor::Syntax, "parsing definitions")];
+    for (extractor, task) in phases.into_iter().filter(|(extractor, _)| *extractor <= last) {
+        let mut snapshot = Snapshot::open(directory)?;
+        progress.begin(task, pending_symbols(&snapshot, extractor)?);
+        while !progress.is_cancelled() {
+            let mut pending =
+                snapshot.parts().filter(|part| !matches!(pending_bytes(part, extractor), Ok(0)));
+            let Some(part) = pending.next() else { break };
+            drop(pending);
+            let extraction = options
+                .on_own_threads(|| Extraction::run(part, extractor, Instant::now() + SLICE, progress))?;
+            if let Some(mut writer) = Writer::lock(directory, options.clone(), || true)? {
+                writer.publish_symbols(&extraction)?;
+            }
+            snapshot = Snapshot::open(directory)?;
+        }
+    }
+    Ok(())
+}
