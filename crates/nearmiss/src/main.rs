@@ -1,15 +1,19 @@
-mod grep;
+//! The `nearmiss` program: the command line, and what goes to a terminal.
 
+mod arguments;
+mod commands;
+mod grep;
+mod terminal;
+
+use std::io;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let mut args = std::env::args_os().skip(1);
-    let outcome = if grep::called_as_rg() || args.next().is_some_and(|command| command == "grep") {
-        grep::run(args.collect())
-    } else {
-        Err(anyhow::anyhow!("usage: nearmiss grep [FLAGS] PATTERN [PATH...]"))
-    };
-    outcome.unwrap_or_else(|error| {
+    commands::run(arguments::parse()).unwrap_or_else(|error| {
+        // Whoever closed the pipe has what they wanted.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
         grep::complain(format_args!("{error:#}"));
         ExitCode::from(2)
     })

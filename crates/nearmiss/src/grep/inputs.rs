@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::flags::{Flags, Mode, PatternSource};
 
 pub struct Inputs {
-    /// Never empty. `-` is standard input.
+    /// `-` is standard input. Empty only for the whole of an index.
     pub paths: Vec<PathBuf>,
     /// No path was typed, so the working folder or standard input stands in.
     pub implied: bool,
@@ -40,6 +40,13 @@ impl Inputs {
         let mapped = flags.reading.map.unwrap_or(paths.len() <= MOST_MAPPED)
             && paths.iter().all(|path| path.is_file());
         Ok(Self { paths, implied, single_file, mapped })
+    }
+
+    /// In an index a path is `source/path`, and names are always printed.
+    pub fn take_stored(flags: &mut Flags) -> Self {
+        let plain = |path: PathBuf| path.iter().filter(|part| *part != ".").collect();
+        let paths = flags.positional.drain(..).map(PathBuf::from).map(plain).collect();
+        Self { paths, implied: false, single_file: false, mapped: false }
     }
 
     pub fn only_stdin(&self) -> bool {

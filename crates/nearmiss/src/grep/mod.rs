@@ -1,6 +1,6 @@
 //! `nearmiss grep`: ripgrep's flags, output and exit status.
 //!
-//! The command line becomes [`flags::Flags`], and those become [`Settings`]. A driver, such as [`walk`],
+//! The command line becomes [`flags::Flags`], and those become [`Settings`]. A driver, [`walk`] or [`stored`],
 //! hands files to one [`worker::Worker`] a thread. The workers share one [`Output`], which also decides
 //! the exit status.
 
@@ -11,8 +11,10 @@ mod messages;
 mod output;
 mod patterns;
 mod printer;
+mod proof;
 mod settings;
 mod spool;
+mod stored;
 mod walk;
 mod worker;
 
@@ -21,16 +23,19 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use nearmiss_index::{Directory, Snapshot};
 
+use crate::commands::index_in_background;
 use flags::{Flags, Mode};
 use inputs::Inputs;
 pub use messages::{called_as_rg, complain};
 use output::Output;
 use patterns::Patterns;
+use proof::Proofs;
 use settings::Settings;
 
-/// Runs the command, given the arguments that follow `grep`.
-pub fn run(args: Vec<OsString>) -> Result<ExitCode> {
+/// Runs the command, given the arguments that follow `grep`, on an index or else on the files on disk.
+pub fn run(args: Vec<OsString>, index: Option<Directory>) -> Result<ExitCode> {
     let mut flags = Flags::parse(args)?;
     if let Some(text) = information(&flags)? {
         return match io::stdout().write_all(text.as_bytes()) {
@@ -39,13 +44,24 @@ pub fn run(args: Vec<OsString>) -> Result<ExitCode> {
         };
     }
     let patterns = Patterns::take(&mut flags)?;
-    let inputs = Inputs::take(&mut flags)?;
+    let inputs = if index.is_some() { Inputs::take_stored(&mut flags) } else { Inputs::take(&mut flags)? };
     let settings = Settings::new(flags, patterns, inputs)?;
     if settings.can_never_match() {
         return Ok(ExitCode::FAILURE);
     }
     let output = Output::new(&settings, io::stdout());
-    walk::search(&settings, &output, &|_| None);
+    if let Some(directory) = index {
+        let snapshot = Snapshot::open(&directory)?;
+        stored::search(&snapshot, &settings, &output)?;
+        // The process is about to end, which unmaps the files sooner than closing them one by one.
+        std::mem::forget(snapshot);
+    } else {
+        let proofs = Proofs::prepare(&settings);
+        walk::search(&settings, &output, &|file| proofs.no_match(file));
+        if settings.selection.is_within_default() {
+            proofs.worth_indexing().for_each(|(folder, working)| index_in_background(folder, working));
+        }
+    }
     output.finish()
 }
 

@@ -1,5 +1,6 @@
 //! What the workers share: standard output, the totals and the exit status.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -22,6 +23,7 @@ pub struct Output<'a> {
     separator: Vec<u8>,
     stream: Mutex<Stream>,
     totals: Mutex<Totals>,
+    told_faults: Mutex<BTreeSet<String>>,
     failed: AtomicBool,
     stopped: AtomicBool,
 }
@@ -49,6 +51,7 @@ impl<'a> Output<'a> {
             separator: separator.map(|line| [line, b"\n"].concat()).unwrap_or_default(),
             stream: Mutex::new(Stream { writer: Box::new(writer), begun: false, error: None }),
             totals: Mutex::default(),
+            told_faults: Mutex::default(),
             failed: AtomicBool::new(false),
             stopped: AtomicBool::new(false),
         }
@@ -78,6 +81,14 @@ impl<'a> Output<'a> {
         self.failed.store(true, Relaxed);
         if !self.settings.reporting.no_messages {
             complain(message);
+        }
+    }
+
+    /// Unlike other faults this is always told, but each only once.
+    pub fn warn_of_partial_answer(&self, fault: &nearmiss_index::Error) {
+        self.failed.store(true, Relaxed);
+        if lock(&self.told_faults).insert(fault.to_string()) {
+            complain(format_args!("the answer is partial: {fault}"));
         }
     }
 

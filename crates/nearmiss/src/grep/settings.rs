@@ -9,9 +9,10 @@ use grep_cli::{DecompressionReaderBuilder, resolve_binary};
 use grep_regex::RegexMatcher;
 use grep_searcher::{BinaryDetection, MmapChoice, Searcher, SearcherBuilder};
 use ignore::overrides::Override;
+use nearmiss_search::exact::{Pattern, Plan};
 
 use super::filters::{Filters, compile_globs};
-use super::flags::{Binary, Encoding, Flags, Mode, Reading, Reporting, Selection};
+use super::flags::{Binary, Boundary, Encoding, Flags, Mode, Reading, Reporting, Selection};
 use super::inputs::Inputs;
 use super::patterns::Patterns;
 use super::printer::Style;
@@ -89,6 +90,28 @@ impl Settings {
     pub fn can_never_match(&self) -> bool {
         let no_patterns = self.patterns.texts.is_empty() && !self.reading.invert;
         self.mode != Mode::Files && (no_patterns || self.reading.max_count == Some(0))
+    }
+
+    pub fn reads_other_encoding(&self) -> bool {
+        !matches!(self.reading.encoding, Encoding::Auto)
+    }
+
+    /// What an index may rule out: nothing, where flags change which text is matched or printed.
+    pub fn plan(&self) -> Plan {
+        let Self { reading, patterns: Patterns { texts, syntax }, .. } = self;
+        let shows_other_lines = reading.invert || reading.context.passthru || self.mode == Mode::Files;
+        if shows_other_lines || self.reads_other_encoding() || self.conversion.is_some() {
+            return Plan::everything();
+        }
+        let pattern = Pattern {
+            texts,
+            is_literal: syntax.fixed,
+            case: syntax.case,
+            is_whole_word: syntax.boundary != Boundary::Anywhere,
+            spans_lines: syntax.multiline || syntax.null_data,
+            is_ascii_only: syntax.no_unicode,
+        };
+        pattern.plan()
     }
 
     /// Whether a file with no match leaves a trace in the output or the exit status.

@@ -4,6 +4,7 @@ mod read;
 pub mod stamp;
 mod walk;
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -21,7 +22,7 @@ pub struct Folder {
 
 impl Folder {
     fn path_of(&self, relative: &[u8]) -> PathBuf {
-        self.path.join(relative.to_path_lossy())
+        self.path.join(path_from(relative))
     }
 }
 
@@ -29,6 +30,11 @@ impl Folder {
 pub fn table_path(relative: &Path) -> Vec<u8> {
     let bytes = relative.as_os_str().as_encoded_bytes();
     if cfg!(windows) { bytes.replace(b"\\", b"/") } else { bytes.to_vec() }
+}
+
+/// The reverse of [`table_path`]. Where paths must be Unicode, they were when they were stored.
+pub fn path_from(bytes: &[u8]) -> Cow<'_, Path> {
+    bytes.to_path().map_or_else(|_| bytes.to_path_lossy(), Cow::Borrowed)
 }
 
 /// JSON holds only Unicode, and a folder's name need not be.

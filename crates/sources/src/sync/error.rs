@@ -23,6 +23,8 @@ pub enum Error {
         "{0:?} cannot be a source's name: it must be 1 to 255 bytes, without control characters or an empty, `.` or `..` part; choose another with --name"
     )]
     BadName(String),
+    #[error("cannot find your home folder, where private indexes are kept; set HOME")]
+    NoHome,
     #[error("cannot read the folder {path}: {cause}")]
     Folder { path: PathBuf, cause: io::Error },
 }

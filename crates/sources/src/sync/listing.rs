@@ -13,6 +13,13 @@ pub(crate) struct Listing {
     pub contents: Box<dyn Contents>,
 }
 
+impl Listing {
+    /// Of the files that are to be read.
+    pub fn size(&self) -> u64 {
+        self.files.iter().filter(|file| file.left_out.is_none()).map(|file| file.size).sum()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Listed {
     pub path: Vec<u8>,

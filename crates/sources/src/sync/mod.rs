@@ -106,12 +106,10 @@ impl<'a> Syncer<'a> {
         self.finish(MergePolicy::Thorough)
     }
 
-    /// Reads the whole index and deletes its damaged files; a sync then makes them again. Returns
-    /// what was wrong with them.
-    pub fn discard_damaged(&mut self) -> Vec<nearmiss_index::Error> {
-        let (ids, faults): (Vec<_>, _) = self.writer.snapshot().verify().into_iter().unzip();
-        self.writer.discard(ids);
-        faults
+    /// Reads the whole index and deletes its damaged files; a sync then makes them again.
+    pub fn discard_damaged(&mut self) {
+        let damaged = self.writer.snapshot().verify();
+        self.writer.discard(damaged.into_iter().map(|(id, _)| id));
     }
 
     /// Merges every shard's segments as far as they go, leaving no deleted text on disk.
@@ -183,7 +181,7 @@ impl<'a> Syncer<'a> {
     }
 
     fn open_shard_for_new(&mut self, listing: &Listing) -> Result<&mut OpenShard> {
-        let bytes = placement::size_of(listing);
+        let bytes = listing.size();
         let fits = |open: &OpenShard| open.pack_bytes.is_some_and(|pack| placement::fits_pack(bytes, pack));
         // The open shard may hold this source's family, so it is published before the search.
         if !self.open.as_ref().is_some_and(fits) {

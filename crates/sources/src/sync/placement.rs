@@ -17,10 +17,6 @@ const SAMPLED_FILES: usize = 24;
 /// Tiny files are often equal by chance, and large ones are slow to sample.
 const SAMPLED_SIZES: std::ops::Range<u64> = 256..256 << 10;
 
-pub(super) fn size_of(listing: &Listing) -> u64 {
-    listing.files.iter().filter(|file| file.left_out.is_none()).map(|file| file.size).sum()
-}
-
 pub(super) fn fits_pack(source_bytes: u64, pack_bytes: u64) -> bool {
     source_bytes <= SMALL_SOURCE && pack_bytes + source_bytes <= FULL_PACK
 }

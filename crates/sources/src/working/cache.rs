@@ -10,9 +10,10 @@ use nearmiss_index::write::{Options, Writer};
 use nearmiss_index::{Directory, FORMAT_VERSION, Snapshot};
 
 use crate::catalog::{Catalog, Origin};
+use crate::sync::{Error, Result};
 
 /// Past this, the indexes that were used longest ago are deleted.
-const MAX_SIZE: u64 = 10 << 30;
+pub(super) const MAX_SIZE: u64 = 10 << 30;
 /// How exactly the time of last use is kept.
 const USE_RESOLUTION: Duration = Duration::from_secs(3600);
 
@@ -22,9 +23,10 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// `None` for a user who has no home folder.
-    pub fn of_user() -> Option<Self> {
-        Some(Self::at(etcetera::choose_base_strategy().ok()?.cache_dir().join("nearmiss")))
+    pub fn of_user() -> Result<Self> {
+        Ok(Self::at(
+            etcetera::choose_base_strategy().map_err(|_| Error::NoHome)?.cache_dir().join("nearmiss"),
+        ))
     }
 
     pub fn at(root: PathBuf) -> Self {

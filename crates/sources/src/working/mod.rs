@@ -76,18 +76,28 @@ impl WorkingFolder {
         }
     }
 
-    /// Brings the index in the cache up to date. Unless `waits`, it leaves that to any other
-    /// process that is at it already.
-    pub fn update(&self, last: Extractor, waits: bool, progress: &Progress) -> Result<()> {
-        self.update_cached(&self.list(progress)?, last, waits, progress)
+    /// Brings the index in the cache up to date, running the extractors up to `last`.
+    pub fn update(&self, last: Extractor, progress: &Progress) -> Result<()> {
+        self.update_cached(&self.list(progress)?, last, true, progress)
     }
 
-    /// Whether an update could start now: the cache can be written, and nobody else is at it.
-    pub fn can_update(&self) -> bool {
-        !matches!(
-            Writer::lock(&self.directory, Options::default(), || false),
-            Ok(None) | Err(nearmiss_index::Error::Io { .. })
-        )
+    /// Like [`update`](Self::update), but it gives way to any other process that is at it already,
+    /// and leaves alone a folder that would crowd everything else out of the cache.
+    pub fn update_unasked(&self) -> Result<()> {
+        let progress = Progress::default();
+        let listing = self.list(&progress)?;
+        if listing.size() > cache::MAX_SIZE {
+            return Ok(());
+        }
+        self.update_cached(&listing, Extractor::Lines, false, &progress)
+    }
+
+    /// Whether this looks like a project, the cache can be written, and nobody is writing it now.
+    pub fn suits_unasked_update(&self) -> bool {
+        let is_system = ["/proc", "/sys", "/dev"].iter().any(|system| self.root.starts_with(system));
+        let holds_home = etcetera::home_dir().is_ok_and(|home| home.starts_with(self.root.join(&self.scope)));
+        let lock = || Writer::lock(&self.directory, Options::default(), || false);
+        !is_system && !holds_home && !matches!(lock(), Ok(None) | Err(nearmiss_index::Error::Io { .. }))
     }
 
     /// Deletes the index, which is only a cache, for when it has turned out to be damaged.

@@ -12,6 +12,7 @@ use grep_printer::{HyperlinkFormat, UserColorSpec};
 use termcolor::ColorChoice;
 
 pub use help::help;
+pub use nearmiss_search::exact::Case;
 
 /// Every flag's last word. `None` means that the default depends on other flags or on the terminal.
 #[derive(Default)]
@@ -84,14 +85,6 @@ pub struct Syntax {
     pub null_data: bool,
     pub regex_size_limit: Option<usize>,
     pub dfa_size_limit: Option<usize>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Case {
-    #[default]
-    Sensitive,
-    Insensitive,
-    Smart,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -170,6 +163,15 @@ pub struct Selection {
     pub ignore_files_caseless: bool,
     pub no_require_git: bool,
     pub sort: Option<Sort>,
+}
+
+impl Selection {
+    /// Whether every file that this selects is one that a private index would hold.
+    pub fn is_within_default(&self) -> bool {
+        let NoIgnore { dot, exclude, global, parent, vcs, .. } = self.no_ignore;
+        let widens = self.globs.iter().chain(&self.caseless_globs).any(|glob| !glob.starts_with('!'));
+        !(self.hidden || self.follow || widens || dot || exclude || global || parent || vcs)
+    }
 }
 
 /// The kinds of ignore file that are switched off.

@@ -1,0 +1,180 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Code search that forgives typos, and a much faster ripgrep.
+
+Examples:
+  nearmiss adPod                        find addPod, add_pod and their kin in this folder
+  nearmiss pod add new lang:go          words in any order, in Go files
+  nearmiss grep -n 'fn \\w+_pod'         exactly what ripgrep would print
+  nearmiss --index DIR add ~/src/*      index many folders
+  nearmiss --index DIR search adPod     and search them all";
+
+const INDEX_VARIABLE: &str = "NEARMISS_INDEX";
+
+#[derive(Parser)]
+#[command(name = "nearmiss", version, about = EXAMPLES, arg_required_else_help = true)]
+#[command(override_usage = "nearmiss [--index DIR] QUERY...\n       nearmiss [--index DIR] COMMAND ...")]
+pub struct Arguments {
+    /// Use the index in this folder, not the working folder's or your default one
+    #[arg(long, value_name = "DIR", env = INDEX_VARIABLE, value_parser = clap::builder::OsStringValueParser::new())]
+    index: Option<OsString>,
+    /// Search your default index, not the working folder
+    #[arg(long, global = true)]
+    pub all: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find code, best first, forgiving typos (the default command)
+    Search(SearchArguments),
+    /// Find every match of a regex, with ripgrep's flags and output
+    #[command(disable_help_flag = true)]
+    Grep {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Index sources
+    Add(AddArguments),
+    /// Bring sources up to date
+    Sync {
+        /// The sources to sync; all of them if none is named
+        names: Vec<String>,
+        #[command(flatten)]
+        symbols: SymbolArguments,
+    },
+    /// Take a source out of the index
+    Remove { name: String },
+    /// List the sources
+    List {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show the index's size, and each source's last sync and left-out files
+    Status {
+        /// List every file that is left out, with the reason
+        #[arg(long)]
+        left_out: bool,
+    },
+    /// Read the whole index and check it for damage
+    Verify {
+        /// Make damaged parts again from their sources
+        #[arg(long)]
+        repair: bool,
+    },
+    /// Merge the index as far as it goes, leaving no deleted text on disk
+    Compact,
+    /// Bring the working folder's private index up to date, and wait for it
+    Index {
+        /// Also parse the files with tree-sitter, for more exact definitions
+        #[arg(long)]
+        parse: bool,
+        /// Started by a search: give way to any other indexer
+        #[arg(long, hide = true)]
+        background: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct SearchArguments {
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Print path:line:column:text for each matching line, for editors
+    #[arg(long, conflicts_with = "json")]
+    pub vimgrep: bool,
+    /// Show why each hit scored as it did
+    #[arg(long)]
+    pub explain: bool,
+    /// How many files to show
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    pub limit: usize,
+    /// How many files to skip
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub offset: usize,
+    /// Put `--` before a query that begins with a hyphen
+    #[arg(required = true)]
+    pub query: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct AddArguments {
+    /// Folders
+    #[arg(required = true, value_name = "SOURCE")]
+    pub sources: Vec<OsString>,
+    /// What results call the source; by default the last part of its path
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Also index files that .gitignore and its kin exclude
+    #[arg(long)]
+    pub no_ignore: bool,
+    /// Also index hidden files
+    #[arg(long)]
+    pub hidden: bool,
+    #[command(flatten)]
+    pub symbols: SymbolArguments,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct SymbolArguments {
+    /// Return once exact and typo search work; the next sync finds the definitions
+    #[arg(long)]
+    pub defer_symbols: bool,
+    /// Find definitions with the quick line rules only; the next sync parses the files
+    #[arg(long, conflicts_with = "defer_symbols")]
+    pub defer_parsing: bool,
+}
+
+impl Arguments {
+    /// An empty name is no name, so that `NEARMISS_INDEX=` switches the variable off.
+    pub fn index(&self) -> Option<PathBuf> {
+        self.index.as_ref().filter(|name| !name.is_empty()).map(PathBuf::from)
+    }
+}
+
+/// Exits after printing help, or a mistake in the arguments.
+pub fn parse() -> Arguments {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    if crate::grep::called_as_rg() {
+        return Arguments {
+            index: None,
+            all: false,
+            command: Command::Grep { arguments: words.split_off(1) },
+        };
+    }
+    let (mut index, mut all, mut at) = (std::env::var_os(INDEX_VARIABLE), false, 1);
+    while let Some(word) = words.get(at).map(|word| word.to_string_lossy()) {
+        match (&*word, word.strip_prefix("--index=")) {
+            ("--all", _) => all = true,
+            (_, Some(value)) => index = Some(value.into()),
+            ("--index", _) => {
+                at += 1;
+                index = words.get(at).cloned();
+            }
+            // Its arguments are ripgrep's, `--` included, and it has no time to lose.
+            ("grep", _) => {
+                return Arguments {
+                    index,
+                    all,
+                    command: Command::Grep { arguments: words.split_off(at + 1) },
+                };
+            }
+            ("-h" | "--help" | "-V" | "--version" | "help", _) => break,
+            (word, _) => {
+                if word != "search" && Arguments::command().find_subcommand(word).is_none() {
+                    words.insert(at, "search".into());
+                }
+                break;
+            }
+        }
+        at += 1;
+    }
+    Arguments::parse_from(words)
+}

@@ -1,0 +1,160 @@
+//! The commands that describe an index.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+use std::time::{Duration, UNIX_EPOCH};
+
+use anyhow::Result;
+use indicatif::{DecimalBytes, HumanCount};
+use nearmiss_index::table::Source;
+use nearmiss_index::{Directory, Shard, Snapshot};
+use nearmiss_lang::symbols::Extractor;
+use nearmiss_sources::catalog::Catalog;
+use nearmiss_sources::sync::{Outcome, pending_symbols, places};
+use serde_json::json;
+
+use crate::grep::complain;
+use crate::terminal::printable;
+
+pub fn list(directory: &Directory, as_json: bool) -> Result<ExitCode> {
+    let snapshot = Snapshot::open(directory)?;
+    let (catalog, places) = (Catalog::of(&snapshot)?, places(&snapshot)?);
+    let mut out = BufWriter::new(io::stdout().lock());
+    if as_json {
+        let sources = catalog.sources.iter().map(|source| {
+            let stored = places.get(&source.id).map(|(_, stored)| stored);
+            json!({
+                "name": source.name,
+                "location": source.origin.location(),
+                "files": stored.map_or(0, text_files),
+                "bytes": stored.map_or(0, |stored| stored.text_bytes),
+                "left_out": stored.map_or(0, |stored| stored.left_out),
+                "last_success": source.last_success.map(time),
+                "last_error": source.last_error,
+            })
+        });
+        writeln!(out, "{}", json!(sources.collect::<Vec<_>>()))?;
+    } else {
+        for source in &catalog.sources {
+            writeln!(out, "{}\t{}", source.name, printable(source.origin.location()))?;
+        }
+    }
+    out.flush()?;
+    Ok(report_faults(&snapshot))
+}
+
+pub fn status(directory: &Directory, lists_left_out: bool) -> Result<ExitCode> {
+    const NAMED: usize = 10;
+    let snapshot = Snapshot::open(directory)?;
+    let (catalog, places) = (Catalog::of(&snapshot)?, places(&snapshot)?);
+    let mut out = BufWriter::new(io::stdout().lock());
+    if !lists_left_out {
+        let text: u64 = places.values().map(|(_, stored)| stored.text_bytes).sum();
+        let (size, segments) = (DecimalBytes(snapshot.size()), snapshot.parts().count());
+        writeln!(
+            out,
+            "{}: {size} for {} of text; segments: {segments}",
+            directory.root().display(),
+            DecimalBytes(text)
+        )?;
+        for (extractor, work) in
+            [(Extractor::Lines, "searched for definitions"), (Extractor::Syntax, "parsed")]
+        {
+            if let bytes @ 1.. = pending_symbols(&snapshot, extractor)? {
+                writeln!(out, "{} of text is yet to be {work}", DecimalBytes(bytes))?;
+            }
+        }
+    }
+    for source in &catalog.sources {
+        let place = places.get(&source.id);
+        let left_out = place.map(|(shard, stored)| left_out(shard, stored)).transpose()?.unwrap_or_default();
+        if lists_left_out {
+            for (path, reason) in left_out {
+                writeln!(out, "{}/{}\t{reason}", source.name, printable(path))?;
+            }
+            continue;
+        }
+        writeln!(out, "\n{} ({})", source.name, printable(source.origin.location()))?;
+        if let Some((_, stored)) = place {
+            writeln!(out, "  {}", summary(stored))?;
+        }
+        if let Some(seconds) = source.last_success {
+            writeln!(out, "  last synced {}", time(seconds))?;
+        }
+        if let Some(error) = &source.last_error {
+            writeln!(out, "  last sync failed: {}", printable(error))?;
+        }
+        if left_out.len() <= NAMED {
+            left_out
+                .iter()
+                .try_for_each(|(path, reason)| writeln!(out, "  left out: {} ({reason})", printable(path)))?;
+        } else {
+            let mut counts = BTreeMap::<&str, u64>::new();
+            left_out.iter().for_each(|(_, reason)| *counts.entry(reason).or_default() += 1);
+            let counts: Vec<String> =
+                counts.iter().map(|(reason, &count)| format!("{} {reason}", HumanCount(count))).collect();
+            writeln!(out, "  left out: {}; `status --left-out` lists them", counts.join(", "))?;
+        }
+    }
+    out.flush()?;
+    Ok(report_faults(&snapshot))
+}
+
+pub fn verify(directory: &Directory) -> Result<ExitCode> {
+    let snapshot = Snapshot::open(directory)?;
+    let damaged = snapshot.verify();
+    damaged.iter().for_each(|(_, fault)| complain(fault));
+    if report_faults(&snapshot) != ExitCode::SUCCESS || !damaged.is_empty() {
+        return Ok(ExitCode::from(2));
+    }
+    writeln!(
+        io::stdout(),
+        "{}: all {} are sound",
+        directory.root().display(),
+        DecimalBytes(snapshot.size())
+    )?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A line for each source that a sync had to read.
+pub fn report_sync(snapshot: &Snapshot, outcomes: &[Outcome]) -> Result<()> {
+    let (catalog, places) = (Catalog::of(snapshot)?, places(snapshot)?);
+    for outcome in outcomes {
+        if let Ok(read @ 1..) = outcome.result
+            && let Some((_, stored)) = catalog.get(&outcome.name).and_then(|source| places.get(&source.id))
+        {
+            complain(format_args!("{}: {}; {} read", outcome.name, summary(stored), HumanCount(read as u64)));
+        }
+    }
+    Ok(())
+}
+
+fn report_faults(snapshot: &Snapshot) -> ExitCode {
+    let faults: Vec<_> = snapshot.faults().iter().chain(snapshot.symbol_faults()).collect();
+    faults.iter().for_each(complain);
+    ExitCode::from(if faults.is_empty() { 0 } else { 2 })
+}
+
+fn left_out<'a>(shard: &'a Shard, source: &Source) -> Result<Vec<(&'a [u8], &'a str)>> {
+    let mut files = Vec::new();
+    for row in source.rows.clone() {
+        if let Some(reason) = shard.table.reason_left_out(shard.table.row(row)?)? {
+            files.push((shard.table.path(row)?, reason));
+        }
+    }
+    Ok(files)
+}
+
+fn text_files(source: &Source) -> u64 {
+    source.rows.len() as u64 - u64::from(source.left_out)
+}
+
+fn summary(source: &Source) -> String {
+    let (files, left_out) = (HumanCount(text_files(source)), HumanCount(source.left_out.into()));
+    format!("{files} files, {}, {left_out} left out", DecimalBytes(source.text_bytes))
+}
+
+fn time(seconds: u64) -> String {
+    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
+}

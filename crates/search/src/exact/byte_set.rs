@@ -1,0 +1,55 @@
+use nearmiss_index::BitSet;
+use nearmiss_index::text::grams::{self, Class};
+use nearmiss_lang::identifier::is_word_byte;
+
+/// The bytes that may stand at one position of a match.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ByteSet([u64; 4]);
+
+impl ByteSet {
+    pub fn iter(&self) -> impl Iterator<Item = u8> + '_ {
+        [0, 64, 128, 192]
+            .into_iter()
+            .zip(self.0)
+            .flat_map(|(start, word)| BitSet::ones(word).map(move |bit| start + bit as u8))
+    }
+
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    pub fn contains(&self, byte: u8) -> bool {
+        self.0[usize::from(byte / 64)] >> (byte % 64) & 1 == 1
+    }
+
+    pub fn is_within_word(&self) -> bool {
+        self.iter().all(is_word_byte)
+    }
+
+    pub fn is_outside_word(&self) -> bool {
+        !self.iter().any(is_word_byte)
+    }
+
+    pub fn only(&self) -> Option<u8> {
+        self.iter().next().filter(|_| self.count() == 1)
+    }
+
+    /// The one byte that this stands for when case is ignored.
+    pub fn only_folded(&self) -> Option<u8> {
+        let folded = self.iter().next()?.to_ascii_lowercase();
+        self.iter().all(|byte| byte.to_ascii_lowercase() == folded).then_some(folded)
+    }
+
+    pub fn classes(&self) -> Vec<Class> {
+        let classes = self.iter().fold(0_u64, |classes, byte| classes | 1 << grams::class(byte));
+        BitSet::ones(classes).map(|class| class as Class).collect()
+    }
+}
+
+impl FromIterator<u8> for ByteSet {
+    fn from_iter<I: IntoIterator<Item = u8>>(bytes: I) -> Self {
+        let mut set = Self::default();
+        bytes.into_iter().for_each(|byte| set.0[usize::from(byte / 64)] |= 1 << (byte % 64));
+        set
+    }
+}

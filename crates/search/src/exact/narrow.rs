@@ -1,0 +1,150 @@
+//! Applies a plan to a segment, skipping any filter that costs more than it can save.
+
+use std::ops::RangeInclusive;
+
+use nearmiss_index::segment::Segment;
+use nearmiss_index::text::grams::Gram;
+use nearmiss_index::{BitSet, Result};
+
+use super::Plan;
+use super::plan::Need;
+use super::word::WordPattern;
+
+/// Rough costs, in nanoseconds.
+const BLOCK_COST: u64 = 5000;
+const PAGE_COST: u64 = 1500;
+const POSTING_COST: u64 = 3;
+const LOOKUP_COST: u64 = 10_000;
+
+/// Below this, a word rules out too little to pay for more than a glance at the vocabulary.
+const TELLING_BITS: f32 = 10.0;
+
+impl Plan {
+    /// The blocks in which a match may lie. For a pattern that spans lines they are whole blobs.
+    pub fn candidates(&self, segment: &Segment) -> Result<BitSet> {
+        let mut blocks = BitSet::full(segment.block_count());
+        Narrower { segment, spans_lines: self.spans_lines, spent: 0 }.narrow(&self.need, &mut blocks)?;
+        Ok(blocks)
+    }
+}
+
+struct Narrower<'a> {
+    segment: &'a Segment,
+    spans_lines: bool,
+    spent: u64,
+}
+
+impl Narrower<'_> {
+    fn narrow(&mut self, need: &Need, blocks: &mut BitSet) -> Result<()> {
+        match need {
+            Need::All(needs) => self.narrow_by_all(needs, blocks),
+            Need::Any(needs) => self.narrow_by_any(needs, blocks),
+            Need::Gram(grams) => self.narrow_by_gram(grams, self.count(grams)?, blocks),
+            Need::Word(word) => self.narrow_by_word(word, blocks),
+        }
+    }
+
+    /// Grams first, rarest first, since their cost is known and small; then words, most telling first.
+    fn narrow_by_all(&mut self, needs: &[Need], blocks: &mut BitSet) -> Result<()> {
+        let (mut grams, mut words, mut choices) = (Vec::new(), Vec::new(), Vec::new());
+        for need in needs {
+            match need {
+                Need::Gram(ranges) => match self.count(ranges)? {
+                    0 => return self.narrow_by_any(&[], blocks),
+                    count => grams.push((count, ranges)),
+                },
+                Need::Word(word) => words.push(word),
+                _ => choices.push(need),
+            }
+        }
+        grams.sort_by_key(|(count, _)| *count);
+        words.sort_by(|a, b| b.information().total_cmp(&a.information()));
+        grams.into_iter().try_for_each(|(count, ranges)| self.narrow_by_gram(ranges, count, blocks))?;
+        choices.into_iter().try_for_each(|choice| self.narrow(choice, blocks))?;
+        words.into_iter().try_for_each(|word| self.narrow_by_word(word, blocks))
+    }
+
+    fn narrow_by_any(&mut self, needs: &[Need], blocks: &mut BitSet) -> Result<()> {
+        let limit = self.spent + scan_cost(blocks).max(100 * LOOKUP_COST);
+        let mut found = BitSet::empty(self.segment.block_count());
+        for need in needs {
+            // Thousands of patterns are quicker to match on the text than to look up one by one.
+            if self.spent > limit || blocks.is_empty() {
+                return Ok(());
+            }
+            let mut passing = blocks.clone();
+            self.narrow(need, &mut passing)?;
+            found.unite(&passing);
+        }
+        *blocks = found;
+        Ok(())
+    }
+
+    fn count(&self, grams: &[RangeInclusive<Gram>]) -> Result<u64> {
+        grams.iter().map(|range| self.segment.grams().count(range)).sum()
+    }
+
+    fn narrow_by_gram(
+        &mut self,
+        grams: &[RangeInclusive<Gram>],
+        count: u64,
+        blocks: &mut BitSet,
+    ) -> Result<()> {
+        // Dense lists are bitmaps, which cost little however many blocks they name.
+        let all = u64::from(self.segment.block_count());
+        let cost = if grams.len() == 1 && grams[0].start() == grams[0].end() && count > all / 5 {
+            all / 16
+        } else {
+            count * POSTING_COST
+        };
+        if cost > scan_cost(blocks) / 2 {
+            return Ok(());
+        }
+        self.spent += cost + LOOKUP_COST;
+        let mut holding = BitSet::empty(self.segment.block_count());
+        grams.iter().try_for_each(|range| self.segment.grams().add_to(range, &mut holding))?;
+        self.keep(holding, blocks)
+    }
+
+    fn narrow_by_word(&mut self, word: &WordPattern, blocks: &mut BitSet) -> Result<()> {
+        if blocks.is_empty() {
+            return Ok(());
+        }
+        let budget = scan_cost(blocks) / if word.information() < TELLING_BITS { 100 } else { 2 };
+        let vocabulary = self.segment.vocabulary();
+        self.spent += LOOKUP_COST;
+        let Some((terms, pages)) = word.terms(vocabulary, (budget / PAGE_COST).max(1) as u32)? else {
+            return Ok(());
+        };
+        let cost = terms.iter().map(|term| u64::from(term.block_count) * POSTING_COST).sum::<u64>();
+        self.spent += u64::from(pages) * PAGE_COST;
+        if cost > scan_cost(blocks) / 2 {
+            return Ok(());
+        }
+        self.spent += cost;
+        let mut holding = BitSet::empty(self.segment.block_count());
+        for term in terms {
+            vocabulary.postings(term)?.add_to(&mut holding);
+        }
+        self.keep(holding, blocks)
+    }
+
+    fn keep(&self, mut holding: BitSet, blocks: &mut BitSet) -> Result<()> {
+        if self.spans_lines {
+            let mut covered = 0;
+            for block in holding.clone().iter() {
+                if block >= covered {
+                    let whole = self.segment.blob(self.segment.block(block)?.blob)?.blocks;
+                    covered = whole.end;
+                    whole.for_each(|block| holding.insert(block));
+                }
+            }
+        }
+        blocks.intersect(&holding);
+        Ok(())
+    }
+}
+
+fn scan_cost(blocks: &BitSet) -> u64 {
+    u64::from(blocks.count()) * BLOCK_COST
+}

@@ -1,0 +1,121 @@
+//! What a block must hold for a pattern to match in it.
+
+use std::ops::RangeInclusive;
+
+use nearmiss_index::text::grams::{self, Class, Gram};
+use regex_syntax::hir::Hir;
+
+use super::byte_set::ByteSet;
+use super::shape::{self, Position};
+use super::word::WordPattern;
+
+/// A window of a pattern that stands for more grams than this says too little to be worth reading.
+const MOST_GRAMS: usize = 128;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(super) need: Need,
+    /// The needs may be met in different blocks of one blob.
+    pub(super) spans_lines: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Need {
+    /// With none, everything passes.
+    All(Vec<Need>),
+    /// With none, nothing passes.
+    Any(Vec<Need>),
+    /// One of these grams.
+    Gram(Vec<RangeInclusive<Gram>>),
+    Word(WordPattern),
+}
+
+impl Plan {
+    pub fn of(hir: &Hir, spans_lines: bool) -> Self {
+        Self { need: shape::need_of(hir, spans_lines), spans_lines }
+    }
+
+    pub fn everything() -> Self {
+        Self { need: Need::NOTHING, spans_lines: false }
+    }
+
+    /// Whether the index can rule nothing out.
+    pub fn is_everything(&self) -> bool {
+        self.need == Need::NOTHING
+    }
+}
+
+impl Need {
+    pub const NOTHING: Self = Self::All(Vec::new());
+
+    pub fn all(needs: impl IntoIterator<Item = Self>) -> Self {
+        // A longer pattern is narrowed enough by its beginning, and planning stays linear.
+        const MOST_NEEDS: usize = 256;
+        let mut all = Vec::new();
+        let flat =
+            needs.into_iter().flat_map(|need| if let Self::All(inner) = need { inner } else { vec![need] });
+        for need in flat {
+            if all.len() < MOST_NEEDS && !all.contains(&need) {
+                all.push(need);
+            }
+        }
+        if all.len() == 1 { all.remove(0) } else { Self::All(all) }
+    }
+
+    pub fn any(needs: impl IntoIterator<Item = Self>) -> Self {
+        let mut any: Vec<Self> = needs.into_iter().collect();
+        any.dedup();
+        match any.len() {
+            _ if any.contains(&Self::NOTHING) => Self::NOTHING,
+            1 => any.remove(0),
+            _ => Self::Any(any),
+        }
+    }
+
+    /// The words and grams of consecutive positions on one line.
+    pub fn of_run(run: &[Position]) -> Self {
+        let run = &run[..run.len().min(512)];
+        let mut needs = Vec::new();
+        let mut start = 0;
+        for piece in run.chunk_by(|a, b| a.bytes.is_within_word() == b.bytes.is_within_word()) {
+            let end = start + piece.len();
+            if piece[0].bytes.is_within_word() {
+                let is_outside = |at: Option<usize>| {
+                    at.and_then(|at| run.get(at)).is_some_and(|other| other.bytes.is_outside_word())
+                };
+                let starts_word = piece[0].starts_word || is_outside(start.checked_sub(1));
+                let ends_word = piece[piece.len() - 1].ends_word || is_outside(Some(end));
+                let sets = piece.iter().map(|position| position.bytes).collect();
+                needs.push(Self::Word(WordPattern::new(sets, starts_word, ends_word)));
+            }
+            start = end;
+        }
+
+        let sets: Vec<ByteSet> = run.iter().map(|position| position.bytes).collect();
+        needs.extend(sets.windows(sets.len().clamp(1, 3)).filter_map(Self::of_window));
+        let exact: Vec<Option<u8>> =
+            sets.iter().map(|set| set.only().filter(|byte| !byte.is_ascii())).collect();
+        let pairs = exact.windows(2).filter_map(|pair| Some(grams::non_ascii_pair(pair[0]?, pair[1]?)));
+        let triples = exact
+            .windows(3)
+            .filter_map(|bytes| Some(grams::non_ascii_triple([bytes[0]?, bytes[1]?, bytes[2]?])));
+        needs.extend(pairs.chain(triples).map(|gram| Self::Gram(vec![gram..=gram])));
+        Self::all(needs)
+    }
+
+    /// Only a window that is sure to reach outside a word has been indexed.
+    fn of_window(window: &[ByteSet]) -> Option<Self> {
+        window.iter().find(|set| set.is_outside_word())?;
+        let mut spellings: Vec<Vec<Class>> = vec![Vec::new()];
+        for classes in window.iter().map(ByteSet::classes) {
+            if spellings.len() * classes.len() > MOST_GRAMS {
+                return None;
+            }
+            spellings = spellings
+                .iter()
+                .flat_map(|head| classes.iter().map(|&class| [head, &[class][..]].concat()))
+                .collect();
+        }
+        Some(Self::Gram(spellings.iter().map(|classes| grams::starting_with(classes)).collect()))
+    }
+}

@@ -1,0 +1,208 @@
+//! From a regex to what it needs: each way of matching is written out as runs of byte sets.
+//!
+//! Every step here only loosens the regex, by replacing part of it with a gap that anything may
+//! fill, so whatever the regex matches meets the need.
+
+use nearmiss_index::text::grams;
+use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind, Look, Repetition};
+
+use super::byte_set::ByteSet;
+use super::plan::Need;
+
+/// Past this many ways of matching, a choice is planned apart from its neighbours.
+const MOST_SHAPES: usize = 16;
+/// A repetition is written out up to this many items.
+const LONGEST_REPEAT: usize = 64;
+/// A class with up to this many characters beyond ASCII has them spelled out.
+const MOST_SPELLED: usize = 4;
+
+/// One byte of a run. An assertion can tell that a word byte is its word's first or last.
+#[derive(Clone, Copy)]
+pub(super) struct Position {
+    pub bytes: ByteSet,
+    pub starts_word: bool,
+    pub ends_word: bool,
+}
+
+#[derive(Clone)]
+enum Item {
+    Byte(ByteSet),
+    /// An assertion: a word byte after it starts a word, or one before it ends a word.
+    Edge {
+        starts: bool,
+        ends: bool,
+    },
+    /// Any text that meets the need.
+    Gap(Need),
+}
+
+type Shape = Vec<Item>;
+
+const GAP: Item = Item::Gap(Need::NOTHING);
+
+/// Classes such as `\w` and `(?i)k` hold characters of several lengths, which would break every run
+/// they stand in. So a match either uses none of their non-ASCII members, and is planned as ASCII, or
+/// uses one, which few blocks hold, and is planned with gaps in their place.
+pub(super) fn need_of(hir: &Hir, spans_lines: bool) -> Need {
+    let mut ascii = Shaper { spans_lines, dropped: Some(Vec::new()) };
+    let as_ascii = need_of_shapes(ascii.shapes(hir));
+    let dropped = ascii.dropped.unwrap_or_default();
+    if dropped.is_empty() {
+        return as_ascii;
+    }
+    let with_gaps = need_of_shapes(Shaper { spans_lines, dropped: None }.shapes(hir));
+    if with_gaps == as_ascii {
+        as_ascii
+    } else {
+        Need::any([as_ascii, Need::all([Need::any(dropped), with_gaps])])
+    }
+}
+
+struct Shaper {
+    spans_lines: bool,
+    /// In the ASCII reading, what it takes to use a character that was left out.
+    dropped: Option<Vec<Need>>,
+}
+
+impl Shaper {
+    fn shapes(&mut self, hir: &Hir) -> Vec<Shape> {
+        match hir.kind() {
+            HirKind::Empty => vec![Vec::new()],
+            HirKind::Literal(literal) => vec![self.literal(&literal.0)],
+            HirKind::Class(Class::Bytes(class)) => {
+                vec![vec![self.byte(class.iter().flat_map(|range| range.start()..=range.end()).collect())]]
+            }
+            HirKind::Class(Class::Unicode(class)) => self.unicode_class(class),
+            HirKind::Look(look) => vec![edge(*look).into_iter().collect()],
+            HirKind::Repetition(repetition) => self.repetition(repetition),
+            HirKind::Capture(capture) => self.shapes(&capture.sub),
+            HirKind::Concat(parts) => {
+                parts.iter().fold(vec![Vec::new()], |heads, part| concat(heads, self.shapes(part)))
+            }
+            HirKind::Alternation(choices) => choices.iter().flat_map(|choice| self.shapes(choice)).collect(),
+        }
+    }
+
+    fn literal(&self, bytes: &[u8]) -> Shape {
+        bytes.iter().map(|&byte| self.byte([byte].into_iter().collect())).collect()
+    }
+
+    /// Blocks end at line feeds, so no run may hold one.
+    fn byte(&self, bytes: ByteSet) -> Item {
+        if self.spans_lines && bytes.contains(b'\n') { GAP } else { Item::Byte(bytes) }
+    }
+
+    fn unicode_class(&mut self, class: &ClassUnicode) -> Vec<Shape> {
+        let ascii: ByteSet = class
+            .iter()
+            .flat_map(|range| u32::from(range.start())..=u32::from(range.end()).min(0x7f))
+            .map(|code| code as u8)
+            .collect();
+        let beyond = class.iter().flat_map(|range| range.start().max('\u{80}')..=range.end());
+        let beyond: Vec<char> = beyond.take(MOST_SPELLED + 1).collect();
+        let non_ascii = if beyond.len() <= MOST_SPELLED {
+            beyond.iter().map(|character| self.literal(character.to_string().as_bytes())).collect()
+        } else {
+            vec![vec![Item::Gap(Need::Gram(vec![grams::starting_with(&[grams::NON_ASCII; 2])]))]]
+        };
+        if ascii.count() == 0 {
+            return non_ascii;
+        }
+        let item = self.byte(ascii);
+        match &mut self.dropped {
+            _ if beyond.is_empty() => {}
+            // A class as wide as `.` says nothing even as ASCII.
+            Some(dropped) if ascii.count() < 100 => {
+                let need = need_of_shapes(non_ascii);
+                if !dropped.contains(&need) {
+                    dropped.push(need);
+                }
+            }
+            _ => return vec![vec![GAP]],
+        }
+        vec![vec![item]]
+    }
+
+    fn repetition(&mut self, repetition: &Repetition) -> Vec<Shape> {
+        let (least, most) = (repetition.min as usize, repetition.max.map(|most| most as usize));
+        if least == 0 {
+            return if most == Some(1) {
+                [vec![Vec::new()], self.shapes(&repetition.sub)].concat()
+            } else {
+                vec![vec![GAP]]
+            };
+        }
+        let mut once = self.shapes(&repetition.sub);
+        if once.len() != 1 {
+            once = vec![vec![Item::Gap(need_of_shapes(once))]];
+        }
+        let written = least.min((LONGEST_REPEAT / once[0].len().max(1)).max(1));
+        let copies: Shape = std::iter::repeat_n(&once[0], written).flatten().cloned().collect();
+        if Some(written) == most {
+            return vec![copies];
+        }
+        // The text begins with these copies and ends with them. They may be the same ones, but runs
+        // are needed one by one, so saying both is sound. Nested, it would double at every level.
+        let tail = if copies.len() <= LONGEST_REPEAT { copies.clone() } else { Vec::new() };
+        vec![[copies, vec![GAP], tail].concat()]
+    }
+}
+
+fn concat(mut heads: Vec<Shape>, mut tails: Vec<Shape>) -> Vec<Shape> {
+    if heads.len() > 1 && tails.len() > 1 && heads.len() * tails.len() > MOST_SHAPES {
+        heads = vec![vec![Item::Gap(need_of_shapes(heads))]];
+    }
+    // Many choices are written out with a short beginning, but never with a long one.
+    if tails.len() > MOST_SHAPES && heads.iter().any(|head| head.len() > LONGEST_REPEAT) {
+        tails = vec![vec![Item::Gap(need_of_shapes(tails))]];
+    }
+    if heads.len() > MOST_SHAPES && tails.iter().chain(&heads).any(|shape| shape.len() > 4 * LONGEST_REPEAT) {
+        heads = vec![vec![Item::Gap(need_of_shapes(heads))]];
+    }
+    if let [tail] = &tails[..] {
+        heads.iter_mut().for_each(|head| head.extend_from_slice(tail));
+        return heads;
+    }
+    heads.iter().flat_map(|head| tails.iter().map(move |tail| [&head[..], tail].concat())).collect()
+}
+
+/// An ASCII word byte is a Unicode word character too, so a Unicode edge beside one is an ASCII edge.
+fn edge(look: Look) -> Option<Item> {
+    use Look::*;
+    let (starts, ends) = match look {
+        Start | StartLF | StartCRLF | WordStartAscii | WordStartUnicode | WordStartHalfAscii
+        | WordStartHalfUnicode => (true, false),
+        End | EndLF | EndCRLF | WordEndAscii | WordEndUnicode | WordEndHalfAscii | WordEndHalfUnicode => {
+            (false, true)
+        }
+        WordAscii | WordUnicode => (true, true),
+        WordAsciiNegate | WordUnicodeNegate => return None,
+    };
+    Some(Item::Edge { starts, ends })
+}
+
+fn need_of_shapes(shapes: Vec<Shape>) -> Need {
+    Need::any(shapes.into_iter().map(need_of_shape))
+}
+
+fn need_of_shape(shape: Shape) -> Need {
+    let (mut needs, mut run) = (Vec::new(), Vec::<Position>::new());
+    let mut starts_word = false;
+    for item in shape.into_iter().chain([GAP]) {
+        match item {
+            Item::Byte(bytes) => {
+                run.push(Position { bytes, starts_word: std::mem::take(&mut starts_word), ends_word: false })
+            }
+            Item::Edge { starts, ends } => {
+                starts_word |= starts;
+                run.last_mut().into_iter().for_each(|last| last.ends_word |= ends);
+            }
+            Item::Gap(need) => {
+                needs.extend([Need::of_run(&run), need]);
+                run.clear();
+                starts_word = false;
+            }
+        }
+    }
+    Need::all(needs)
+}

@@ -1,0 +1,118 @@
+//! The part of a pattern that lies within one word, put to the vocabulary.
+
+use nearmiss_index::segment::{Term, TermView, Vocabulary};
+use nearmiss_index::text::words::{MAX_FRAGMENT, MAX_TERM};
+use nearmiss_index::{BitSet, Result};
+
+use super::byte_set::ByteSet;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct WordPattern {
+    positions: Vec<ByteSet>,
+    starts_word: bool,
+    ends_word: bool,
+}
+
+impl WordPattern {
+    pub fn new(mut positions: Vec<ByteSet>, starts_word: bool, ends_word: bool) -> Self {
+        let ends_word = ends_word && positions.len() <= MAX_FRAGMENT;
+        positions.truncate(MAX_FRAGMENT);
+        Self { positions, starts_word, ends_word }
+    }
+
+    /// A rough measure, in bits, of how much this rules out.
+    pub fn information(&self) -> f32 {
+        let bits = |set: &ByteSet| {
+            (37.0 / if set.only_folded().is_some() { 1.0 } else { set.count().min(37) as f32 }).log2()
+        };
+        self.positions.iter().map(bits).sum::<f32>()
+            + 3.0 * f32::from(u8::from(self.starts_word) + u8::from(self.ends_word))
+    }
+
+    /// The terms that match, unless that would mean reading more than `most_pages` pages. Also
+    /// returns how many were read.
+    pub fn terms(&self, vocabulary: Vocabulary, most_pages: u32) -> Result<Option<(Vec<Term>, u32)>> {
+        let mut matcher = Matcher::new(self);
+        let mut terms = Vec::new();
+        let pieces = self.key_pieces();
+        if let [key] = &pieces[..]
+            && self.starts_word
+            && self.ends_word
+        {
+            vocabulary.spellings(key, |view| {
+                terms.extend(matcher.accepts(TermView { shared: 0, ..view }).then_some(view.term))
+            })?;
+            return Ok(Some((terms, 1)));
+        }
+        let pages = self.pages(vocabulary, &pieces)?;
+        if pages.count() > most_pages {
+            return Ok(None);
+        }
+        for page in pages.iter() {
+            vocabulary.scan_page(page, |view| {
+                if matcher.accepts(view) {
+                    terms.push(view.term);
+                }
+            })?;
+        }
+        Ok(Some((terms, pages.count())))
+    }
+
+    fn pages(&self, vocabulary: Vocabulary, pieces: &[Vec<u8>]) -> Result<BitSet> {
+        if self.starts_word && !pieces[0].is_empty() {
+            let mut pages = BitSet::empty(vocabulary.page_count());
+            vocabulary.pages_starting_with(&pieces[0])?.for_each(|page| pages.insert(page));
+            return Ok(pages);
+        }
+        vocabulary.pages_containing(&pieces.iter().map(Vec::as_slice).collect::<Vec<_>>(), self.ends_word)
+    }
+
+    /// The stretches of a matching term's key that are known, cut wherever a position has a choice.
+    fn key_pieces(&self) -> Vec<Vec<u8>> {
+        let known = self.positions.split(|set| set.only_folded().is_none());
+        known
+            .map(|sets| sets.iter().filter_map(ByteSet::only_folded).filter(|&byte| byte != b'_').collect())
+            .collect()
+    }
+}
+
+/// Shift-and: bit `n` of a state says that the last `n + 1` bytes match the first positions. The
+/// states of a term's prefix are kept for the next term, which mostly shares it.
+struct Matcher {
+    positions_of_byte: [u64; 256],
+    /// Fed in at each byte but the first.
+    restart: u64,
+    last: u64,
+    ends_word: bool,
+    /// After each number of bytes: the state, and all states so far together.
+    states: [(u64, u64); 2 * (MAX_TERM + 1)],
+}
+
+impl Matcher {
+    fn new(pattern: &WordPattern) -> Self {
+        let mut positions_of_byte = [0; 256];
+        for (position, set) in pattern.positions.iter().enumerate() {
+            set.iter().for_each(|byte| positions_of_byte[usize::from(byte)] |= 1 << position);
+        }
+        Self {
+            positions_of_byte,
+            restart: u64::from(!pattern.starts_word),
+            last: 1 << (pattern.positions.len() - 1),
+            ends_word: pattern.ends_word,
+            states: [(0, 0); _],
+        }
+    }
+
+    #[inline]
+    fn accepts(&mut self, view: TermView) -> bool {
+        let (mut state, mut seen) = self.states[view.shared];
+        let mut fed = self.restart | u64::from(view.shared == 0);
+        for (&byte, kept) in view.spelling[view.shared..].iter().zip(&mut self.states[view.shared + 1..]) {
+            state = (state << 1 | fed) & self.positions_of_byte[usize::from(byte)];
+            seen |= state;
+            *kept = (state, seen);
+            fed = self.restart;
+        }
+        (if self.ends_word { state } else { seen }) & self.last != 0
+    }
+}
