@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::During;
 use crate::manifest::Manifest;
-use crate::{Error, FileId, Result};
+use crate::{Error, FileId, Result, step};
 
 #[derive(Clone, Copy)]
 pub(crate) enum FileKind {
@@ -46,13 +46,9 @@ impl Directory {
 
     /// Makes the folder, private to its owner.
     pub fn create(&self) -> Result<()> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true);
         ["data", "manifests"]
             .iter()
-            .try_for_each(|name| builder.create(self.root.join(name)))
+            .try_for_each(|name| create_private_folder(&self.root.join(name)))
             .during("create", &self.root)
     }
 
@@ -103,8 +99,10 @@ impl Directory {
             .and_then(|()| file.sync_data())
             .during("write", &draft)?;
         sync_folder(&self.root.join("data"))?;
+        step::reached("manifest drafted");
         // Unlike a rename, a link never replaces what another writer has published.
         fs::hard_link(&draft, &path).during("publish", &path)?;
+        step::reached("manifest published");
         sync_folder(&self.root.join("manifests"))
     }
 
@@ -126,6 +124,7 @@ impl Directory {
             |path: &PathBuf| manifest_number(path).is_some_and(|number| number < manifest.number);
         for path in list("manifests").filter(is_outdated).chain(list("data").filter(is_dead)) {
             let _ = fs::remove_file(path);
+            step::reached("garbage deleted");
         }
     }
 
@@ -138,6 +137,14 @@ impl Directory {
 fn manifest_number(path: &Path) -> Option<u64> {
     path.extension().filter(|extension| *extension == MANIFEST_EXTENSION)?;
     path.file_stem()?.to_str()?.parse().ok()
+}
+
+/// Makes a folder and any missing parents, for their owner alone.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
 }
 
 pub(crate) fn create_private(path: &Path) -> Result<File> {

@@ -14,6 +14,7 @@ mod manifest;
 mod postings;
 pub mod segment;
 mod snapshot;
+mod step;
 pub mod symbols;
 pub mod table;
 pub mod text;
@@ -22,7 +23,7 @@ mod verify;
 pub mod write;
 
 pub use bitset::BitSet;
-pub use directory::Directory;
+pub use directory::{Directory, create_private_folder};
 pub use error::{Error, Result};
 pub use manifest::FileId;
 pub use postings::Postings;

@@ -16,7 +16,7 @@ use crate::{Error, FORMAT_VERSION, Result};
 const MAGIC: &str = "nearmiss-index";
 
 /// Names a data file or a shard. Random, so that a name is never used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FileId(u64);
 
 impl FileId {
@@ -78,10 +78,11 @@ impl Manifest {
             Some((version.parse::<u32>().ok()?, checksum, body))
         };
         let (version, checksum, body) = split().ok_or_else(|| damaged("it is not a manifest"))?;
-        if version > FORMAT_VERSION {
+        let is_ours = format!("{:08x}", Self::checksum(FORMAT_VERSION, body)) == checksum;
+        if version != FORMAT_VERSION && !is_ours {
             return Err(Error::TooNew { path: path.to_owned(), found: version });
         }
-        if format!("{:08x}", Self::checksum(version, body)) != checksum {
+        if version != FORMAT_VERSION || !is_ours {
             return Err(damaged("it fails its checksum"));
         }
         let (layout, catalog) = body.split_once('\n').ok_or_else(|| damaged("it has no catalog"))?;

@@ -16,6 +16,7 @@ Examples:
   nearmiss --index DIR search adPod     and search them all";
 
 const INDEX_VARIABLE: &str = "NEARMISS_INDEX";
+const CONFIG_VARIABLE: &str = "NEARMISS_CONFIG";
 
 #[derive(Parser)]
 #[command(name = "nearmiss", version, about = EXAMPLES, arg_required_else_help = true)]
@@ -24,6 +25,9 @@ pub struct Arguments {
     /// Use the index in this folder, not the working folder's or your default one
     #[arg(long, value_name = "DIR", env = INDEX_VARIABLE, value_parser = clap::builder::OsStringValueParser::new())]
     index: Option<OsString>,
+    /// Take the index and its sources from this file; by default from ./nearmiss.toml, if there is one
+    #[arg(long, value_name = "FILE", env = CONFIG_VARIABLE, global = true, value_parser = clap::builder::OsStringValueParser::new())]
+    config: Option<OsString>,
     /// Search your default index, not the working folder
     #[arg(long, global = true)]
     pub all: bool,
@@ -106,7 +110,7 @@ pub struct SearchArguments {
 
 #[derive(Args)]
 pub struct AddArguments {
-    /// Folders
+    /// Folders, git URLs, bare repositories, or owners on a code host: github:ORG, gitlab:GROUP, gitea:https://HOST/ORG
     #[arg(required = true, value_name = "SOURCE")]
     pub sources: Vec<OsString>,
     /// What results call the source; by default the last part of its path
@@ -118,6 +122,27 @@ pub struct AddArguments {
     /// Also index hidden files
     #[arg(long)]
     pub hidden: bool,
+    /// Also index the branches and tags that match; '*' for all
+    #[arg(long = "branch", value_name = "GLOB")]
+    pub branches: Vec<String>,
+    /// Take only the host's repositories that match
+    #[arg(long, value_name = "GLOB")]
+    pub include: Vec<String>,
+    /// Leave out the host's repositories that match
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// Leave out the host's forks
+    #[arg(long)]
+    pub no_forks: bool,
+    /// Leave out the host's archived repositories
+    #[arg(long)]
+    pub no_archived: bool,
+    /// The environment variable that holds the access token
+    #[arg(long, value_name = "NAME")]
+    pub token_env: Option<String>,
+    /// The file that holds the access token
+    #[arg(long, value_name = "FILE", conflicts_with = "token_env")]
+    pub token_file: Option<PathBuf>,
     #[command(flatten)]
     pub symbols: SymbolArguments,
 }
@@ -137,6 +162,10 @@ impl Arguments {
     pub fn index(&self) -> Option<PathBuf> {
         self.index.as_ref().filter(|name| !name.is_empty()).map(PathBuf::from)
     }
+
+    pub fn config(&self) -> Option<PathBuf> {
+        self.config.as_ref().filter(|name| !name.is_empty()).map(PathBuf::from)
+    }
 }
 
 /// Exits after printing help, or a mistake in the arguments.
@@ -145,11 +174,13 @@ pub fn parse() -> Arguments {
     if crate::grep::called_as_rg() {
         return Arguments {
             index: None,
+            config: None,
             all: false,
             command: Command::Grep { arguments: words.split_off(1) },
         };
     }
     let (mut index, mut all, mut at) = (std::env::var_os(INDEX_VARIABLE), false, 1);
+    let mut config = std::env::var_os(CONFIG_VARIABLE);
     while let Some(word) = words.get(at).map(|word| word.to_string_lossy()) {
         match (&*word, word.strip_prefix("--index=")) {
             ("--all", _) => all = true,
@@ -158,10 +189,16 @@ pub fn parse() -> Arguments {
                 at += 1;
                 index = words.get(at).cloned();
             }
+            ("--config", _) => {
+                at += 1;
+                config = words.get(at).cloned();
+            }
+            (word, _) if word.starts_with("--config=") => config = Some(word["--config=".len()..].into()),
             // Its arguments are ripgrep's, `--` included, and it has no time to lose.
             ("grep", _) => {
                 return Arguments {
                     index,
+                    config,
                     all,
                     command: Command::Grep { arguments: words.split_off(at + 1) },
                 };

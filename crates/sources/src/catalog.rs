@@ -6,11 +6,14 @@ use nearmiss_index::Snapshot;
 use serde::{Deserialize, Serialize};
 
 use crate::folder::Folder;
+use crate::git::{self, BranchFilter, GitSource, Membership};
+use crate::hosts::HostSource;
+use crate::hosts::webhook::Push;
 use crate::sync::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
-    /// In order of name.
+    /// In order of name. A code host is one, and so is each of its repositories.
     pub sources: Vec<Source>,
     /// The last id given out; ids are never used twice.
     last_id: u64,
@@ -24,13 +27,31 @@ pub struct Source {
     /// Seconds since 1970.
     pub last_success: Option<u64>,
     /// Why the last sync failed, if it did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_error: Option<String>,
+    /// It comes from a configuration file, and goes when that no longer names it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_declared: bool,
+}
+
+impl Source {
+    /// The same source with other options.
+    pub(crate) fn with_origin(&self, mut origin: Origin) -> Self {
+        if self.origin.location() == origin.location()
+            && let (Origin::Host(old), Origin::Host(new)) = (&self.origin, &mut origin)
+        {
+            new.memory = old.memory;
+        }
+        Self { origin, ..self.clone() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Origin {
     Folder(Folder),
+    Git(GitSource),
+    Host(HostSource),
 }
 
 impl Origin {
@@ -38,7 +59,47 @@ impl Origin {
     pub fn location(&self) -> String {
         match self {
             Self::Folder(folder) => folder.path.display().to_string(),
+            Self::Git(git) => git.url.clone(),
+            Self::Host(HostSource { selector, .. }) => {
+                format!("{}:{}/{}", selector.kind, selector.address, selector.owner)
+            }
         }
+    }
+
+    pub fn as_host(&self) -> Option<&HostSource> {
+        if let Self::Host(host) = self { Some(host) } else { None }
+    }
+
+    pub(crate) fn membership(&self) -> Option<Membership> {
+        if let Self::Git(git) = self { git.found_on } else { None }
+    }
+
+    pub(crate) fn is_discovered(&self) -> bool {
+        self.membership().is_some()
+    }
+
+    /// The repository's id on a host, if it was found there.
+    pub(crate) fn found_on(&self, host_id: u64) -> Option<u64> {
+        self.membership().filter(|member| member.host == host_id).map(|member| member.repository)
+    }
+
+    /// The server's host name and port; empty for this machine.
+    pub(crate) fn server(&self) -> String {
+        let url = match self {
+            Self::Folder(_) => None,
+            Self::Git(git) => git::network_url(&git.url),
+            Self::Host(host) => git::network_url(&host.selector.address),
+        };
+        url.map_or_else(String::new, |url| url.authority().to_owned())
+    }
+
+    pub(crate) fn check_patterns(&self) -> Result<()> {
+        match self {
+            Self::Folder(_) => {}
+            Self::Git(git) => drop(BranchFilter::new(&git.branches)?),
+            Self::Host(host) => drop((BranchFilter::new(&host.branches)?, host.selector.filter()?)),
+        }
+        Ok(())
     }
 }
 
@@ -68,9 +129,55 @@ impl Catalog {
         })
     }
 
+    /// The repositories found on a code host.
+    pub fn members(&self, host_id: u64) -> impl Iterator<Item = &Source> {
+        self.sources.iter().filter(move |source| source.origin.found_on(host_id).is_some())
+    }
+
+    pub(crate) fn host_of(&self, source: &Source) -> Option<&Source> {
+        self.with_id(source.origin.membership()?.host)
+    }
+
+    /// What has become of a source, even if it has been renamed.
+    pub(crate) fn current(&self, source: &Source) -> Option<&Source> {
+        self.get(&source.name).filter(|found| found.id == source.id).or_else(|| self.with_id(source.id))
+    }
+
+    fn with_id(&self, id: u64) -> Option<&Source> {
+        self.sources.iter().find(|source| source.id == id)
+    }
+
+    /// The repositories that a webhook is about, and the hosts on which it may be new or renamed.
+    pub(crate) fn concerned_by(&self, push: &Push) -> Vec<&Source> {
+        let paths: Vec<_> = push.clone_urls.iter().filter_map(|url| git::site_and_path(url)).collect();
+        let is_at = |git: &GitSource| git::site_and_path(&git.url).is_some_and(|ours| paths.contains(&ours));
+        let is_concerned = |source: &&Source| match &source.origin {
+            Origin::Folder(_) => false,
+            // A host may know itself by another address than we do, but its ids hold.
+            Origin::Git(git) => {
+                is_at(git) || git.found_on.is_some_and(|member| member.repository == push.repository_id)
+            }
+            Origin::Host(host) => {
+                let owner = format!("/{}/", host.selector.owner.to_lowercase());
+                let is_known = |member: &Source| {
+                    member.origin.found_on(source.id) == Some(push.repository_id)
+                        && git::site_and_path(&member.origin.location())
+                            .is_some_and(|(_, ours)| paths.iter().any(|(_, path)| *path == ours))
+                };
+                paths.iter().any(|(_, path)| path.contains(&owner)) && !self.sources.iter().any(is_known)
+            }
+        };
+        self.sources.iter().filter(is_concerned).collect()
+    }
+
+    /// Removes a source, and the repositories found through it.
+    pub(crate) fn remove(&mut self, id: u64) {
+        self.sources.retain(|source| source.id != id && source.origin.found_on(id).is_none());
+    }
+
     pub(crate) fn new_source(&mut self, name: String, origin: Origin) -> Source {
         self.last_id += 1;
-        Source { id: self.last_id, name, origin, last_success: None, last_error: None }
+        Source { id: self.last_id, name, origin, last_success: None, last_error: None, is_declared: false }
     }
 
     pub(crate) fn put(&mut self, source: Source) {

@@ -49,6 +49,15 @@ pub enum SecretError {
 }
 
 impl SecretSource {
+    /// `None` for what cannot be a variable's name. A name is stored and shown, so one that looks
+    /// like a token given by mistake is refused too.
+    pub fn variable(name: &str) -> Option<Self> {
+        let is_name =
+            !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let may_be_token = name.len() >= 32 && name != name.to_uppercase() && env::var_os(name).is_none();
+        (is_name && !may_be_token).then(|| Self::Variable(name.to_owned()))
+    }
+
     pub fn read(&self) -> Result<Secret, SecretError> {
         let text = match self {
             Self::Variable(name) => env::var(name).unwrap_or_default(),

@@ -57,6 +57,14 @@ impl SourceSpec {
         })
     }
 
+    pub fn takes_token(&self) -> bool {
+        match self {
+            Self::Folder(_) => false,
+            Self::Git(url) => git::network_url(url).is_some_and(|url| url.scheme().starts_with("http")),
+            Self::Host(_) => true,
+        }
+    }
+
     /// The last part of the path without `.git`. The root folder has none.
     pub fn default_name(&self) -> Option<String> {
         let path = match self {

@@ -27,6 +27,9 @@ pub struct SourceDetails {
     pub revisions: Vec<Revision>,
     /// The repository's address, without credentials.
     pub url: Option<String>,
+    /// `github`, `gitlab` or `gitea`, for a repository that was found through a code host.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_kind: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

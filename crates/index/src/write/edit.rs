@@ -8,7 +8,7 @@ use crate::error::During;
 use crate::manifest::{SegmentEntry, ShardEntry};
 use crate::segment::{BlobHash, Segment};
 use crate::table::{self, Content, SourceFiles};
-use crate::{FileId, Result};
+use crate::{FileId, Result, step};
 
 pub struct ShardEdit {
     /// Every text file named here must be in the shard already or go through `ingest`.
@@ -21,6 +21,7 @@ pub struct ShardEdit {
 impl Writer {
     /// Starts a change to a shard, or with `None` a new shard.
     pub fn edit(&self, shard: Option<FileId>) -> Result<ShardEdit> {
+        step::reached("edit begun");
         self.edit_without(shard, &[])
     }
 
@@ -52,7 +53,9 @@ impl Writer {
     /// Writes and syncs the shard's new files, and returns the manifest that would publish them.
     pub(super) fn stage(&self, edit: ShardEdit) -> Result<crate::manifest::Manifest> {
         let ShardEdit { mut sources, ingest, id, kept } = edit;
+        step::reached("text read");
         let (written, syncs) = ingest.finish()?;
+        step::reached("segments written");
         sources.sort_by(|a, b| a.name.cmp(&b.name));
         let contents = || sources.iter().flat_map(|source| &source.files).map(|file| &file.content);
 

@@ -4,7 +4,7 @@ use super::{Progress, Writer};
 use crate::directory::FileKind;
 use crate::error::During;
 use crate::symbols::Extraction;
-use crate::{Error, FileId, Part, Result, Snapshot};
+use crate::{Error, FileId, Part, Result, Snapshot, step};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MergePolicy {
@@ -28,7 +28,7 @@ struct Census<'a> {
 }
 
 impl Writer {
-    /// Returns whether anything was merged.
+    /// Returns whether anything was merged. It gives up if `progress` is cancelled.
     pub fn merge(&mut self, shard_id: FileId, policy: MergePolicy, progress: &Progress) -> Result<bool> {
         let Some(shard) = self.snapshot.shards().iter().find(|shard| shard.id == shard_id) else {
             return Ok(false);
@@ -44,17 +44,22 @@ impl Writer {
         let jobs = chosen
             .iter()
             .flat_map(|census| census.live_blobs.chunks(JOB_BLOBS).map(|blobs| (census.part, blobs)));
-        edit.ingest.run(
+        step::reached("merge begun");
+        let copied = edit.ingest.run(
             jobs.collect(),
-            || Ok::<_, Error>(()),
+            || Ok::<_, Option<Error>>(()),
             |(), feeder, (part, blobs)| {
-                blobs.iter().try_for_each(|&blob| {
+                for &blob in blobs {
                     let raw = part.segment.raw(blob)?;
                     progress.advance(raw.len() as u64);
-                    feeder.add(&raw).map(drop)
-                })
+                    feeder.add(&raw)?;
+                }
+                if progress.is_cancelled() { Err(None) } else { Ok(()) }
             },
-        )?;
+        );
+        if let Err(failure) = copied {
+            return failure.map_or(Ok(false), Err);
+        }
 
         let mut manifest = self.stage(edit)?;
         if retired.iter().any(|part| part.symbols.is_some()) {

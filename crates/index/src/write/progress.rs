@@ -32,9 +32,13 @@ impl Progress {
         ProgressReport { task, done_bytes: self.done.load(Relaxed).min(total_bytes), total_bytes }
     }
 
-    /// Asks the extraction of symbols to publish what it has and stop.
+    /// Asks the update to publish what it has and stop.
     pub fn cancel(&self) {
         self.is_cancelled.store(true, Relaxed);
+    }
+
+    pub fn resume(&self) {
+        self.is_cancelled.store(false, Relaxed);
     }
 
     pub fn is_cancelled(&self) -> bool {

@@ -7,11 +7,11 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 use indicatif::{DecimalBytes, HumanCount};
-use nearmiss_index::table::Source;
+use nearmiss_index::table::{Revision, Source};
 use nearmiss_index::{Directory, Shard, Snapshot};
 use nearmiss_lang::symbols::Extractor;
-use nearmiss_sources::catalog::Catalog;
-use nearmiss_sources::sync::{Outcome, pending_symbols, places};
+use nearmiss_sources::catalog::{Catalog, Origin};
+use nearmiss_sources::sync::{Change, Outcome, pending_symbols, places};
 use serde_json::json;
 
 use crate::grep::complain;
@@ -23,18 +23,26 @@ pub fn list(directory: &Directory, as_json: bool) -> Result<ExitCode> {
     let mut out = BufWriter::new(io::stdout().lock());
     if as_json {
         let sources = catalog.sources.iter().map(|source| {
-            let stored = places.get(&source.id).map(|(_, stored)| stored);
-            json!({
+            let place = places.get(&source.id);
+            let (stored, revisions) = (place.map(|(_, stored)| stored), revisions(place)?);
+            Ok(json!({
                 "name": source.name,
+                "kind": match source.origin {
+                    Origin::Folder(_) => "folder",
+                    Origin::Git(_) => "git",
+                    Origin::Host(_) => "host",
+                },
+                "commit": revisions.first().map(|default| &default.commit),
+                "revisions": revisions,
                 "location": source.origin.location(),
                 "files": stored.map_or(0, text_files),
                 "bytes": stored.map_or(0, |stored| stored.text_bytes),
                 "left_out": stored.map_or(0, |stored| stored.left_out),
                 "last_success": source.last_success.map(time),
                 "last_error": source.last_error,
-            })
+            }))
         });
-        writeln!(out, "{}", json!(sources.collect::<Vec<_>>()))?;
+        writeln!(out, "{}", json!(sources.collect::<Result<Vec<_>>>()?))?;
     } else {
         for source in &catalog.sources {
             writeln!(out, "{}\t{}", source.name, printable(source.origin.location()))?;
@@ -79,6 +87,17 @@ pub fn status(directory: &Directory, lists_left_out: bool) -> Result<ExitCode> {
         if let Some((_, stored)) = place {
             writeln!(out, "  {}", summary(stored))?;
         }
+        if source.origin.as_host().is_some() {
+            writeln!(out, "  repositories: {}", HumanCount(catalog.members(source.id).count() as u64))?;
+        }
+        if let [default, others @ ..] = &revisions(place)?[..] {
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!("; other revisions: {}", others.len())
+            };
+            writeln!(out, "  {} at {}{more}", printable(&default.name), default.commit)?;
+        }
         if let Some(seconds) = source.last_success {
             writeln!(out, "  last synced {}", time(seconds))?;
         }
@@ -117,17 +136,24 @@ pub fn verify(directory: &Directory) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A line for each source that a sync had to read.
+/// A line for each source that a sync had to read, rename or remove.
 pub fn report_sync(snapshot: &Snapshot, outcomes: &[Outcome]) -> Result<()> {
     let (catalog, places) = (Catalog::of(snapshot)?, places(snapshot)?);
-    for outcome in outcomes {
-        if let Ok(read @ 1..) = outcome.result
-            && let Some((_, stored)) = catalog.get(&outcome.name).and_then(|source| places.get(&source.id))
-        {
-            complain(format_args!("{}: {}; {} read", outcome.name, summary(stored), HumanCount(read as u64)));
+    for Outcome { name, result } in outcomes {
+        match (result, catalog.get(name).and_then(|source| places.get(&source.id))) {
+            (&Ok(Change::Read(read @ 1..)), Some((_, stored))) => {
+                complain(format_args!("{name}: {}; {} read", summary(stored), HumanCount(read as u64)));
+            }
+            (Ok(Change::RenamedFrom(old)), _) => complain(format_args!("{name}: renamed from {old}")),
+            (Ok(Change::Removed), _) => complain(format_args!("{name}: removed, as it is no longer listed")),
+            _ => {}
         }
     }
     Ok(())
+}
+
+fn revisions(place: Option<&(&Shard, Source)>) -> Result<Vec<Revision>> {
+    Ok(place.map(|(shard, stored)| shard.table.details(stored)).transpose()?.unwrap_or_default().revisions)
 }
 
 fn report_faults(snapshot: &Snapshot) -> ExitCode {
@@ -143,6 +169,8 @@ fn left_out<'a>(shard: &'a Shard, source: &Source) -> Result<Vec<(&'a [u8], &'a 
             files.push((shard.table.path(row)?, reason));
         }
     }
+    // Revisions may hold different files at one path.
+    files.dedup();
     Ok(files)
 }
 

@@ -1,23 +1,26 @@
 //! What each command does.
 
+mod add;
 mod inspect;
 mod search;
 mod update;
 mod working;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use nearmiss_index::Directory;
+use nearmiss_sources::config::Config;
 
 pub use self::working::index_in_background;
 use crate::arguments::{Arguments, Command};
 use crate::grep;
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let location = Location { named: arguments.index(), all: arguments.all };
+    let config = arguments.config().map(|path| Config::load(&path)).transpose()?;
+    let location = Location { named: arguments.index(), config, all: arguments.all };
     match arguments.command {
         Command::Search(search) => search::run(location.searched()?, search),
         Command::Grep { mut arguments } => {
@@ -25,9 +28,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             arguments.drain(..usize::from(all));
             grep::run(arguments, Location { all: all || location.all, ..location }.searched()?)
         }
-        Command::Add(add) => update::add(&location.managed()?, add),
-        Command::Sync { names, symbols } => update::sync(&location.managed()?, &names, symbols),
-        Command::Remove { name } => update::remove(&location.managed()?, &name),
+        Command::Add(add) => add::run(&location.managed()?, add),
+        Command::Sync { names, symbols } => {
+            update::sync(&location.managed()?, location.config()?, &names, symbols)
+        }
+        Command::Remove { name } => update::remove(&location.managed()?, location.config()?, &name),
         Command::Compact => update::compact(&location.managed()?),
         Command::Verify { repair: true } => update::repair(&location.inspected()?),
         Command::Verify { repair: false } => inspect::verify(&location.inspected()?),
@@ -46,18 +51,34 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 /// Which index the command line points at.
 struct Location {
     named: Option<PathBuf>,
+    config: Option<Config>,
     all: bool,
 }
 
 impl Location {
     /// `None` for the working folder.
     fn searched(&self) -> Result<Option<Directory>> {
-        (self.named.is_some() || self.all).then(|| self.managed()).transpose()
+        (self.named.is_some() || self.config.is_some() || self.all).then(|| self.managed()).transpose()
     }
 
-    /// The named index, or the user's default one.
+    /// The named configuration file, or where nothing is named the working folder's.
+    fn config(&self) -> Result<Option<Config>> {
+        let found = Path::new("nearmiss.toml");
+        if self.config.is_some() || self.named.is_some() || !found.exists() {
+            return Ok(self.config.clone());
+        }
+        let config = Config::load(found)?;
+        // It may have come with somebody else's repository.
+        ensure!(
+            !config.sends_tokens(),
+            "nearmiss.toml would send your tokens to the servers that it names; if you trust it, give --config nearmiss.toml"
+        );
+        Ok(Some(config))
+    }
+
+    /// The named index, the configured one, or the user's default one.
     fn managed(&self) -> Result<Directory> {
-        if let Some(named) = &self.named {
+        if let Some(named) = self.named.clone().or(self.config()?.and_then(|config| config.index)) {
             ensure!(
                 !named.to_string_lossy().contains("://"),
                 "{}: an index must be a folder on this machine",

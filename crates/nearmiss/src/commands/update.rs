@@ -1,47 +1,41 @@
 //! The commands that change an index.
 
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use nearmiss_index::write::{Options, Progress, Writer};
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_lang::symbols::Extractor;
-use nearmiss_sources::catalog::Origin;
-use nearmiss_sources::folder::Folder;
+use nearmiss_sources::config::Config;
 use nearmiss_sources::sync::{self, Outcome, Syncer};
 
 use super::inspect;
-use crate::arguments::{AddArguments, SymbolArguments};
+use crate::arguments::SymbolArguments;
 use crate::grep::complain;
+use crate::terminal::printable;
 use crate::terminal::progress::with_progress;
 
-pub fn add(directory: &Directory, arguments: AddArguments) -> Result<ExitCode> {
+pub fn sync(
+    directory: &Directory,
+    config: Option<Config>,
+    names: &[String],
+    symbols: SymbolArguments,
+) -> Result<ExitCode> {
+    if config.as_ref().is_none_or(|config| config.sources.is_empty()) {
+        Snapshot::open(directory)?;
+    }
+    update(directory, symbols, |syncer| {
+        let mut outcomes = config.map_or(Ok(Vec::new()), |config| syncer.declare(config.declared()))?;
+        outcomes.extend(syncer.sync(names)?);
+        Ok(outcomes)
+    })
+}
+
+pub fn remove(directory: &Directory, config: Option<Config>, name: &str) -> Result<ExitCode> {
     ensure!(
-        arguments.name.is_none() || arguments.sources.len() == 1,
-        "--name names one source; add the others separately"
+        !config.is_some_and(|config| config.sources.iter().any(|source| source.name == name)),
+        "the configuration file declares {name:?}; take it out there and run `nearmiss sync`"
     );
-    let describe = |typed: &Path| {
-        let path = typed.canonicalize().with_context(|| format!("cannot add {}", typed.display()))?;
-        ensure!(
-            path.is_dir(),
-            "cannot add {}: it is not a folder; add the folder that holds it",
-            typed.display()
-        );
-        let last_part = typed.file_name().or(path.file_name()).unwrap_or_default().to_string_lossy();
-        let name = arguments.name.clone().unwrap_or_else(|| last_part.trim_end_matches(".git").to_owned());
-        Ok((name, Origin::Folder(Folder { path, no_ignore: arguments.no_ignore, hidden: arguments.hidden })))
-    };
-    let sources = arguments.sources.iter().map(|typed| describe(Path::new(typed))).collect::<Result<_>>()?;
-    update(directory, arguments.symbols, |syncer| syncer.add(sources))
-}
-
-pub fn sync(directory: &Directory, names: &[String], symbols: SymbolArguments) -> Result<ExitCode> {
-    Snapshot::open(directory)?;
-    update(directory, symbols, |syncer| syncer.sync(names))
-}
-
-pub fn remove(directory: &Directory, name: &str) -> Result<ExitCode> {
     Snapshot::open(directory)?;
     with_progress(|progress| syncer(directory, progress)?.remove(name))?;
     Ok(ExitCode::SUCCESS)
@@ -72,7 +66,7 @@ fn syncer<'a>(directory: &Directory, progress: &'a Progress) -> sync::Result<Syn
 }
 
 /// Publishes the text, reports on each source, and then goes on to the definitions.
-fn update(
+pub fn update(
     directory: &Directory,
     symbols: SymbolArguments,
     change: impl FnOnce(&mut Syncer) -> sync::Result<Vec<Outcome>>,
@@ -88,7 +82,7 @@ fn update(
     let mut status = ExitCode::SUCCESS;
     for outcome in &outcomes {
         if let Err(error) = &outcome.result {
-            complain(format_args!("{}: {error}", outcome.name));
+            complain(printable(format!("{}: {error}", outcome.name)));
             status = ExitCode::from(2);
         }
     }

@@ -34,7 +34,7 @@ pub fn index_in_background(folder: &Path, working: &WorkingFolder) {
         && working.suits_unasked_update()
     {
         let mut command = Command::new(program);
-        command.args(["--index=", "index", "--background"]).current_dir(folder);
+        command.args(["--index=", "--config=", "index", "--background"]).current_dir(folder);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         // A copy of the program may be called `rg`, and Ctrl-C at the prompt is not meant for this.
         #[cfg(unix)]

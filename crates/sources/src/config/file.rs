@@ -54,18 +54,14 @@ pub(super) fn secret_source(
     file: Optional<String>,
     folder: &Path,
 ) -> Result<Option<SecretSource>, Problem> {
-    let is_name = |name: &str| {
-        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-    };
     match (variable, file) {
         (Some(_), Some(file)) => {
             Err(Problem::new(file.span(), format!("give `{stem}_env` or `{stem}_file`, not both")))
         }
-        (Some(name), None) if !is_name(name.get_ref()) => Err(Problem::new(
-            name.span(),
-            format!("`{stem}_env` takes the name of an environment variable, without `$`"),
-        )),
-        (Some(name), None) => Ok(Some(SecretSource::Variable(name.into_inner()))),
+        (Some(name), None) => SecretSource::variable(name.get_ref()).map(Some).ok_or_else(|| {
+            let advice = format!("`{stem}_env` takes the name of an environment variable, without `$`");
+            Problem::new(name.span(), advice)
+        }),
         (None, file) => {
             Ok(file.map(|file| SecretSource::File(resolve_path(Path::new(file.get_ref()), folder))))
         }

@@ -11,7 +11,8 @@ use std::{fs, io};
 pub use server::ServerConfig;
 pub use source::SourceConfig;
 
-use crate::spec::resolve_path;
+use crate::catalog::Origin;
+use crate::spec::{SourceSpec, resolve_path};
 use problem::Problem;
 
 /// Every path in it is absolute. Secrets are named, and not yet read.
@@ -42,6 +43,16 @@ impl Config {
             line: 1 + text.bytes().take(problem.offset).filter(|&byte| byte == b'\n').count(),
             message: problem.message,
         })
+    }
+
+    /// The sources, as [`Syncer::declare`](crate::sync::Syncer::declare) takes them.
+    pub fn declared(&self) -> Vec<(String, Origin)> {
+        self.sources.iter().cloned().map(SourceConfig::into_source).collect()
+    }
+
+    /// Whether a sync could send a token to a server that the file names.
+    pub fn sends_tokens(&self) -> bool {
+        self.sources.iter().any(|source| source.token.is_some() || matches!(source.spec, SourceSpec::Host(_)))
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self, Problem> {

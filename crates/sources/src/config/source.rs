@@ -7,8 +7,11 @@ use toml::Spanned;
 
 use super::Problem;
 use super::file::{SourceTable, secret_source};
-use crate::git::{BranchFilter, Credentials};
-use crate::secret::{Secret, SecretSource};
+use crate::catalog::Origin;
+use crate::folder::Folder;
+use crate::git::{BranchFilter, GitSource};
+use crate::hosts::HostSource;
+use crate::secret::SecretSource;
 use crate::spec::SourceSpec;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,11 +22,22 @@ pub struct SourceConfig {
     pub branches: Vec<String>,
     pub no_ignore: bool,
     pub hidden: bool,
-    /// A git URL's token, for [`Credentials::token`].
+    /// A git URL's token.
     pub token: Option<SecretSource>,
 }
 
 impl SourceConfig {
+    /// The name and the origin, as a sync takes them.
+    pub fn into_source(self) -> (String, Origin) {
+        let Self { name, spec, branches, no_ignore, hidden, token } = self;
+        let origin = match spec {
+            SourceSpec::Folder(path) => Origin::Folder(Folder { path, no_ignore, hidden }),
+            SourceSpec::Git(url) => Origin::Git(GitSource::new(&url, branches, token)),
+            SourceSpec::Host(selector) => Origin::Host(HostSource::new(selector, branches)),
+        };
+        (name, origin)
+    }
+
     pub(super) fn from_table(table: SourceTable, folder: &Path) -> Result<Self, Problem> {
         let location = table.location.span();
         let mut spec = SourceSpec::parse_in(table.location.get_ref(), folder)
@@ -68,12 +82,11 @@ impl SourceConfig {
 fn refuse_keys_without_effect(table: &SourceTable, spec: &SourceSpec) -> Result<(), Problem> {
     let is_folder = matches!(spec, SourceSpec::Folder(_));
     let is_host = matches!(spec, SourceSpec::Host(_));
-    let is_http = matches!(spec, SourceSpec::Git(url) if Credentials::token(url, Secret::new("")).is_some());
     let folders = (is_folder, "folders; a repository's committed files are all indexed");
     let repositories =
         (!is_folder, "git URLs and code hosts; a working folder's branches need a file:// URL");
     let hosts = (is_host, "code hosts, such as github:ORG");
-    let logins = (is_host || is_http, "code hosts and HTTP or HTTPS URLs");
+    let logins = (spec.takes_token(), "code hosts and HTTP or HTTPS URLs");
     let keys = [
         ("no_ignore", span(&table.no_ignore), folders),
         ("hidden", span(&table.hidden), folders),

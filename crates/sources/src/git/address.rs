@@ -50,6 +50,20 @@ impl Address {
     }
 }
 
+pub(crate) fn network_url(text: &str) -> Option<Url> {
+    match Address::parse(text).ok()? {
+        Address::Network { url, .. } => Some(url),
+        Address::Local(_) => None,
+    }
+}
+
+/// What the HTTP and SSH URLs of one repository have in common.
+pub(crate) fn site_and_path(text: &str) -> Option<(String, String)> {
+    let url = network_url(text)?;
+    let path = url.path().trim_matches('/').trim_end_matches(".git");
+    Some((url.host_str()?.to_lowercase(), format!("/{path}").to_lowercase()))
+}
+
 /// Git's rule: a colon before any slash. One letter before it is a Windows drive.
 pub(crate) fn looks_like_url(text: &str) -> bool {
     text.split_once(':').is_some_and(|(before, _)| before.len() > 1 && !before.contains(['/', '\\']))

@@ -6,9 +6,6 @@
 use std::collections::BTreeSet;
 use std::{fs, io};
 
-use data_encoding::HEXLOWER;
-use ring::digest::{SHA256, digest};
-
 use super::network::Server;
 use super::object::id_lines;
 use super::refs::Ref;
@@ -21,11 +18,6 @@ const MOST_PACKS: usize = 40;
 /// How git reports failures that a new clone would not cure.
 const NETWORK_FAILURES: [&str; 5] =
     ["unable to access", "Could not read from remote", "RPC failed", "Authentication failed", "hung up"];
-
-/// A safe folder name for the clone of a source, whatever its name or id holds.
-pub fn clone_folder_name(key: &str) -> String {
-    format!("{}.git", HEXLOWER.encode(&digest(&SHA256, key.as_bytes()).as_ref()[..16]))
-}
 
 /// Brings `wanted` into the clone, and returns those of them that lead to commits.
 pub(super) fn update(store: &Store, server: &Server, wanted: Vec<Ref>) -> Result<Vec<Ref>> {
@@ -57,7 +49,7 @@ fn remake(store: &Store, sample: ObjectId) -> Result<()> {
     if store.path.exists() {
         fs::remove_dir_all(&store.path).map_err(cannot_write(store))?;
     }
-    fs::create_dir_all(&store.path).map_err(cannot_write(store))?;
+    nearmiss_index::create_private_folder(&store.path).map_err(cannot_write(store))?;
     let format =
         if sample.as_bytes().len() == 32 { "--object-format=sha256" } else { "--object-format=sha1" };
     let mut init = store.offline_git();

@@ -1,6 +1,8 @@
 //! A remote's wanted revisions, readable on this machine.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 use std::{fmt, fs};
 
@@ -12,6 +14,9 @@ use super::{
     files, without_credentials,
 };
 
+/// Set from another thread to end a transfer.
+pub type StopSignal = Arc<AtomicBool>;
+
 #[derive(Clone)]
 pub struct Remote {
     /// A URL, or the path of a repository.
@@ -22,6 +27,7 @@ pub struct Remote {
     pub credentials: Option<Credentials>,
     /// How long the server may say nothing.
     pub stall_limit: Duration,
+    pub stop: StopSignal,
 }
 
 impl Remote {
@@ -32,6 +38,7 @@ impl Remote {
             branches: Vec::new(),
             credentials: None,
             stall_limit: Duration::from_secs(120),
+            stop: StopSignal::default(),
         }
     }
 }
@@ -65,7 +72,8 @@ impl Mirror {
             Address::Network { text, credentials, .. } => {
                 let store = Store { path: clone_dir.to_owned(), is_clone: true };
                 let credentials = remote.credentials.as_ref().or(credentials.as_deref());
-                let server = Server { url: &text, credentials, stall_limit: remote.stall_limit };
+                let server =
+                    Server { url: &text, credentials, stall_limit: remote.stall_limit, stop: &remote.stop };
                 // Asked from outside the clone, so that damage there cannot pass for a failing server.
                 let outside = Store { path: clone_dir.join("absent"), is_clone: false };
                 let wanted = Refs::of_server(&server, &outside)?.choose(&filter, &text)?;

@@ -11,6 +11,7 @@ mod network;
 mod object;
 mod reader;
 mod refs;
+mod source;
 mod store;
 mod web;
 
@@ -18,17 +19,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use address::without_credentials;
-pub(crate) use address::{Address, looks_like_url, redacted};
-pub use clone::clone_folder_name;
+pub(crate) use address::{Address, looks_like_url, network_url, redacted, site_and_path};
 pub use files::{Change, Content, File, LeftOut, RevisionSet};
-pub use mirror::{Mirror, Remote};
+pub use mirror::{Mirror, Remote, StopSignal};
 pub use network::Credentials;
 pub use object::{ObjectId, is_lfs_pointer};
 pub use reader::ObjectReader;
 pub(crate) use refs::BranchFilter;
 pub use refs::Revision;
+pub use source::{GitSource, Membership};
 pub(crate) use store::is_git_dir;
-pub use web::{web_url, web_url_on};
+pub use web::{link_to, web_url, web_url_on};
 
 /// No message holds a credential.
 #[derive(Debug, thiserror::Error)]

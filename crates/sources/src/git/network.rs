@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::process::{Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -60,6 +61,7 @@ pub(super) struct Server<'a> {
     pub url: &'a str,
     pub credentials: Option<&'a Credentials>,
     pub stall_limit: Duration,
+    pub stop: &'a AtomicBool,
 }
 
 enum Event {
@@ -82,7 +84,10 @@ impl Server<'_> {
         let started = Instant::now();
         let mut last_heard = started;
         loop {
-            if last_heard.elapsed() > self.stall_limit || started.elapsed() > LONGEST_TRANSFER {
+            if last_heard.elapsed() > self.stall_limit
+                || started.elapsed() > LONGEST_TRANSFER
+                || self.stop.load(Relaxed)
+            {
                 kill_with_helpers(&mut child);
                 return Err(Error::Stalled { url: self.url.to_owned(), waited: started.elapsed() });
             }

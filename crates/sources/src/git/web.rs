@@ -1,13 +1,23 @@
 //! Links to a line on a code host.
 
+use nearmiss_index::table::SourceDetails;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use url::Url;
 
-use super::{Address, ObjectId};
+use super::{ObjectId, network_url};
 use crate::hosts::HostKind;
 
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// The page for a line of an indexed file, in the revision at this place of its source's details.
+pub fn link_to(details: &SourceDetails, revision: usize, path: &[u8], line: Option<u64>) -> Option<String> {
+    let (url, commit) =
+        (details.url.as_ref()?, ObjectId::from_hex(&details.revisions.get(revision)?.commit)?);
+    match details.host_kind.as_deref().and_then(HostKind::from_name) {
+        Some(kind) => web_url_on(kind, url, commit, path, line),
+        None => web_url(url, commit, path, line),
+    }
+}
 
 /// The page for a line of a file, if the remote's host name tells what kind of host it is.
 pub fn web_url(remote_url: &str, commit: ObjectId, path: &[u8], line: Option<u64>) -> Option<String> {
@@ -52,11 +62,4 @@ fn is_rendered(path: &[u8]) -> bool {
     const EXTENSIONS: [&str; 9] = ["md", "markdown", "mdx", "rst", "adoc", "asciidoc", "org", "csv", "tsv"];
     let extension = path.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
     EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known.as_bytes()))
-}
-
-fn network_url(remote_url: &str) -> Option<Url> {
-    match Address::parse(remote_url).ok()? {
-        Address::Network { url, .. } => Some(url),
-        Address::Local(_) => None,
-    }
 }

@@ -3,18 +3,18 @@
 mod client;
 mod listing;
 mod pages;
-mod reconcile;
 mod repository;
 mod selector;
+mod source;
 pub mod webhook;
 
 use std::time::SystemTime;
 
 pub use client::Patience;
 pub use listing::{list, list_with};
-pub use reconcile::{Reconciliation, Rename, reconcile};
 pub use repository::Repository;
 pub use selector::{HostKind, HostSelector};
+pub use source::HostSource;
 
 use crate::secret::SecretError;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{Error, Repository, Result};
-use crate::git::{self, Credentials};
+use crate::git;
 use crate::secret::{Secret, SecretError, SecretSource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,11 +98,6 @@ impl HostSelector {
     pub fn set_address(&mut self, address: &str) -> Result<()> {
         self.address = checked_address(address)?;
         Ok(())
-    }
-
-    /// What git needs to clone this host's private repositories.
-    pub fn credentials(&self) -> Result<Option<Credentials>> {
-        Ok(self.read_token()?.and_then(|token| Credentials::token(&self.address, token)))
     }
 
     pub(super) fn token_source(&self) -> SecretSource {

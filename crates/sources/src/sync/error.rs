@@ -1,6 +1,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::catalog::Source;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -27,4 +29,24 @@ pub enum Error {
     NoHome,
     #[error("cannot read the folder {path}: {cause}")]
     Folder { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Git(#[from] crate::git::Error),
+    #[error(transparent)]
+    Host(#[from] crate::hosts::Error),
+    #[error(transparent)]
+    Token(#[from] crate::secret::SecretError),
+    #[error("{name} would be found again by the next sync; add {host} again with --exclude")]
+    Discovered { name: String, host: String },
+    #[error("the sync was stopped")]
+    Stopped,
+}
+
+impl Error {
+    pub(super) fn name_taken(by: &Source) -> Self {
+        Self::NameTaken { name: by.name.clone(), location: by.origin.location() }
+    }
+
+    pub(super) fn is_damage(&self) -> bool {
+        matches!(self, Self::Index(nearmiss_index::Error::Damaged { .. }))
+    }
 }

@@ -9,7 +9,7 @@ use nearmiss_index::write::{Feeder, Ingest, Progress};
 use nearmiss_lang::{Attributes, Language, Traits};
 
 use super::listing::TOO_LARGE;
-use super::{Listed, Listing, Reading, Result};
+use super::{Error, Listed, Listing, Reading, Result};
 
 /// The reason given for a file in which ripgrep finds nothing either, unless it is told to.
 pub const BINARY: &str = "binary";
@@ -76,6 +76,9 @@ pub(super) fn update(
         into_jobs(unread),
         || listing.contents.reader(),
         |reader, feeder, job| {
+            if progress.is_cancelled() {
+                return Err(Error::Stopped);
+            }
             let (files, slots): (Vec<&Listed>, Vec<_>) = job.into_iter().unzip();
             let _turn = files.iter().any(|file| file.size > LARGE_FILE).then(|| one_large_file.lock());
             let mut pending = files.iter().zip(slots);
@@ -122,6 +125,7 @@ fn into_jobs<T>(unread: Vec<(&Listed, T)>) -> Vec<Vec<(&Listed, T)>> {
 fn store(file: &Listed, reading: Reading, feeder: &mut Feeder) -> Result<Option<(Stamp, Content)>> {
     let (raw, stamp) = match reading {
         Reading::Gone => return Ok(None),
+        Reading::LeftOut(reason) => return Ok(Some((file.stamp, Content::LeftOut(reason.to_owned())))),
         Reading::Failed(reason) => return Ok(Some((Stamp::default(), Content::LeftOut(reason)))),
         Reading::Bytes { raw, is_settled } => (raw, if is_settled { file.stamp } else { Stamp::default() }),
     };

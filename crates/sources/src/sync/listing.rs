@@ -43,7 +43,7 @@ impl Listed {
 
 pub(super) const TOO_LARGE: &str = "larger than 1 GiB";
 
-pub(crate) trait Contents: Sync {
+pub(crate) trait Contents: Send + Sync {
     /// One for each thread.
     fn reader(&self) -> Result<Box<dyn Reader + '_>>;
 }
@@ -59,6 +59,8 @@ pub(crate) enum Reading<'a> {
         /// The listed stamp is sure to change if the content does.
         is_settled: bool,
     },
+    /// It is left out for this reason, for as long as its stamp stays the same.
+    LeftOut(&'static str),
     /// It is left out for this reason, and tried again by the next sync.
     Failed(String),
     /// It has been deleted since it was listed.

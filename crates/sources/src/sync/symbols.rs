@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use nearmiss_index::symbols::{Extraction, pending_bytes};
-use nearmiss_index::write::{Options, Progress, Writer};
+use nearmiss_index::write::{Options, Progress};
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_lang::symbols::Extractor;
 
-use super::Result;
+use super::{Result, lock_unless_stopped};
 
 /// The most work that a kill can lose.
 const SLICE: Duration = Duration::from_secs(30);
@@ -28,7 +28,10 @@ pub fn extract_symbols(
     let phases = [(Extractor::Lines, "finding definitions"), (Extractor::Syntax, "parsing definitions")];
     for (extractor, task) in phases.into_iter().filter(|(extractor, _)| *extractor <= last) {
         let mut snapshot = Snapshot::open(directory)?;
-        progress.begin(task, pending_symbols(&snapshot, extractor)?);
+        match pending_symbols(&snapshot, extractor)? {
+            0 => continue,
+            bytes => progress.begin(task, bytes),
+        }
         while !progress.is_cancelled() {
             let mut pending =
                 snapshot.parts().filter(|part| !matches!(pending_bytes(part, extractor), Ok(0)));
@@ -36,9 +39,7 @@ pub fn extract_symbols(
             drop(pending);
             let extraction = options
                 .on_own_threads(|| Extraction::run(part, extractor, Instant::now() + SLICE, progress))?;
-            if let Some(mut writer) = Writer::lock(directory, options.clone(), || true)? {
-                writer.publish_symbols(&extraction)?;
-            }
+            lock_unless_stopped(directory, options, progress)?.publish_symbols(&extraction)?;
             snapshot = Snapshot::open(directory)?;
         }
     }

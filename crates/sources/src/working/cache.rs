@@ -87,7 +87,7 @@ fn size(directory: &Directory) -> u64 {
 
 /// Whether its folder is gone, or its first build was given up long ago.
 fn is_orphan(directory: &Directory) -> bool {
-    let is_gone = |Origin::Folder(folder): &Origin| matches!(folder.path.try_exists(), Ok(false));
+    let is_gone = |origin: &Origin| matches!(origin, Origin::Folder(folder) if matches!(folder.path.try_exists(), Ok(false)));
     match Snapshot::open(directory).map(|snapshot| Catalog::of(&snapshot)) {
         Ok(Ok(catalog)) => catalog.sources.iter().all(|source| is_gone(&source.origin)),
         Err(nearmiss_index::Error::NoIndex(_)) => {

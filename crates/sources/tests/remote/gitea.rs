@@ -1,8 +1,9 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
-use nearmiss_sources::git::{Mirror, Remote, web_url_on};
+use nearmiss_sources::git::{Credentials, Mirror, Remote, web_url_on};
 use nearmiss_sources::hosts::{HostKind, HostSelector, list};
+use nearmiss_sources::secret::Secret;
 use nearmiss_testkit::{Gitea, Response, Server};
 use serde_json::json;
 use tempfile::TempDir;
@@ -37,7 +38,9 @@ fn discovers_clones_and_hears_from_a_real_gitea() {
     assert!(update(&empty.clone_url, None).unwrap().revisions().is_empty());
     assert!(update(&private.clone_url, None).is_err());
     assert_eq!(
-        contents(&update(&private.clone_url, signed_in.credentials().unwrap()).unwrap()),
+        contents(
+            &update(&private.clone_url, Credentials::token(&gitea.url, Secret::new(&gitea.token))).unwrap()
+        ),
         ["plan=NEW@main"]
     );
     let commit = update(&public.clone_url, None).unwrap().revisions()[0].commit;

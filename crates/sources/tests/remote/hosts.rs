@@ -1,7 +1,8 @@
 use std::time::{Duration, SystemTime};
 
-use nearmiss_sources::git::{Mirror, Remote};
-use nearmiss_sources::hosts::{self, Error, HostSelector, Patience, Reconciliation, Repository, reconcile};
+use nearmiss_sources::git::{Credentials, Mirror, Remote};
+use nearmiss_sources::hosts::{self, Error, HostSelector, Patience, Repository};
+use nearmiss_sources::secret::Secret;
 use nearmiss_testkit::{Edit, Fault, Flavour, Listed, MockHost, Response, Server};
 use tempfile::TempDir;
 
@@ -31,10 +32,6 @@ fn list_with_fault(host: &MockHost, fault: Fault) -> Result<Vec<Repository>, Err
 
 fn names(selector: &HostSelector) -> Vec<String> {
     hosts::list(selector).unwrap().into_iter().map(|repository| repository.name).collect()
-}
-
-fn compare(known: &[Repository], listed: &[Repository]) -> Result<Reconciliation, Error> {
-    reconcile(known.iter().map(|repository| (repository.id, repository.name.as_str())), listed)
 }
 
 #[test]
@@ -112,28 +109,6 @@ fn respects_stated_retry_times() {
 }
 
 #[test]
-fn reconciles_removals_returns_and_renames() {
-    let host = host_with(Flavour::GitHub, 2);
-    let first = list(&host).unwrap();
-    assert_eq!(compare(&first, &first).unwrap(), Reconciliation::default());
-
-    host.state().repositories.remove(0);
-    let second = list(&host).unwrap();
-    assert_eq!(compare(&first, &second).unwrap(), Reconciliation { removed: vec![0], ..Default::default() });
-    assert_eq!(compare(&second, &first).unwrap().added, first[..1]);
-
-    host.state().repositories = vec![Listed::new(1, "moved"), Listed::new(9, "r001")];
-    let third = list(&host).unwrap();
-    let renamed = vec![hosts::Rename { old_name: "r001".into(), repository: third[0].clone() }];
-    let expected = Reconciliation { added: third[1..].to_vec(), renamed, removed: Vec::new() };
-    assert_eq!(compare(&second, &third).unwrap(), expected);
-
-    host.state().repositories.clear();
-    assert!(matches!(compare(&third, &list(&host).unwrap()), Err(Error::SuddenlyEmpty { known: 2 })));
-    assert_eq!(compare(&[], &[]).unwrap(), Reconciliation::default());
-}
-
-#[test]
 fn patterns_and_switches_narrow_the_listing() {
     for flavour in FLAVOURS {
         let host = MockHost::start(flavour);
@@ -173,7 +148,10 @@ fn a_users_private_repository_is_listed_and_cloned() {
             HostSelector { token: token_file(folder.path(), "right"), ..selector(&host.selector()) };
         let listed = hosts::list(&selector).unwrap().remove(0);
         assert!(listed.is_private);
-        let remote = Remote { credentials: selector.credentials().unwrap(), ..Remote::new(listed.clone_url) };
+        let remote = Remote {
+            credentials: Credentials::token(&selector.address, Secret::new("right")),
+            ..Remote::new(listed.clone_url)
+        };
         assert_eq!(
             contents(&Mirror::update(&folder.path().join("clone"), &remote).unwrap()),
             ["a=text@main"]

@@ -1,6 +1,6 @@
 //! Sources and links as text. Nothing here opens a connection.
 
-use nearmiss_sources::git::{ObjectId, clone_folder_name, web_url, without_credentials};
+use nearmiss_sources::git::{ObjectId, web_url, without_credentials};
 use nearmiss_sources::spec::SourceSpec;
 use nearmiss_testkit::BareRepository;
 use tempfile::TempDir;
@@ -61,15 +61,6 @@ fn strips_credentials() {
     ] {
         assert_eq!(without_credentials(url), expected);
     }
-}
-
-#[test]
-fn clone_folders_are_plain_and_distinct() {
-    let names = ["../x", "-x", "X", "x"].map(clone_folder_name);
-    assert!(
-        names.iter().all(|name| name.trim_end_matches(".git").bytes().all(|byte| byte.is_ascii_hexdigit()))
-    );
-    assert_eq!(std::collections::HashSet::from(names).len(), 4);
 }
 
 #[test]

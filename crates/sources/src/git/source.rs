@@ -1,0 +1,185 @@
+//! A git repository as a source: its listing, and the reading of what is listed.
+
+use std::path::Path;
+use std::sync::Mutex;
+
+use nearmiss_index::table::{self, FileTable, RevisionSet, SourceDetails, Stamp};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Content, Credentials, Mirror, ObjectId, ObjectReader, Remote, StopSignal, is_lfs_pointer,
+    without_credentials,
+};
+use crate::hosts::HostKind;
+use crate::secret::{Secret, SecretSource};
+use crate::sync::{Contents, Listed, Listing, Reader, Reading, Result};
+
+const LFS_POINTER: &str = "Git LFS pointer, content not fetched";
+const IMPOSSIBLE_PATH: &str = "its path has an empty, `.` or `..` part";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GitSource {
+    /// Without credentials.
+    pub url: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub branches: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token: Option<SecretSource>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub found_on: Option<Membership>,
+    /// The URL with the credentials that were typed in it, which last for this process only.
+    #[serde(skip)]
+    typed_url: Option<Secret>,
+}
+
+/// Where a discovered repository was listed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Membership {
+    /// The id of the source that lists it.
+    pub host: u64,
+    pub kind: HostKind,
+    /// The host's id for it, which survives a rename.
+    pub repository: u64,
+}
+
+impl GitSource {
+    pub fn new(typed_url: &str, branches: Vec<String>, token: Option<SecretSource>) -> Self {
+        let url = without_credentials(typed_url);
+        let typed_url = (url != typed_url).then(|| Secret::new(typed_url));
+        Self { url, branches, token, found_on: None, typed_url }
+    }
+
+    /// Whether the URL came with a login that a later process will not have.
+    pub fn has_typed_login(&self) -> bool {
+        self.typed_url.is_some()
+    }
+
+    /// Fetches what is new. `indexed` is what the index holds of this source, if that is whole; the
+    /// answer is `None` if it is still right.
+    pub(crate) fn list(
+        &self,
+        clone: &Path,
+        indexed: Option<(&FileTable, table::Source)>,
+        stop: StopSignal,
+    ) -> Result<Option<Listing>> {
+        let url = self.typed_url.as_ref().map_or(self.url.as_str(), Secret::expose);
+        let token = self.token.as_ref().map(SecretSource::read).transpose()?;
+        let credentials = token.and_then(|token| Credentials::token(url, token));
+        let remote = Remote { branches: self.branches.clone(), credentials, stop, ..Remote::new(url) };
+        let mirror = Mirror::update(clone, &remote)?;
+        let details = self.details(&mirror);
+        let mut files = None;
+        if let Some((table, source)) = indexed {
+            let old = table.details(&source)?;
+            if old == details {
+                return Ok(None);
+            }
+            if let ([old], [new]) = (&old.revisions[..], mirror.revisions())
+                && let Some(old) = ObjectId::from_hex(&old.commit)
+                && old.as_bytes().len() == new.commit.as_bytes().len()
+                && let Some(changes) = mirror.changes(old, new.commit)?
+            {
+                files = Some(patched(table, &source, changes)?);
+            }
+        }
+        let files = files.map_or_else(|| whole(&mirror), Ok)?;
+        let contents = Box::new(Objects { mirror, idle: Mutex::default() });
+        Ok(Some(Listing { files, scope: Vec::new(), details, contents }))
+    }
+
+    fn details(&self, mirror: &Mirror) -> SourceDetails {
+        let revisions = mirror.revisions().iter().map(|revision| table::Revision {
+            name: revision.name.clone(),
+            commit: revision.commit.to_string(),
+        });
+        SourceDetails {
+            revisions: revisions.collect(),
+            url: Some(self.url.clone()),
+            host_kind: self.found_on.map(|found_on| found_on.kind.to_string()),
+        }
+    }
+}
+
+fn whole(mirror: &Mirror) -> Result<Vec<Listed>> {
+    // Most files are in the same revisions, and can share one set.
+    let mut sets = foldhash::HashMap::<_, RevisionSet>::default();
+    let files = mirror.files(mirror.revisions())?.into_iter().map(|file| Listed {
+        revisions: sets.entry(file.revisions).or_insert_with_key(|set| set.ones().collect()).clone(),
+        ..listed(file.path, file.content)
+    });
+    Ok(files.collect())
+}
+
+/// The indexed files with a commit's changes, which spares git from listing and sizing them all.
+fn patched(table: &FileTable, source: &table::Source, changes: Vec<super::Change>) -> Result<Vec<Listed>> {
+    let mut files = Vec::with_capacity(source.rows.len() + changes.len());
+    let mut changes = changes.into_iter().peekable();
+    for row in source.rows.clone() {
+        let (path, mut is_replaced) = (table.path(row)?, false);
+        while let Some(change) = changes.next_if(|change| *change.path <= *path) {
+            is_replaced = change.path == path;
+            files.extend(change.content.map(|content| listed(change.path, content)));
+        }
+        if !is_replaced {
+            let left_out = table.reason_left_out(table.row(row)?)?.map(str::to_owned);
+            files.push(Listed { left_out, ..Listed::file(path.to_vec(), *table.stamp(row)?, 0) });
+        }
+    }
+    files.extend(changes.filter_map(|change| Some(listed(change.path, change.content?))));
+    Ok(files)
+}
+
+fn listed(path: Vec<u8>, content: Content) -> Listed {
+    match content {
+        // Git checks out no such file, and a hit in one would point outside its source.
+        _ if path.split(|&byte| byte == b'/').any(|part| matches!(part, b"" | b"." | b"..")) => {
+            Listed::left_out(path, IMPOSSIBLE_PATH)
+        }
+        Content::LeftOut(reason) => Listed::left_out(path, &reason.to_string()),
+        Content::Blob { id, size } => {
+            let mut file = Listed::file(path, Stamp::default(), size);
+            if file.left_out.is_none() {
+                file.stamp[..id.as_bytes().len()].copy_from_slice(id.as_bytes());
+            }
+            file
+        }
+    }
+}
+
+/// A file's stamp is its object's id.
+struct Objects {
+    mirror: Mirror,
+    /// For a small repository, starting git costs more than reading from it.
+    idle: Mutex<Vec<ObjectReader>>,
+}
+
+impl Contents for Objects {
+    fn reader(&self) -> Result<Box<dyn Reader + '_>> {
+        Ok(Box::new(self))
+    }
+}
+
+impl Reader for &Objects {
+    fn read(&mut self, files: &[&Listed], deliver: &mut dyn FnMut(Reading) -> Result<()>) -> Result<()> {
+        let Some(revision) = self.mirror.revisions().first().filter(|_| !files.is_empty()) else {
+            return Ok(());
+        };
+        let id_of = |file: &&Listed| {
+            ObjectId::from_bytes(&file.stamp[..revision.commit.as_bytes().len()])
+                .filter(|_| file.stamp != Stamp::default())
+        };
+        let idle = || self.idle.lock().expect("no holder panics");
+        let spare = idle().pop();
+        let mut reader = spare.map_or_else(|| self.mirror.reader(), Ok)?;
+        let (ids, mut buffer): (Vec<_>, _) = (files.iter().filter_map(id_of).collect(), Vec::new());
+        let mut ranges = reader.read(&ids, &mut buffer)?.into_iter();
+        idle().push(reader);
+        files.iter().try_for_each(|file| {
+            deliver(match id_of(file).and_then(|_| ranges.next()).map(|range| &buffer[range]) {
+                Some(raw) if is_lfs_pointer(raw) => Reading::LeftOut(LFS_POINTER),
+                Some(raw) => Reading::Bytes { raw, is_settled: true },
+                None => Reading::Gone,
+            })
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! An owner on a code host as a source. It has no files: each of its repositories is a source.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Error, HostSelector, Repository, Result, list};
+use crate::catalog::now;
+use crate::git::{GitSource, Membership};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HostSource {
+    pub selector: HostSelector,
+    pub branches: Vec<String>,
+    pub(crate) memory: Memory,
+}
+
+/// What earlier listings have taught.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Memory {
+    /// Seconds since 1970 before which the host must not be asked.
+    retry_at: u64,
+    /// A listing without the token would lack the private repositories, and so remove them.
+    needs_token: bool,
+}
+
+impl HostSource {
+    pub fn new(selector: HostSelector, branches: Vec<String>) -> Self {
+        Self { selector, branches, memory: Memory::default() }
+    }
+
+    pub(crate) fn discover(&mut self) -> Result<Vec<Repository>> {
+        if now() < self.memory.retry_at {
+            let retry_at = UNIX_EPOCH + Duration::from_secs(self.memory.retry_at);
+            return Err(Error::RateLimited { url: self.selector.address.clone(), retry_at });
+        }
+        if self.memory.needs_token {
+            self.selector.token_source().read()?;
+        }
+        let listed = list(&self.selector);
+        match &listed {
+            Ok(_) => self.memory.needs_token = self.selector.read_token()?.is_some(),
+            Err(Error::RateLimited { retry_at, .. }) => {
+                self.memory.retry_at = retry_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() + 1;
+            }
+            Err(_) => {}
+        }
+        listed
+    }
+
+    /// `id` is this source's.
+    pub(crate) fn member(&self, id: u64, repository: &Repository) -> GitSource {
+        let token = self.memory.needs_token.then(|| self.selector.token_source());
+        let mut source = GitSource::new(&repository.clone_url, self.branches.clone(), token);
+        source.found_on = Some(Membership { host: id, kind: self.selector.kind, repository: repository.id });
+        source
+    }
+}

@@ -1,0 +1,49 @@
+//! Brings a code host's sources in line with its listing.
+
+use foldhash::HashMap;
+
+use super::{Change, Error, Outcome, Result, check_name};
+use crate::catalog::{Catalog, Origin, Source};
+use crate::hosts::{self, HostSource, Repository};
+
+/// Changes the catalog alone. Returns the sources that are new or changed, and what else is to be told.
+pub(super) fn reconcile(
+    catalog: &mut Catalog,
+    source: &Source,
+    host: &HostSource,
+    listed: &[Repository],
+) -> Result<(Vec<Source>, Vec<Outcome>)> {
+    let repository_of = |member: &Source| member.origin.found_on(source.id);
+    let known = catalog.sources.iter().filter(|member| repository_of(member).is_some()).count();
+    // A host that has lost its data, or a token that has lost its rights, lists nothing.
+    if listed.is_empty() && known > 0 {
+        return Err(hosts::Error::SuddenlyEmpty { known }.into());
+    }
+    // All are taken out first, since a name can pass from one repository to another.
+    let members = catalog.sources.extract_if(.., |member| repository_of(member).is_some());
+    let mut known: HashMap<_, _> = members.map(|member| (repository_of(&member), member)).collect();
+    let (mut changed, mut outcomes) = (Vec::new(), Vec::new());
+    for repository in listed {
+        let name = format!("{}/{}", source.name, repository.name);
+        let taken = catalog.get(&name).map(Error::name_taken);
+        if let Some(error) = taken.or_else(|| check_name(&name).err()) {
+            outcomes.push(Outcome { name, result: Err(error) });
+            continue;
+        }
+        let origin = Origin::Git(host.member(source.id, repository));
+        let old = known.remove(&Some(repository.id));
+        let member = match &old {
+            Some(old) => Source { name, origin, ..old.clone() },
+            None => catalog.new_source(name, origin),
+        };
+        if old.as_ref() != Some(&member) {
+            changed.push(member.clone());
+        }
+        if let Some(old) = old.filter(|old| old.name != member.name) {
+            outcomes.push(Outcome { name: member.name.clone(), result: Ok(Change::RenamedFrom(old.name)) });
+        }
+        catalog.put(member);
+    }
+    outcomes.extend(known.into_values().map(|gone| Outcome { name: gone.name, result: Ok(Change::Removed) }));
+    Ok((changed, outcomes))
+}

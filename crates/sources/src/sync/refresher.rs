@@ -1,0 +1,152 @@
+//! Keeps an index fresh from a thread of its own, for a server.
+
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use nearmiss_index::Directory;
+use nearmiss_index::write::{Options, Progress};
+use nearmiss_lang::symbols::Extractor;
+
+use super::round::Round;
+use super::{Error, Outcome, Result, Syncer, extract_symbols, lock_unless_stopped};
+use crate::catalog::Origin;
+use crate::hosts::webhook::Push;
+
+pub struct RefreshSettings {
+    pub directory: Directory,
+    pub options: Options,
+    /// From the end of one sync of every source to the start of the next.
+    pub interval: Duration,
+    /// A configuration file's sources, as for [`Syncer::declare`].
+    pub declared: Option<Vec<(String, Origin)>>,
+}
+
+/// Syncs every source at once and then at an interval, and finds definitions in between. The index
+/// is locked only during a sync. Dropping this stops the work, keeping what is finished.
+pub struct Refresher {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    requests: Mutex<Requests>,
+    wake: Condvar,
+    progress: Progress,
+}
+
+#[derive(Default)]
+struct Requests {
+    pushes: Vec<Push>,
+    should_stop: bool,
+}
+
+impl Refresher {
+    /// `report` is told of every sync when its text is searchable, and of any failure of the index.
+    pub fn start(
+        settings: RefreshSettings,
+        report: impl Fn(Result<Vec<Outcome>>) + Send + Sync + 'static,
+    ) -> Self {
+        let shared = Arc::new(Shared::default());
+        let own = shared.clone();
+        Self { shared, thread: Some(thread::spawn(move || own.run(&settings, &report))) }
+    }
+
+    /// Syncs the repository of a webhook out of turn. For one that is new or renamed, its host is listed.
+    pub fn push(&self, push: Push) {
+        let mut requests = self.shared.requests();
+        if !requests.pushes.contains(&push) {
+            requests.pushes.push(push);
+        }
+        self.shared.wake.notify_all();
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.shared.progress
+    }
+}
+
+impl Drop for Refresher {
+    fn drop(&mut self) {
+        self.shared.requests().should_stop = true;
+        self.shared.progress.cancel();
+        self.shared.wake.notify_all();
+        // A panic there has been printed already.
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl Shared {
+    fn run(&self, settings: &RefreshSettings, report: &(dyn Fn(Result<Vec<Outcome>>) + Sync)) {
+        let (mut next_poll, mut is_damaged) = (Instant::now(), false);
+        while self.resume() {
+            let polls = is_damaged || Instant::now() >= next_poll;
+            let synced = self.sync(settings, polls, is_damaged);
+            let repairs_next = !is_damaged && synced.as_ref().is_err_and(Error::is_damage);
+            match synced {
+                Err(Error::Stopped) => return,
+                // Otherwise a push to an index that cannot be locked would be tried without a pause.
+                Err(_) => self.requests().pushes.clear(),
+                Ok(_) => {}
+            }
+            report(synced);
+            if polls {
+                next_poll = Instant::now() + settings.interval;
+            }
+            is_damaged = repairs_next || self.find_definitions_until(next_poll, settings, report);
+        }
+    }
+
+    /// Takes back the cancelling of the last phase, unless it is time to stop.
+    fn resume(&self) -> bool {
+        let requests = self.requests();
+        if !requests.should_stop {
+            self.progress.resume();
+        }
+        !requests.should_stop
+    }
+
+    fn sync(&self, settings: &RefreshSettings, polls: bool, repairs: bool) -> Result<Vec<Outcome>> {
+        let writer = lock_unless_stopped(&settings.directory, &settings.options, &self.progress)?;
+        let mut syncer = Syncer::new(writer, &self.progress)?;
+        if repairs {
+            syncer.discard_damaged();
+        }
+        let mut outcomes = settings.declared.clone().map_or(Ok(Vec::new()), |all| syncer.declare(all))?;
+        let sources = if polls { syncer.named(&[])? } else { Vec::new() };
+        outcomes.extend(Round::run(&mut syncer, sources, &|| std::mem::take(&mut self.requests().pushes))?);
+        Ok(outcomes)
+    }
+
+    /// Returns at `deadline` or when there is a request, saying whether damage was found.
+    fn find_definitions_until(
+        &self,
+        deadline: Instant,
+        RefreshSettings { directory, options, .. }: &RefreshSettings,
+        report: &(dyn Fn(Result<Vec<Outcome>>) + Sync),
+    ) -> bool {
+        let extract = || {
+            let extracted = extract_symbols(directory, Extractor::Syntax, options, &self.progress);
+            self.progress.begin("", 0);
+            let Err(error) = extracted else { return false };
+            let is_damage = error.is_damage();
+            if !matches!(error, Error::Stopped | Error::Index(nearmiss_index::Error::NoIndex(_))) {
+                report(Err(error));
+            }
+            is_damage
+        };
+        thread::scope(|scope| {
+            let extraction = scope.spawn(extract);
+            let is_quiet = |requests: &mut Requests| requests.pushes.is_empty() && !requests.should_stop;
+            let wait = deadline.saturating_duration_since(Instant::now());
+            drop(self.wake.wait_timeout_while(self.requests(), wait, is_quiet));
+            self.progress.cancel();
+            extraction.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn requests(&self) -> MutexGuard<'_, Requests> {
+        self.requests.lock().expect("no holder panics")
+    }
+}

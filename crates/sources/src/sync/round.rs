@@ -1,0 +1,131 @@
+//! One round of syncing: sources are fetched side by side, and indexed as they arrive.
+
+use std::time::Duration;
+
+use nearmiss_index::write::MergePolicy;
+
+use super::fetch::{Fetched, Fetcher, Job, Reason};
+use super::{Change, Error, Outcome, Result, Syncer, discovery};
+use crate::catalog::{self, Source};
+use crate::git;
+use crate::hosts::Repository;
+use crate::hosts::webhook::Push;
+
+/// How often a round that waits for a server looks for a push or a request to stop.
+const TICK: Duration = Duration::from_millis(100);
+/// How long finished work may stay unpublished while a round waits for a server.
+const PUBLISHING_DELAY: Duration = Duration::from_secs(1);
+
+pub(super) struct Round<'a, 'b> {
+    syncer: &'a mut Syncer<'b>,
+    fetcher: Fetcher,
+    /// Sources that were pushed to.
+    pushed: Vec<Source>,
+    outcomes: Vec<Outcome>,
+}
+
+impl<'a, 'b> Round<'a, 'b> {
+    /// A source that is not in the catalog joins it only if it can be synced. `pushes` is asked
+    /// again and again for what to sync out of turn.
+    pub fn run(
+        syncer: &'a mut Syncer<'b>,
+        sources: Vec<Source>,
+        pushes: &dyn Fn() -> Vec<Push>,
+    ) -> Result<Vec<Outcome>> {
+        let fetcher = Fetcher::new(syncer.shards.writer.directory().root());
+        let mut round = Self { syncer, fetcher, pushed: Vec::new(), outcomes: Vec::new() };
+        round.request(sources, Reason::Routine)?;
+        while !round.syncer.progress.is_cancelled() {
+            round.admit(pushes())?;
+            if round.fetcher.is_idle() {
+                break;
+            }
+            match round.fetcher.next(TICK) {
+                Some((job, fetched)) => round.conclude(job, fetched)?,
+                None => round.wait()?,
+            }
+        }
+        let Self { syncer, fetcher, mut outcomes, .. } = round;
+        drop(fetcher);
+        syncer.finish(MergePolicy::Tiered)?;
+        outcomes.sort_by(|left, right| left.name.cmp(&right.name));
+        Ok(outcomes)
+    }
+
+    fn request(&mut self, sources: Vec<Source>, reason: Reason) -> Result<()> {
+        let mut jobs = Vec::new();
+        for source in sources {
+            let indexed = self.syncer.shards.find_whole(source.id)?;
+            let shard = self.syncer.shards.find(source.id)?.map(|(shard, _)| shard.id);
+            jobs.push((shard, Job { source, indexed, reason }));
+        }
+        // So that each shard is rewritten once.
+        jobs.sort_by_key(|(shard, _)| *shard);
+        jobs.into_iter().for_each(|(_, job)| self.fetcher.request(job));
+        Ok(())
+    }
+
+    fn admit(&mut self, pushes: Vec<Push>) -> Result<()> {
+        for source in pushes.iter().flat_map(|push| self.syncer.shards.catalog.concerned_by(push)) {
+            if !self.pushed.iter().any(|other| other.id == source.id) {
+                self.pushed.push(source.clone());
+            }
+        }
+        let ready = self.pushed.extract_if(.., |source| self.fetcher.can_hurry(source));
+        let ready = ready.filter_map(|source| self.syncer.catalog().current(&source).cloned()).collect();
+        self.request(ready, Reason::Push)
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        if self.syncer.shards.first_change().is_some_and(|first| first.elapsed() > PUBLISHING_DELAY) {
+            self.syncer.shards.publish(MergePolicy::Tiered)?;
+        }
+        self.syncer.progress.begin("listing and fetching", 0);
+        Ok(())
+    }
+
+    fn conclude(&mut self, Job { mut source, reason, .. }: Job, fetched: Result<Fetched>) -> Result<()> {
+        // Its host may have renamed or dropped it meanwhile.
+        let listed = self.syncer.catalog().current(&source).cloned();
+        let is_listed = listed.is_some();
+        match listed {
+            _ if !source.origin.is_discovered() => {}
+            Some(listed) if listed.name == source.name && listed.origin == source.origin => {}
+            listed => return self.request(listed.into_iter().collect(), reason),
+        }
+        let result = fetched.and_then(|fetched| match fetched {
+            Fetched::Unchanged => Ok(0),
+            Fetched::Files(listing) => self.syncer.shards.apply(&source, &listing),
+            Fetched::Repositories(listed) => self.discover(&source, &listed).map(|()| 0),
+        });
+        match result {
+            Err(Error::Stopped) => return Ok(()),
+            Err(error @ Error::Index(_)) => return Err(error),
+            Err(Error::Git(git::Error::Damaged { .. })) if reason != Reason::Retry => {
+                return self.request(vec![source], Reason::Retry);
+            }
+            Err(ref error) => source.last_error = Some(error.to_string()),
+            Ok(_) => (source.last_success, source.last_error) = (Some(catalog::now()), None),
+        }
+        // Known repositories are fetched even if the listing has failed.
+        if source.origin.as_host().is_some() && reason != Reason::Push {
+            self.request(self.syncer.catalog().members(source.id).cloned().collect(), Reason::Routine)?;
+        }
+        let name = source.name.clone();
+        if is_listed || result.is_ok() {
+            self.syncer.shards.catalog.put(source);
+        }
+        self.outcomes.push(Outcome { name, result: result.map(Change::Read) });
+        if reason == Reason::Push { self.syncer.shards.close() } else { Ok(()) }
+    }
+
+    fn discover(&mut self, source: &Source, listed: &[Repository]) -> Result<()> {
+        let host = source.origin.as_host().expect("only a host lists repositories");
+        let catalog = &mut self.syncer.shards.catalog;
+        let (changed, outcomes) = discovery::reconcile(catalog, source, host, listed)?;
+        catalog.put(source.clone());
+        self.outcomes.extend(outcomes);
+        self.syncer.shards.follow_catalog()?;
+        self.request(changed, Reason::Routine)
+    }
+}
