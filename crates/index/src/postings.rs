@@ -3,6 +3,8 @@
 //! Files are indexed in path order, so a word's blocks come in clusters. Exp-Golomb gaps reward
 //! that, where bit-packing pays for the widest gap of each group.
 
+use std::ops::Range;
+
 use crate::BitSet;
 
 const SHIFT_BITS: u32 = 4;
@@ -61,6 +63,19 @@ impl<'a> Postings<'a> {
                     visit(number);
                 }
             }
+        }
+    }
+
+    pub fn for_each_within(&self, range: Range<u32>, mut visit: impl FnMut(u32)) {
+        match self.form {
+            Form::Bitmap(bytes) => range
+                .filter(|&number| load(bytes, number as usize / 8) >> (number % 8) & 1 == 1)
+                .for_each(visit),
+            _ => self.for_each(|number| {
+                if range.contains(&number) {
+                    visit(number);
+                }
+            }),
         }
     }
 

@@ -78,6 +78,18 @@ impl Signature {
     pub fn is_within(self, other: Self, tolerance: u32) -> bool {
         (self.0 ^ other.0).count_ones() <= tolerance
     }
+
+    /// Visits the place of each of `signatures` that is within `tolerance` of this one.
+    pub fn find_within(self, signatures: &[u32], tolerance: u32, mut visit: impl FnMut(usize)) {
+        const GROUP: usize = 32;
+        let is_close = |&bits: &u32| self.is_within(Self(bits), tolerance);
+        for (start, group) in (0..).step_by(GROUP).zip(signatures.chunks(GROUP)) {
+            // Without an early exit this compiles to SIMD, and nearly every group fails it.
+            if group.iter().fold(false, |any, bits| any | is_close(bits)) {
+                (start..).zip(group).filter(|(_, bits)| is_close(bits)).for_each(|(at, _)| visit(at));
+            }
+        }
+    }
 }
 
 /// The most edits that a search forgives.

@@ -1,3 +1,11 @@
 //! Searching an index. This crate knows no protocol and no terminal.
+//!
+//! [`exact`] says which blocks can match a regex. [`ranked`] answers what people type: `query`
+//! parses it, and each way of reading it finds and scores files.
 
 pub mod exact;
+mod query;
+pub mod ranked;
+mod term_matcher;
+
+pub use query::{MAX_QUERY_BYTES, QueryError};

@@ -150,24 +150,24 @@ impl<'a> Vocabulary<'a> {
         Ok(pages)
     }
 
-    /// Visits every term, numbers apart, whose key is exactly `edits` edits from `key`.
-    pub fn near_misses(&self, key: &[u8], edits: u8, mut visit: impl FnMut(TermView)) -> Result<()> {
-        let wanted = Signature::of(key);
-        let mut suspects = Vec::new();
+    /// Visits every term, numbers apart, whose key `accepts` takes. It is asked about all keys that
+    /// are within `edits` edits of `key` or of any reordering of it, and few others.
+    pub fn similar(
+        &self,
+        key: &[u8],
+        edits: u8,
+        accepts: impl Fn(&[u8]) -> bool,
+        mut visit: impl FnMut(TermView),
+    ) -> Result<()> {
+        let mut places = Vec::new();
         for length in key.len().saturating_sub(edits.into())..=MAX_TERM.min(key.len() + usize::from(edits)) {
             let (&start, &end) = self.file.pair(sections::LENGTHS, length as u32)?;
             let tolerance = Signature::tolerance(edits, length.abs_diff(key.len()));
-            let is_close = |&bits: &u32| wanted.is_within(Signature(bits), tolerance);
             let signatures = self.file.slice(sections::SIGNATURES, start..end)?;
-            for (group_start, group) in (start..).step_by(32).zip(signatures.chunks(32)) {
-                // Without an early exit this compiles to SIMD, and nearly every group fails it.
-                if group.iter().fold(false, |any, bits| any | is_close(bits)) {
-                    for (at, _) in (group_start..).zip(group).filter(|(_, bits)| is_close(bits)) {
-                        suspects.push(*self.file.get(sections::SIGNATURE_TERMS, at)?);
-                    }
-                }
-            }
+            Signature::of(key).find_within(signatures, tolerance, |at| places.push(start + at as u32));
         }
+        let suspects = places.into_iter().map(|at| self.file.get(sections::SIGNATURE_TERMS, at).copied());
+        let mut suspects = suspects.collect::<Result<Vec<u32>>>()?;
         suspects.sort_unstable();
 
         let mut found = Vec::new();
@@ -180,7 +180,7 @@ impl<'a> Vocabulary<'a> {
                     ahead = &ahead[1..];
                     other.clear();
                     other.extend(key_bytes(view.spelling));
-                    if identifier::edit_distance(key, &other, edits) == Some(edits) {
+                    if accepts(&other) {
                         found.push((page, other.clone()));
                     }
                 }

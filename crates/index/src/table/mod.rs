@@ -180,6 +180,12 @@ impl FileTable {
         self.file.all(sections::NAME_SIGNATURES)
     }
 
+    /// The rows that have this [`stem_hash`].
+    pub fn rows_with_stem(&self, hash: u32) -> Result<Vec<u32>> {
+        let rows = self.file.slice(sections::ROWS, 0..self.row_count())?;
+        Ok((0..).zip(rows).filter(|(_, row)| row.stem_hash == hash).map(|(number, _)| number).collect())
+    }
+
     /// Visits the rows whose path holds `needle`, in order.
     pub fn for_each_path_containing(&self, needle: &[u8], mut visit: impl FnMut(u32)) -> Result<()> {
         let (rows, paths) = (self.file.all(sections::ROWS)?, self.file.all(sections::PATHS)?);

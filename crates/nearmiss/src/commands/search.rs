@@ -1,6 +1,77 @@
-pub fn run(
-    _: Option<nearmiss_index::Directory>,
-    _: crate::arguments::SearchArguments,
-) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("ranked search is not built yet")
+//! `nearmiss search`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use nearmiss_index::{Directory, Snapshot};
+use nearmiss_search::ranked::{self, Folder, Request, Results};
+use nearmiss_sources::folder::table_path;
+
+use super::working;
+use crate::arguments::SearchArguments;
+use crate::grep::complain;
+use crate::terminal::progress::with_progress;
+use crate::terminal::{printable, results};
+
+pub fn run(index: Option<Directory>, arguments: SearchArguments) -> Result<ExitCode> {
+    let query = arguments.query.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+    let request = Request {
+        query: &query,
+        limit: arguments.limit,
+        offset: arguments.offset,
+        explains: arguments.explain,
+        ..Request::default()
+    };
+    let found = match &index {
+        Some(directory) => Snapshot::open(directory).map_err(Into::into).and_then(|snapshot| {
+            // The process is about to end, which unmaps the files sooner than closing them one by one.
+            Ok(ranked::search(&std::mem::ManuallyDrop::new(snapshot), &request)?)
+        }),
+        None => search_working_folder(request),
+    };
+    let found = match found {
+        Err(error) if arguments.json => {
+            let code =
+                if error.is::<nearmiss_search::QueryError>() { "bad_query" } else { "index_unavailable" };
+            writeln!(
+                io::stdout(),
+                "{}",
+                serde_json::json!({"error": {"code": code, "message": format!("{error:#}")}})
+            )?;
+            return Err(error);
+        }
+        found => found?,
+    };
+    let shows_repo = index.is_some();
+    let text = if arguments.json {
+        serde_json::to_string(&found)? + "\n"
+    } else if arguments.vimgrep {
+        results::for_editors(&found, shows_repo)
+    } else {
+        results::for_people(&found, shows_repo)
+    };
+    anstream::stdout().write_all(text.as_bytes())?;
+    if !arguments.json {
+        results::notes(&found, arguments.offset).iter().for_each(|note| complain(printable(note)));
+    }
+    found.warnings.iter().for_each(|warning| complain(format_args!("the answer is partial: {warning}")));
+    Ok(ExitCode::from(if found.complete { u8::from(found.total_files == 0) } else { 2 }))
+}
+
+fn search_working_folder(request: Request) -> Result<Results> {
+    let working = working::current()?;
+    let (path, prefix) = (working.root.join(&working.scope), table_path(&working.scope.join("")));
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let request = Request { folder: Some(Folder { name: &name, prefix: &prefix }), ..request };
+    let search = || {
+        anyhow::Ok(ranked::search(&with_progress(|progress| working.refresh(progress))?.snapshot, &request)?)
+    };
+    let found = search()?;
+    if found.complete {
+        return Ok(found);
+    }
+    // The index is only a cache, so damage is mended by making it again.
+    working.discard();
+    search()
 }

@@ -1,6 +1,7 @@
 //! Output for people.
 
 pub mod progress;
+pub mod results;
 
 /// Text from a file or a path, with its control characters made visible so that they cannot drive
 /// the terminal.

@@ -1,10 +1,11 @@
 //! The part of a pattern that lies within one word, put to the vocabulary.
 
 use nearmiss_index::segment::{Term, TermView, Vocabulary};
-use nearmiss_index::text::words::{MAX_FRAGMENT, MAX_TERM};
+use nearmiss_index::text::words::MAX_FRAGMENT;
 use nearmiss_index::{BitSet, Result};
 
 use super::byte_set::ByteSet;
+use crate::term_matcher::TermMatcher;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct WordPattern {
@@ -32,7 +33,11 @@ impl WordPattern {
     /// The terms that match, unless that would mean reading more than `most_pages` pages. Also
     /// returns how many were read.
     pub fn terms(&self, vocabulary: Vocabulary, most_pages: u32) -> Result<Option<(Vec<Term>, u32)>> {
-        let mut matcher = Matcher::new(self);
+        let mut matcher = TermMatcher::of_spelling(
+            self.positions.iter().map(ByteSet::iter),
+            self.starts_word,
+            self.ends_word,
+        );
         let mut terms = Vec::new();
         let pieces = self.key_pieces();
         if let [key] = &pieces[..]
@@ -73,46 +78,5 @@ impl WordPattern {
         known
             .map(|sets| sets.iter().filter_map(ByteSet::only_folded).filter(|&byte| byte != b'_').collect())
             .collect()
-    }
-}
-
-/// Shift-and: bit `n` of a state says that the last `n + 1` bytes match the first positions. The
-/// states of a term's prefix are kept for the next term, which mostly shares it.
-struct Matcher {
-    positions_of_byte: [u64; 256],
-    /// Fed in at each byte but the first.
-    restart: u64,
-    last: u64,
-    ends_word: bool,
-    /// After each number of bytes: the state, and all states so far together.
-    states: [(u64, u64); 2 * (MAX_TERM + 1)],
-}
-
-impl Matcher {
-    fn new(pattern: &WordPattern) -> Self {
-        let mut positions_of_byte = [0; 256];
-        for (position, set) in pattern.positions.iter().enumerate() {
-            set.iter().for_each(|byte| positions_of_byte[usize::from(byte)] |= 1 << position);
-        }
-        Self {
-            positions_of_byte,
-            restart: u64::from(!pattern.starts_word),
-            last: 1 << (pattern.positions.len() - 1),
-            ends_word: pattern.ends_word,
-            states: [(0, 0); _],
-        }
-    }
-
-    #[inline]
-    fn accepts(&mut self, view: TermView) -> bool {
-        let (mut state, mut seen) = self.states[view.shared];
-        let mut fed = self.restart | u64::from(view.shared == 0);
-        for (&byte, kept) in view.spelling[view.shared..].iter().zip(&mut self.states[view.shared + 1..]) {
-            state = (state << 1 | fed) & self.positions_of_byte[usize::from(byte)];
-            seen |= state;
-            *kept = (state, seen);
-            fed = self.restart;
-        }
-        (if self.ends_word { state } else { seen }) & self.last != 0
     }
 }

@@ -1,0 +1,162 @@
+//! Ranked results as text. Colours are always written, and stripped on the way out where unwanted.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use nearmiss_search::ranked::{Fragment, Hit, MatchClass, Results};
+
+use super::printable;
+
+const PATH: Style = AnsiColor::Magenta.on_default().bold();
+const NUMBER: Style = AnsiColor::Green.on_default();
+const MATCH: Style = AnsiColor::Red.on_default().bold();
+const HEADING: Style = AnsiColor::Yellow.on_default().bold();
+const ASIDE: Style = Style::new().dimmed();
+
+const NAMED_COPIES: usize = 2;
+
+pub fn for_people(results: &Results, shows_repo: bool) -> String {
+    let mut out = String::new();
+    let mut previous = None;
+    for hit in &results.hits {
+        if let Some(previous) = previous.replace(hit.class) {
+            out.push('\n');
+            if hit.class == MatchClass::Typo && previous != MatchClass::Typo {
+                out += &paint(HEADING, "Near misses\n");
+            }
+        }
+        write_hit(&mut out, hit, shows_repo).expect("a string takes any text");
+    }
+    out
+}
+
+/// `path:line:column:text`, the best line of each file first.
+pub fn for_editors(results: &Results, shows_repo: bool) -> String {
+    let mut out = String::new();
+    for hit in &results.hits {
+        let mut lines: Vec<_> = hit
+            .fragments
+            .iter()
+            .flat_map(|fragment| {
+                let numbered = (fragment.start_line..).zip(fragment.text.lines());
+                numbered.filter_map(|(number, text)| {
+                    let column = fragment
+                        .matches
+                        .iter()
+                        .find(|found| found.line == number)
+                        .map(|found| found.start + 1);
+                    column.or((number == hit.line).then_some(1)).map(|column| (number, column, text))
+                })
+            })
+            .collect();
+        lines.sort_by_key(|&(number, ..)| (number != hit.line, number));
+        for (number, column, text) in lines {
+            out += &format!(
+                "{}:{number}:{column}:{}\n",
+                name(&hit.repo, &hit.path, shows_repo),
+                printable(text)
+            );
+        }
+    }
+    out
+}
+
+/// What goes to standard error after the hits.
+pub fn notes(results: &Results, offset: usize) -> Vec<String> {
+    let mut notes = Vec::new();
+    if results.total_files == 0 {
+        notes.push("nothing found".to_owned());
+        notes.extend(results.notes.iter().cloned());
+    }
+    let is_corrected =
+        results.hits.first().is_some_and(|hit| matches!(hit.class, MatchClass::Typo | MatchClass::Path));
+    if let Some(best) = results.corrections.first().filter(|_| is_corrected && offset == 0) {
+        let others: Vec<&str> =
+            results.corrections.iter().skip(1).take(3).map(|other| other.found.as_str()).collect();
+        let others = if others.is_empty() { String::new() } else { format!(" (or {})", others.join(", ")) };
+        notes.push(format!("did you mean {}?{others}", best.found));
+    }
+    if results.has_more && !results.hits.is_empty() {
+        let count =
+            format!("{}{}", if results.total_is_exact { "" } else { "at least " }, results.total_files);
+        notes.push(format!("{count} files match; --offset {} shows more", offset + results.hits.len()));
+    }
+    notes
+}
+
+fn write_hit(out: &mut String, hit: &Hit, shows_repo: bool) -> std::fmt::Result {
+    let mut labels = Vec::new();
+    labels.extend(hit.definition.then_some("definition"));
+    labels
+        .extend((!matches!(hit.class, MatchClass::Exact | MatchClass::Regex)).then(|| hit.class.describe()));
+    let revisions = printable(summarise(&hit.revisions, 3));
+    labels.extend((!hit.revisions.is_empty()).then_some(revisions.as_str()));
+    let labels =
+        if labels.is_empty() { String::new() } else { paint(ASIDE, &format!("  {}", labels.join(", "))) };
+    writeln!(
+        out,
+        "{}:{}{labels}",
+        paint(PATH, &name(&hit.repo, &hit.path, shows_repo)),
+        paint(NUMBER, &hit.line.to_string())
+    )?;
+    if !hit.explanation.is_empty() {
+        let parts: Vec<String> =
+            hit.explanation.iter().map(|part| format!("{:+} {}", part.points, part.reason)).collect();
+        writeln!(out, "{}", paint(ASIDE, &format!("  score {}: {}", hit.score, parts.join(", "))))?;
+    }
+    let last_line = hit
+        .fragments
+        .iter()
+        .map(|fragment| fragment.start_line as usize + fragment.text.lines().count())
+        .max();
+    let width = last_line.unwrap_or(0).to_string().len() + 2;
+    for (index, fragment) in hit.fragments.iter().enumerate() {
+        match &fragment.enclosing {
+            Some(name) => {
+                writeln!(out, "{}", paint(ASIDE, &format!("{:>width$}  in {}", "⋮", printable(name))))?
+            }
+            None if index > 0 => writeln!(out, "{}", paint(ASIDE, &format!("{:>width$}", "⋮")))?,
+            None => {}
+        }
+        write_fragment(out, fragment, width)?;
+    }
+    if !hit.copies.is_empty() {
+        let copies: Vec<String> =
+            hit.copies.iter().map(|copy| name(&copy.repo, &copy.path, shows_repo)).collect();
+        writeln!(out, "{}", paint(ASIDE, &format!("  also in {}", summarise(&copies, NAMED_COPIES))))?;
+    }
+    Ok(())
+}
+
+fn write_fragment(out: &mut String, fragment: &Fragment, width: usize) -> std::fmt::Result {
+    for (number, line) in (fragment.start_line..).zip(fragment.text.split_terminator('\n')) {
+        let mut matches = fragment.matches.iter().filter(|found| found.line == number).peekable();
+        let (style, sign) = if matches.peek().is_some() { (NUMBER, ':') } else { (ASIDE, ' ') };
+        write!(out, "{}{sign} ", paint(style, &format!("{number:>width$}")))?;
+        let mut done = 0;
+        for found in matches {
+            write!(
+                out,
+                "{}{}",
+                printable(&line[done..found.start]),
+                paint(MATCH, &printable(&line[found.start..found.end]))
+            )?;
+            done = found.end;
+        }
+        writeln!(out, "{}", printable(&line[done..]))?;
+    }
+    Ok(())
+}
+
+fn name(repo: &str, path: &str, shows_repo: bool) -> String {
+    printable(if shows_repo { format!("{repo}/{path}") } else { path.to_owned() })
+}
+
+fn summarise(names: &[String], most: usize) -> String {
+    let named = names[..names.len().min(most)].join(", ");
+    if names.len() > most { format!("{named} and {} more", names.len() - most) } else { named }
+}
+
+fn paint(style: Style, text: &str) -> String {
+    format!("{style}{text}{style:#}")
+}

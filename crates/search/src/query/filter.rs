@@ -1,0 +1,151 @@
+//! Filters, in the spellings that users of Zoekt, GitHub and Sourcegraph know.
+
+use globset::{GlobBuilder, GlobMatcher};
+use nearmiss_lang::identifier::{MAX_EDITS, edit_distance};
+use nearmiss_lang::{Language, Traits};
+use regex_automata::meta::Regex;
+
+use super::{Atom, Clause, QueryError, compile_regex};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Name {
+    Repo,
+    Owner,
+    File,
+    Path,
+    Language,
+    Revision,
+    Branch,
+    Is,
+    Case,
+    Symbol,
+    Content,
+}
+
+impl Name {
+    pub fn of(prefix: &str) -> Option<Self> {
+        Some(match prefix {
+            "repo" | "r" => Self::Repo,
+            "org" | "user" => Self::Owner,
+            "file" | "f" => Self::File,
+            "path" => Self::Path,
+            "lang" | "language" | "l" => Self::Language,
+            "rev" => Self::Revision,
+            "branch" | "b" => Self::Branch,
+            "is" => Self::Is,
+            "case" => Self::Case,
+            "sym" | "symbol" => Self::Symbol,
+            "content" => Self::Content,
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Filter {
+    pub typed: String,
+    pub is_negated: bool,
+    pub test: Test,
+}
+
+#[derive(Clone, Debug)]
+pub enum Test {
+    Repo(Regex),
+    Path(Regex),
+    PathGlob(GlobMatcher),
+    Language(Language),
+    /// `HEAD` is the default revision.
+    Revision(GlobMatcher),
+    Trait(Traits),
+}
+
+impl Clause {
+    pub(super) fn add_filter(
+        &mut self,
+        name: Name,
+        value: &str,
+        typed: &str,
+        is_negated: bool,
+    ) -> Result<(), QueryError> {
+        let bad = |problem: String| QueryError::BadFilter { typed: typed.to_owned(), problem };
+        let regex = |pattern: &str| {
+            Ok::<_, QueryError>(compile_regex(pattern, !value.contains(char::is_uppercase), typed)?.0)
+        };
+        let glob = |pattern: &str, stops_at_slash: bool| {
+            let built = GlobBuilder::new(pattern).literal_separator(stops_at_slash).build();
+            built
+                .map(|glob| glob.compile_matcher())
+                .map_err(|error| bad(format!("bad glob: {}", error.kind())))
+        };
+        let slashed = value.strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
+        let test = match name {
+            Name::Repo => match value.split_once('@') {
+                Some((repo, revision)) if !is_negated => {
+                    self.add_filter(Name::Revision, revision, typed, false)?;
+                    Test::Repo(regex(repo)?)
+                }
+                _ => Test::Repo(regex(value)?),
+            },
+            Name::Owner => Test::Repo(regex(&format!("(^|/){}/", regex_syntax::escape(value)))?),
+            Name::File => Test::Path(regex(value)?),
+            Name::Path => match slashed {
+                Some(pattern) if pattern.contains(['\\', '^', '$', '|', '(', '[', '+', '*']) => {
+                    Test::Path(regex(pattern)?)
+                }
+                _ if value.contains(['*', '?', '{', '[']) => Test::PathGlob(glob(
+                    &value.strip_prefix('/').map_or_else(|| format!("**/{value}"), str::to_owned),
+                    true,
+                )?),
+                _ => {
+                    let (start, rest) = value.strip_prefix('/').map_or(("", value), |rest| ("(^|/)", rest));
+                    Test::Path(regex(&format!("{start}{}", regex_syntax::escape(rest)))?)
+                }
+            },
+            Name::Language => {
+                let names = Language::all().map(Language::name);
+                Test::Language(
+                    Language::from_name(value).ok_or_else(|| bad(unknown("language", value, names)))?,
+                )
+            }
+            Name::Revision => Test::Revision(glob(value, false)?),
+            Name::Branch if value == "HEAD" || value.contains('*') => Test::Revision(glob(value, false)?),
+            Name::Branch => Test::Revision(glob(&format!("*{}*", globset::escape(value)), false)?),
+            Name::Is => Test::Trait(match value.to_ascii_lowercase().as_str() {
+                "test" | "tests" => Traits::TEST,
+                "vendored" => Traits::VENDORED,
+                "generated" => Traits::GENERATED,
+                _ => return Err(bad(unknown("kind of file", value, ["test", "vendored", "generated"]))),
+            }),
+            Name::Case => {
+                self.is_case_sensitive = match value.to_ascii_lowercase().as_str() {
+                    "yes" | "true" => Some(!is_negated),
+                    "no" | "false" => Some(is_negated),
+                    "auto" => None,
+                    _ => return Err(bad(unknown("setting", value, ["yes", "no", "auto"]))),
+                };
+                return Ok(());
+            }
+            Name::Symbol | Name::Content => {
+                let atom = match (name, slashed) {
+                    (Name::Symbol, _) => Atom::Definition(value.to_owned()),
+                    (_, Some(pattern)) => Atom::Regex(pattern.to_owned()),
+                    (_, None) => Atom::Exact(value.to_owned()),
+                };
+                self.add_atom(atom, is_negated);
+                return Ok(());
+            }
+        };
+        let typed = if is_negated { format!("-{typed}") } else { typed.to_owned() };
+        self.filters.push(Filter { typed, is_negated, test });
+        Ok(())
+    }
+}
+
+fn unknown<'a>(what: &str, value: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let (typed, known): (String, Vec<&str>) = (value.to_lowercase(), known.into_iter().collect());
+    let distance = |name: &str| edit_distance(typed.as_bytes(), name.to_lowercase().as_bytes(), MAX_EDITS);
+    match known.iter().filter_map(|name| Some((distance(name)?, name))).min() {
+        Some((_, closest)) => format!("no such {what}; did you mean {}?", closest.to_lowercase()),
+        None => format!("no such {what}; try {}", known[..known.len().min(5)].join(", ").to_lowercase()),
+    }
+}

@@ -1,0 +1,82 @@
+//! The query language. Any text is a query: what is not plainly an operator or a filter is text.
+
+mod filter;
+mod parse;
+mod token;
+
+pub use self::filter::{Filter, Test};
+
+/// Far above a pasted log line or stack trace.
+pub const MAX_QUERY_BYTES: usize = 16 << 10;
+
+#[derive(Debug, thiserror::Error)]
+pub enum QueryError {
+    #[error("the query is empty; type a name, some words, a \"string\" or a /regex/")]
+    Empty,
+    #[error("the query has {0} bytes and the limit is {MAX_QUERY_BYTES}; paste the part that matters")]
+    TooLong(usize),
+    #[error("the query has more than {0}; split it into several")]
+    TooComplex(&'static str),
+    #[error("bad regex in {typed}: {cause}")]
+    BadRegex { typed: String, cause: String },
+    #[error("{typed}: {problem}")]
+    BadFilter { typed: String, problem: String },
+    #[error(
+        "a page reaches at most {most} files into the results, and this one reaches {asked}; narrow the query, or use grep for all matches"
+    )]
+    TooDeep { asked: usize, most: usize },
+}
+
+/// Files that meet any of the clauses.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub clauses: Vec<Clause>,
+    /// The query with its marks taken as text, since pasted text has quotes and hyphens too.
+    pub pasted: Option<Pasted>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pasted {
+    pub clause: Clause,
+    /// It reads more like a message than like operators, so this is tried before the clauses. If
+    /// not, it is tried only when they find nothing.
+    pub is_likely: bool,
+}
+
+/// Files that pass every filter, hold everything wanted and nothing unwanted.
+#[derive(Clone, Debug, Default)]
+pub struct Clause {
+    pub filters: Vec<Filter>,
+    /// The first is what files are ranked by.
+    pub wanted: Vec<Atom>,
+    pub unwanted: Vec<Atom>,
+    /// From `case:`.
+    pub is_case_sensitive: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Atom {
+    /// Unmarked text, as typed.
+    Text(String),
+    Exact(String),
+    Regex(String),
+    /// From `sym:`.
+    Definition(String),
+}
+
+/// Compiles a user's regex within limits on its size.
+pub fn compile_regex(
+    pattern: &str,
+    ignores_case: bool,
+    typed: &str,
+) -> Result<(regex_automata::meta::Regex, regex_syntax::hir::Hir), QueryError> {
+    use regex_automata::meta::Regex;
+
+    let bad = |cause: String| QueryError::BadRegex { typed: typed.to_owned(), cause };
+    let mut parser = regex_syntax::ParserBuilder::new();
+    parser.utf8(false).multi_line(true).crlf(true).case_insensitive(ignores_case);
+    let hir = parser.build().parse(pattern).map_err(|error| bad(error.to_string()))?;
+    let config = Regex::config().utf8_empty(false).nfa_size_limit(Some(10 << 20));
+    let regex = Regex::builder().configure(config).build_from_hir(&hir);
+    Ok((regex.map_err(|_| bad("it compiles to more than 10 MB; lower its repeat counts".to_owned()))?, hir))
+}

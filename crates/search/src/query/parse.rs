@@ -1,0 +1,245 @@
+//! From tokens to clauses. `NOT` binds tightest, then standing together, then `OR`.
+
+use super::filter::Name;
+use super::token::{Kind, Token, tokenise};
+use super::{Atom, Clause, MAX_QUERY_BYTES, Pasted, Query, QueryError};
+
+const MOST_CLAUSES: usize = 32;
+const MOST_NESTING: usize = 32;
+const MOST_CONDITIONS: usize = 64;
+
+/// Tokens that must all hold, each with whether it is negated.
+type Conjunction<'a> = Vec<(&'a Token, bool)>;
+
+impl Query {
+    pub fn parse(text: &str) -> Result<Self, QueryError> {
+        if text.len() > MAX_QUERY_BYTES {
+            return Err(QueryError::TooLong(text.len()));
+        }
+        let text = text.trim_start_matches('\u{feff}');
+        let tokens = tokenise(text);
+        if tokens.is_empty() {
+            return Err(QueryError::Empty);
+        }
+        let pasted = pasted(text, &tokens);
+        let clauses = Parser { rest: &tokens, depth: 0 }.any(false).and_then(|conjunctions| {
+            conjunctions
+                .iter()
+                .map(|conjunction| clause(text, &tokens, conjunction))
+                .collect::<Result<Vec<_>, _>>()
+        });
+        match (clauses, pasted) {
+            (Ok(clauses), pasted) => Ok(Self { clauses, pasted }),
+            // What only looked like a regex or a filter, deep in pasted text, is no mistake.
+            (Err(_), Some(pasted)) if word_count(&tokens) >= 6 => {
+                Ok(Self { clauses: Vec::new(), pasted: Some(pasted) })
+            }
+            (Err(error), _) => Err(error),
+        }
+    }
+}
+
+impl Clause {
+    pub(super) fn add_atom(&mut self, atom: Atom, is_negated: bool) {
+        if is_negated { &mut self.unwanted } else { &mut self.wanted }.push(atom);
+    }
+}
+
+struct Parser<'a> {
+    rest: &'a [Token],
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn any(&mut self, is_negated: bool) -> Result<Vec<Conjunction<'a>>, QueryError> {
+        let mut joined = self.all(is_negated)?;
+        while self.take(&Kind::Or) {
+            joined = join(joined, self.all(is_negated)?, is_negated)?;
+        }
+        Ok(joined)
+    }
+
+    fn all(&mut self, is_negated: bool) -> Result<Vec<Conjunction<'a>>, QueryError> {
+        let mut joined = self.one(is_negated)?;
+        while self.rest.first().is_some_and(|token| !matches!(token.kind, Kind::Or | Kind::Close)) {
+            self.take(&Kind::And);
+            joined = join(joined, self.one(is_negated)?, !is_negated)?;
+        }
+        Ok(joined)
+    }
+
+    fn one(&mut self, mut is_negated: bool) -> Result<Vec<Conjunction<'a>>, QueryError> {
+        while self.take(&Kind::Not) {
+            is_negated = !is_negated;
+        }
+        if !self.take(&Kind::Open) {
+            return Ok(vec![
+                self.rest.split_off_first().map(|token| (token, is_negated)).into_iter().collect(),
+            ]);
+        }
+        self.depth += 1;
+        if self.depth > MOST_NESTING {
+            return Err(QueryError::TooComplex("32 levels of brackets"));
+        }
+        let group = self.any(is_negated)?;
+        self.take(&Kind::Close);
+        self.depth -= 1;
+        Ok(group)
+    }
+
+    fn take(&mut self, kind: &Kind) -> bool {
+        self.rest.first().is_some_and(|token| token.kind == *kind) && self.rest.split_off_first().is_some()
+    }
+}
+
+fn join<'a>(
+    mut left: Vec<Conjunction<'a>>,
+    right: Vec<Conjunction<'a>>,
+    both: bool,
+) -> Result<Vec<Conjunction<'a>>, QueryError> {
+    if (if both { left.len() * right.len() } else { left.len() + right.len() }) > MOST_CLAUSES {
+        return Err(QueryError::TooComplex("32 alternatives"));
+    }
+    match &right[..] {
+        _ if !both => left.extend(right),
+        [only] => left.iter_mut().for_each(|conjunction| conjunction.extend(only)),
+        _ => {
+            left = left
+                .iter()
+                .flat_map(|head| right.iter().map(move |tail| [&head[..], tail].concat()))
+                .collect()
+        }
+    }
+    Ok(left)
+}
+
+fn clause(text: &str, tokens: &[Token], conjunction: &Conjunction) -> Result<Clause, QueryError> {
+    let mut clause = Clause::default();
+    let mut texts: Vec<String> = Vec::new();
+    let mut end_of_word = None;
+    for &(token, is_negated) in conjunction {
+        let typed = &text[token.span.clone()];
+        match &token.kind {
+            Kind::Exact(string) => clause.add_atom(Atom::Exact(string.clone()), is_negated),
+            Kind::Regex(pattern) => clause.add_atom(Atom::Regex(pattern.clone()), is_negated),
+            Kind::Filter { name, value } => clause.add_filter(*name, value, typed, is_negated)?,
+            _ if is_negated => clause.add_atom(Atom::Text(typed.to_owned()), true),
+            _ => {
+                // Words are one text unless `AND` or a bracket stands between them.
+                let gap = end_of_word.replace(token.span.end).map(|end| end..token.span.start);
+                let first = gap
+                    .as_ref()
+                    .map_or(0, |gap| tokens.partition_point(|other| other.span.start < gap.start));
+                let mut between =
+                    tokens[first..].iter().take_while(|other| other.span.start < token.span.start);
+                match (texts.last_mut(), gap) {
+                    (Some(last), Some(gap))
+                        if !between
+                            .any(|other| matches!(other.kind, Kind::And | Kind::Open | Kind::Close)) =>
+                    {
+                        last.push_str(if text[gap.clone()].trim().is_empty() { &text[gap] } else { " " });
+                        last.push_str(typed);
+                    }
+                    _ => texts.push(typed.to_owned()),
+                }
+            }
+        }
+        if clause.filters.len() + clause.wanted.len() + clause.unwanted.len() + texts.len() > MOST_CONDITIONS
+        {
+            return Err(QueryError::TooComplex("64 filters and terms"));
+        }
+    }
+    clause.wanted.extend(texts.into_iter().map(Atom::Text));
+    clause.wanted.sort_by_key(|atom| match atom {
+        Atom::Definition(_) => 0,
+        Atom::Text(_) => 1,
+        Atom::Exact(_) | Atom::Regex(_) => 2,
+    });
+    Ok(clause)
+}
+
+fn word_count(tokens: &[Token]) -> usize {
+    tokens.iter().filter(|token| token.kind == Kind::Word).count()
+}
+
+/// Filters at either end still count, since that is where people add them to what they paste.
+fn pasted(text: &str, tokens: &[Token]) -> Option<Pasted> {
+    let mut clause = Clause::default();
+    let mut take = |token: &Token, is_negated| match &token.kind {
+        Kind::Filter { name, value } if !matches!(name, Name::Symbol | Name::Content) => {
+            clause.add_filter(*name, value, &text[token.span.clone()], is_negated).is_ok()
+        }
+        _ => false,
+    };
+    let mut inner = tokens;
+    loop {
+        inner = match inner {
+            [rest @ .., not, last] if not.kind == Kind::Not && take(last, true) => rest,
+            [not, first, rest @ ..] if not.kind == Kind::Not && take(first, true) => rest,
+            [rest @ .., last] if take(last, false) => rest,
+            [first, rest @ ..] if take(first, false) => rest,
+            _ => break,
+        };
+    }
+    let (words, span) = (word_count(inner), inner.first()?.span.start..inner.last()?.span.end);
+    let only_quotes = inner.iter().all(|token| matches!(token.kind, Kind::Word | Kind::Exact(_)));
+    clause.wanted.push(Atom::Text(text[span].to_owned()));
+    let is_likely = words >= if only_quotes { 3 } else { 6 };
+    (words < inner.len() && (words > 0 || inner.len() > 1 && !only_quotes))
+        .then_some(Pasted { clause, is_likely })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> String {
+        let describe = |clause: &Clause| {
+            let atoms = |atoms: &[Atom], sign: &str| {
+                atoms.iter().map(|atom| format!("{sign}{atom:?}")).collect::<Vec<_>>()
+            };
+            let filters = clause.filters.iter().map(|filter| filter.typed.clone()).collect();
+            [atoms(&clause.wanted, ""), atoms(&clause.unwanted, "-"), filters]
+                .concat()
+                .join(" ")
+                .replace('"', "")
+        };
+        Query::parse(text).map_or_else(
+            |error| error.to_string(),
+            |query| query.clauses.iter().map(describe).collect::<Vec<_>>().join(" | "),
+        )
+    }
+
+    #[test]
+    fn marks_are_told_from_text() {
+        for (typed, expected) in [
+            ("pod add lang:go new", "Text(pod add new) lang:go"),
+            ("func (b *Buffer) Len()", "Text(func (b *Buffer) Len())"),
+            (
+                "--flag ->x -1 std::vector http://a file://b",
+                "Text(--flag ->x -1 std::vector http://a file://b)",
+            ),
+            ("\"x & (x - 1)\" /ad+Pod/", "Exact(x & (x - 1)) Regex(ad+Pod)"),
+            ("/usr/lib/x.so /* note */ \"open", "Text(/usr/lib/x.so /* note */ \\open)"),
+            ("a() OR b()", "Text(a()) | Text(b())"),
+            (
+                "(a OR b) c -d -is:test",
+                "Text(a) Text(c) -Text(d) -is:test | Text(b) Text(c) -Text(d) -is:test",
+            ),
+            ("x NOT (a OR \"b\")", "Text(x) -Text(a) -Exact(b)"),
+            ("a AND b", "Text(a) Text(b)"),
+            ("OR (a OR", "Text(OR (a OR)"),
+            ("sym:Len path:\"my dir\"", "Definition(Len) path:my dir"),
+            ("x lang:pyhton", "lang:pyhton: no such language; did you mean python?"),
+        ] {
+            assert_eq!(read(typed), expected, "{typed}");
+        }
+    }
+
+    #[test]
+    fn limits_refuse_by_name() {
+        assert!(read(&"a".repeat(MAX_QUERY_BYTES + 1)).contains("the limit is 16384"));
+        assert!(read(&format!("{}a OR b{}", "(".repeat(40), ")".repeat(40))).contains("levels of brackets"));
+        assert!(read(&"(\"a\" OR \"b\") ".repeat(6)).contains("32 alternatives"));
+    }
+}

@@ -1,0 +1,115 @@
+//! What one search works with, and what it has to own up to.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use nearmiss_index::{Part, Result, Snapshot};
+use rayon::prelude::*;
+
+use super::Request;
+use super::scope::Scope;
+
+pub struct Context<'a> {
+    pub snapshot: &'a Snapshot,
+    pub request: &'a Request<'a>,
+    pub pieces: Vec<Piece<'a>>,
+    /// For each shard, its sources; `None` for one that the asker may not see.
+    pub sources: Vec<Vec<Option<VisibleSource<'a>>>>,
+    warnings: Mutex<BTreeSet<String>>,
+}
+
+/// A part of the index, with its place among all parts and its shard's among the shards.
+#[derive(Clone, Copy)]
+pub struct Piece<'a> {
+    pub part: &'a Part,
+    pub number: usize,
+    pub shard: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct VisibleSource<'a> {
+    pub name: &'a str,
+    /// Its place in the order of all names, which breaks ties.
+    pub rank: u32,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(snapshot: &'a Snapshot, request: &'a Request<'a>) -> Self {
+        let parts = snapshot
+            .shards()
+            .iter()
+            .enumerate()
+            .flat_map(|(shard, held)| held.parts.iter().map(move |part| (shard, part)));
+        let pieces = parts.enumerate().map(|(number, (shard, part))| Piece { part, number, shard }).collect();
+        let faults = snapshot.faults().iter().chain(snapshot.symbol_faults());
+        let mut context = Self {
+            snapshot,
+            request,
+            pieces,
+            sources: Vec::new(),
+            warnings: Mutex::new(faults.map(ToString::to_string).collect()),
+        };
+        for shard in snapshot.shards() {
+            let sources =
+                context.tolerate(shard.table.sources()).unwrap_or_default().into_iter().map(|source| {
+                    let name = request.folder.map_or(source.name, |folder| folder.name);
+                    request
+                        .may_see
+                        .is_none_or(|may_see| may_see(name))
+                        .then_some(VisibleSource { name, rank: 0 })
+                });
+            context.sources.push(sources.collect());
+        }
+        let mut visible: Vec<_> = context.sources.iter_mut().flatten().flatten().collect();
+        visible.sort_by_key(|source| source.name);
+        (0..).zip(visible).for_each(|(rank, source)| source.rank = rank);
+        context
+    }
+
+    pub fn folder(&self) -> &'a [u8] {
+        self.request.folder.map_or(&[], |folder| folder.prefix)
+    }
+
+    /// The source of an admitted row.
+    #[inline]
+    pub fn source(&self, shard: usize, place: u32) -> VisibleSource<'a> {
+        self.sources[shard].get(place as usize).copied().flatten().expect("only visible files are admitted")
+    }
+
+    /// Runs `work` on the parts within `scope`, on all cores. The results are in the order of all
+    /// parts, with the default for one that is out of scope or fails.
+    pub fn on_each_piece<T: Default + Send>(
+        &self,
+        scope: &Scope,
+        work: impl Fn(&Piece<'a>) -> Result<T> + Sync,
+    ) -> Vec<T> {
+        let run = |piece: &Piece<'a>| {
+            (scope.covers(piece.shard) && !self.must_stop()).then(|| self.tolerate(work(piece))).flatten()
+        };
+        self.pieces.par_iter().with_max_len(1).map(|piece| run(piece).unwrap_or_default()).collect()
+    }
+
+    /// Turns damage into a warning, so that the rest of the index still answers.
+    pub fn tolerate<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|fault| self.warn(fault.to_string())).ok()
+    }
+
+    pub fn must_stop(&self) -> bool {
+        let is_over = self.request.is_cancelled.is_some_and(|flag| flag.load(Relaxed))
+            || self.request.deadline.is_some_and(|deadline| Instant::now() > deadline);
+        if is_over {
+            self.warn("the search ran out of time; narrow it with a filter or a longer text".to_owned());
+        }
+        is_over
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.lock().expect("no holder panics").iter().cloned().collect()
+    }
+
+    fn warn(&self, warning: String) {
+        self.warnings.lock().expect("no holder panics").insert(warning);
+    }
+}

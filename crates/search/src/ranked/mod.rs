@@ -1,0 +1,198 @@
+//! Ranked search.
+//!
+//! A query becomes a list of `stages`, best first. A stage's `readings` name candidate files from
+//! the index alone; the most promising are examined on their text, a round at a time, and join the
+//! hits. A later stage is opened only while the page is short. Neither rounds nor stages depend on
+//! the page asked for, so pages never repeat or skip a hit.
+
+mod collector;
+mod condition;
+mod context;
+mod fragments;
+mod needle;
+mod passage;
+mod readings;
+mod results;
+mod rounds;
+mod scope;
+mod score;
+mod slips;
+mod stages;
+
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use nearmiss_index::Snapshot;
+use nearmiss_lang::identifier::{MAX_EDITS, edit_distance, key};
+
+use self::collector::Collector;
+use self::context::Context;
+pub use self::results::{
+    Copy, Correction, FacetCount, Facets, Fragment, Hit, Match, MatchClass, Results, ScorePart,
+};
+use self::rounds::Branch;
+use self::scope::Scope;
+use self::stages::{Stage, When};
+use crate::query::{Clause, Filter, Query, QueryError, Test};
+
+/// How far into the results a page may reach.
+pub const MAX_DEPTH: usize = 10_000;
+
+const MOST_CORRECTIONS: usize = 10;
+
+#[derive(Clone, Copy, Default)]
+pub struct Request<'a> {
+    pub query: &'a str,
+    pub limit: usize,
+    pub offset: usize,
+    /// Whether hits say what their scores are made of.
+    pub explains: bool,
+    /// Whether the asker may see the source of this name; `None` for all.
+    pub may_see: Option<&'a (dyn Fn(&str) -> bool + Sync)>,
+    pub folder: Option<Folder<'a>>,
+    /// Past either of these the search returns what it has, marked as partial.
+    pub deadline: Option<Instant>,
+    pub is_cancelled: Option<&'a AtomicBool>,
+}
+
+/// A folder within an index's one source, searched as if it were a source of its own.
+#[derive(Clone, Copy)]
+pub struct Folder<'a> {
+    pub name: &'a str,
+    /// Empty, or ending in `/`.
+    pub prefix: &'a [u8],
+}
+
+pub fn search(snapshot: &Snapshot, request: &Request) -> Result<Results, QueryError> {
+    let asked = request.offset.saturating_add(request.limit);
+    if asked > MAX_DEPTH {
+        return Err(QueryError::TooDeep { asked, most: MAX_DEPTH });
+    }
+    let query = Query::parse(request.query)?;
+    let context = Context::new(snapshot, request);
+    let mut results = run(&context, &query)?;
+    if results.total_files == 0 {
+        results.notes.extend(blame_filters(snapshot, request, &query));
+    }
+    results.warnings = context.warnings();
+    results.complete = results.warnings.is_empty();
+    results.total_is_exact &= results.complete;
+    Ok(results)
+}
+
+fn run(context: &Context, query: &Query) -> Result<Results, QueryError> {
+    let request = context.request;
+    let clauses: Vec<&Clause> =
+        query.clauses.iter().chain(query.pasted.iter().map(|pasted| &pasted.clause)).collect();
+    let scopes: Vec<Scope> = clauses.iter().map(|clause| Scope::new(context, &clause.filters)).collect();
+    let branches = clauses.iter().zip(&scopes).map(|(clause, scope)| Branch::new(context, scope, clause));
+    let branches = branches.collect::<Result<Vec<_>, _>>()?;
+
+    // The first stages of all clauses compete, then their second ones, and so on.
+    let mut levels: Vec<Vec<(&Branch, Stage)>> = Vec::new();
+    for branch in &branches[..query.clauses.len()] {
+        for (level, stage) in branch.subject.stages().into_iter().enumerate() {
+            levels.resize_with(levels.len().max(level + 1), Vec::new);
+            levels[level].push((branch, stage));
+        }
+    }
+    if let Some((pasted, branch)) = query.pasted.as_ref().zip(branches.last()) {
+        levels.insert(
+            if pasted.is_likely { 0 } else { levels.len() },
+            vec![(branch, branch.subject.pasted_stage())],
+        );
+    }
+
+    let wanted = (request.offset + request.limit).max(1);
+    let mut results = Results { query: request.query.to_owned(), total_is_exact: true, ..Results::default() };
+    let (mut collector, mut tried) = (Collector::new(context), Vec::new());
+    let mut opened: Vec<(&Branch, Stage)> = Vec::new();
+    for (level, mut stages) in levels.into_iter().enumerate() {
+        let is_empty = collector.hit_count() == 0;
+        stages.retain(|(branch, stage)| {
+            let is_new =
+                !opened.iter().any(|(other, done)| std::ptr::eq(*branch, *other) && done.ways == stage.ways);
+            is_new && (stage.when == When::Short || (stage.when == When::Empty) == is_empty)
+        });
+        if stages.is_empty() {
+            continue;
+        }
+        if collector.hit_count() >= wanted {
+            results.total_is_exact = false;
+            break;
+        }
+        let outcome = rounds::run(context, &stages, level, wanted, &mut collector)?;
+        results.total_is_exact &= outcome.is_counted;
+        results.has_more |= !outcome.is_exhausted;
+        results.corrections.extend(outcome.corrections);
+        if is_empty {
+            results.interpreted = outcome.descriptions.join(", or ");
+        }
+        tried.extend(outcome.tried);
+        opened.extend(stages);
+    }
+
+    results.hits = collector.page(request.offset, request.limit);
+    results.has_more |=
+        collector.hit_count() > wanted || !results.total_is_exact && collector.hit_count() == wanted;
+    (results.total_files, results.facets) = context.tolerate(collector.facets()).unwrap_or_default();
+    results.corrections.truncate(MOST_CORRECTIONS);
+    if collector.hit_count() == 0 {
+        results.interpreted = tried.first().cloned().unwrap_or_default();
+        results.notes.push(format!("tried: {}", tried.join("; ")));
+    }
+    if let Some(branch) = opened.first().map(|(branch, _)| branch) {
+        results.interpreted.push_str(&branch.describe_limits());
+    }
+    Ok(results)
+}
+
+/// Names each filter without which something would have been found.
+fn blame_filters(snapshot: &Snapshot, request: &Request, query: &Query) -> Vec<String> {
+    const MOST_RETRIES: usize = 4;
+    let request = Request { limit: 1, offset: 0, ..*request };
+    let context = Context::new(snapshot, &request);
+    let mut filters: Vec<&str> =
+        query.clauses.iter().flat_map(|clause| &clause.filters).map(|filter| filter.typed.as_str()).collect();
+    filters.sort_unstable();
+    filters.dedup();
+    let blame = |dropped: &[&str]| {
+        let mut query = Query { clauses: query.clauses.clone(), pasted: None };
+        query
+            .clauses
+            .iter_mut()
+            .for_each(|clause| clause.filters.retain(|filter| !dropped.contains(&filter.typed.as_str())));
+        let found = run(&context, &query).ok().filter(|found| found.total_files > 0)?;
+        let count = format!("{}{}", if found.total_is_exact { "" } else { "at least " }, found.total_files);
+        Some(format!("without {}, {count} would match", dropped.join(" and ")))
+    };
+    let mut notes: Vec<String> = filters.chunks(1).take(MOST_RETRIES).filter_map(blame).collect();
+    if notes.is_empty() && filters.len() > 1 {
+        notes.extend(blame(&filters));
+    }
+    notes.extend(
+        query
+            .clauses
+            .iter()
+            .take(1)
+            .flat_map(|clause| &clause.filters)
+            .filter_map(|filter| suggest_source(&context, filter)),
+    );
+    notes
+}
+
+/// For a `repo:` filter that names no source, the name it is a near miss of.
+fn suggest_source(context: &Context, filter: &Filter) -> Option<String> {
+    let names = || context.sources.iter().flatten().flatten().map(|source| source.name);
+    let Test::Repo(regex) = &filter.test else { return None };
+    let typed = key(filter.typed.split_once(':')?.1.as_bytes());
+    let distance = |name: &str| {
+        name.split('/')
+            .chain([name])
+            .filter_map(|part| edit_distance(&typed, &key(part.as_bytes()), MAX_EDITS))
+            .min()
+    };
+    let (_, closest) = names().filter_map(|name| Some((distance(name)?, name))).min()?;
+    (!names().any(|name| regex.is_match(name)))
+        .then(|| format!("{} names no repository; did you mean repo:{closest}?", filter.typed))
+}

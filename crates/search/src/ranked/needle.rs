@@ -1,0 +1,171 @@
+//! Text to find in a passage, and the plan that finds the blocks that may hold it.
+
+use std::ops::Range;
+
+use memchr::memmem::{self, Finder};
+use nearmiss_lang::identifier::{self, is_word_byte};
+use regex_automata::meta::Regex;
+
+use crate::exact::Plan;
+use crate::query::{QueryError, compile_regex};
+
+/// More matches in one passage change neither its rank nor its fragments.
+const MOST_MATCHES: usize = 64;
+/// The rest of a long phrase is only checked on the text.
+const PLANNED_TOKENS: usize = 48;
+
+pub struct Needle {
+    pub plan: Plan,
+    pub spans_lines: bool,
+    matcher: Matcher,
+}
+
+enum Matcher {
+    Regex(Regex),
+    Phrase(Phrase),
+    /// In lower case.
+    Substring(Vec<u8>),
+}
+
+impl Needle {
+    pub fn regex(pattern: &str, ignores_case: bool, typed: &str) -> Result<Self, QueryError> {
+        let (regex, hir) = compile_regex(pattern, ignores_case, typed)?;
+        let spans_lines = pattern.contains("\\n") || pattern.contains("(?s");
+        Ok(Self { plan: Plan::of(&hir, spans_lines), spans_lines, matcher: Matcher::Regex(regex) })
+    }
+
+    pub fn literal(text: &str, ignores_case: bool) -> Result<Self, QueryError> {
+        Self::regex(&regex_syntax::escape(text), ignores_case, text)
+    }
+
+    /// A name in any case or style, or any other text in any case, on its own or inside a word.
+    pub fn loose(text: &str) -> Result<Self, QueryError> {
+        if !text.bytes().all(|byte| is_word_byte(byte) || byte == b'-')
+            || identifier::key(text.as_bytes()).is_empty()
+        {
+            return Self::literal(text, true);
+        }
+        let words: Vec<&str> =
+            identifier::subwords(text.as_bytes()).into_iter().map(|word| &text[word]).collect();
+        Self::regex(&format!("(?-u){}", words.join("[_-]*")), true, text)
+    }
+
+    /// In any ASCII case. A short word must stand alone, since it lies inside too many others.
+    pub fn word(word: &str) -> Self {
+        if word.len() < 3 {
+            return Self::phrase(word, false);
+        }
+        let plan = plan_of(&format!("(?i-u:{})", escape_bytes(word.as_bytes())), false);
+        Self { plan, spans_lines: false, matcher: Matcher::Substring(word.to_ascii_lowercase().into_bytes()) }
+    }
+
+    /// The words and signs of `text` in order, however they are spaced.
+    pub fn phrase(text: &str, is_case_sensitive: bool) -> Self {
+        let phrase = Phrase::new(text, is_case_sensitive);
+        // Prose is spaced one way, and saying so narrows far more. Code is spaced in many ways.
+        let is_prose = phrase.tokens.iter().all(|token| is_word(token));
+        let spans_lines = text.contains('\n');
+        let planned = phrase.tokens.iter().take(PLANNED_TOKENS).map(|token| {
+            let edge =
+                |byte: Option<&u8>| if byte.is_some_and(|&byte| is_word_byte(byte)) { "\\b" } else { "" };
+            format!("{}{}{}", edge(token.first()), escape_bytes(token), edge(token.last()))
+        });
+        let pattern = planned.collect::<Vec<_>>().join(if is_prose && !spans_lines { "\\s" } else { "\\s*" });
+        Self {
+            plan: plan_of(&format!("(?i-u:{pattern})"), spans_lines),
+            spans_lines,
+            matcher: Matcher::Phrase(phrase),
+        }
+    }
+
+    pub fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
+        match &self.matcher {
+            Matcher::Regex(regex) if self.spans_lines => {
+                regex.find_iter(text).take(MOST_MATCHES).map(|found| found.range()).collect()
+            }
+            Matcher::Regex(regex) => find_within_lines(regex, text),
+            Matcher::Substring(word) => memmem::find_iter(&text.to_ascii_lowercase(), word)
+                .take(MOST_MATCHES)
+                .map(|at| at..at + word.len())
+                .collect(),
+            Matcher::Phrase(phrase) if phrase.is_case_sensitive => phrase.find(text),
+            Matcher::Phrase(phrase) => phrase.find(&text.to_ascii_lowercase()),
+        }
+    }
+}
+
+/// As in grep, `\s` and `[^x]` stop at the end of a line.
+fn find_within_lines(regex: &Regex, text: &[u8]) -> Vec<Range<usize>> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    while start < text.len() && found.len() < MOST_MATCHES {
+        let Some(first) = regex.find(regex_automata::Input::new(text).range(start..)) else { break };
+        let end = memchr::memchr(b'\n', &text[first.start()..]).map_or(text.len(), |at| first.start() + at);
+        let on_line = regex.find_iter(regex_automata::Input::new(text).range(first.start()..end));
+        found.extend(
+            on_line
+                .take(MOST_MATCHES)
+                .map(|found| found.range())
+                .filter(|range| range.start < text.len() || !text.ends_with(b"\n")),
+        );
+        start = end + 1;
+    }
+    found
+}
+
+fn plan_of(pattern: &str, spans_lines: bool) -> Plan {
+    let parsed = regex_syntax::ParserBuilder::new().utf8(false).build().parse(pattern);
+    parsed.map_or_else(|_| Plan::everything(), |hir| Plan::of(&hir, spans_lines))
+}
+
+fn escape_bytes(bytes: &[u8]) -> String {
+    bytes
+        .iter()
+        .map(|&byte| {
+            if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("\\x{byte:02x}") }
+        })
+        .collect()
+}
+
+fn is_word(token: &[u8]) -> bool {
+    is_word_byte(token[0]) || !token[0].is_ascii()
+}
+
+struct Phrase {
+    /// Words, and signs one by one.
+    tokens: Vec<Vec<u8>>,
+    /// The longest token, which is looked for first.
+    anchor: usize,
+    is_case_sensitive: bool,
+}
+
+impl Phrase {
+    fn new(text: &str, is_case_sensitive: bool) -> Self {
+        let text = if is_case_sensitive { text.to_owned() } else { text.to_ascii_lowercase() };
+        let pieces = text.as_bytes().chunk_by(|a, b| is_word(&[*a]) && is_word(&[*b]));
+        let tokens: Vec<Vec<u8>> =
+            pieces.filter(|piece| !piece[0].is_ascii_whitespace()).map(<[u8]>::to_vec).collect();
+        let anchor = (0..tokens.len()).max_by_key(|&at| tokens[at].len()).unwrap_or(0);
+        Self { tokens, anchor, is_case_sensitive }
+    }
+
+    fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let Some(anchor) = self.tokens.get(self.anchor) else { return Vec::new() };
+        let splits_word = |at: usize| {
+            at > 0 && is_word_byte(text[at - 1]) && text.get(at).is_some_and(|&byte| is_word_byte(byte))
+        };
+        let grow = |at: usize| {
+            let (mut start, mut end) = (at, at);
+            for token in &self.tokens[self.anchor..] {
+                end = text.len() - text[end..].trim_ascii_start().strip_prefix(&token[..])?.len();
+                (!splits_word(end) && !splits_word(end - token.len())).then_some(())?;
+            }
+            for token in self.tokens[..self.anchor].iter().rev() {
+                start = text[..start].trim_ascii_end().strip_suffix(&token[..])?.len();
+                (!splits_word(start)).then_some(())?;
+            }
+            Some(start..end)
+        };
+        // The anchor may overlap itself only inside a word, where it cannot match.
+        Finder::new(anchor).find_iter(text).filter_map(grow).take(MOST_MATCHES).collect()
+    }
+}

@@ -1,0 +1,119 @@
+//! Stored text around a place in a blob.
+
+use std::ops::{Range, RangeInclusive};
+
+use nearmiss_index::{Part, Result};
+use nearmiss_lang::symbols::Symbol;
+
+/// Whole lines of a blob. Spans are counted in the blob's text, not the passage's.
+#[derive(Default)]
+pub struct Passage {
+    pub text: Vec<u8>,
+    pub offset: u32,
+    pub first_line: u32,
+    pub blocks: Range<u32>,
+}
+
+pub type Span = Range<u32>;
+
+impl Passage {
+    pub fn read(part: &Part, blocks: Range<u32>) -> Result<Self> {
+        if blocks.is_empty() {
+            return Ok(Self { first_line: 1, ..Self::default() });
+        }
+        let (first, mut text) = (part.segment.block(blocks.start)?, Vec::new());
+        part.segment.unpack(blocks.clone(), &mut text)?;
+        Ok(Self { text, offset: first.offset, first_line: first.first_line, blocks })
+    }
+
+    pub fn of_block(part: &Part, block: u32) -> Result<Self> {
+        Self::read(part, block..block + 1)
+    }
+
+    /// The blocks that hold these lines.
+    pub fn around(part: &Part, blob: u32, lines: RangeInclusive<u32>) -> Result<Self> {
+        let blob = part.segment.blob(blob)?;
+        let block_of = |line: u32| part.segment.find_block(&blob, |block| block.first_line <= line);
+        Self::read(part, block_of(*lines.start())?..blob.blocks.end.min(block_of(*lines.end())? + 1))
+    }
+
+    pub fn span(&self, within: Range<usize>) -> Span {
+        self.offset + within.start as u32..self.offset + within.end as u32
+    }
+
+    pub fn get(&self, span: &Span) -> Option<&[u8]> {
+        self.text
+            .get(span.start.checked_sub(self.offset)? as usize..span.end.checked_sub(self.offset)? as usize)
+    }
+
+    /// The text of a span of the same blob, which need not lie in this passage.
+    pub fn fetch(&self, part: &Part, blob: u32, span: &Span) -> Result<Vec<u8>> {
+        if let Some(text) = self.get(span) {
+            return Ok(text.to_vec());
+        }
+        let block = part.segment.find_block(&part.segment.blob(blob)?, |block| block.offset <= span.start)?;
+        Ok(Self::of_block(part, block)?.get(span).unwrap_or_default().to_vec())
+    }
+
+    pub fn line_of(&self, offset: u32) -> u32 {
+        self.first_line + memchr::memchr_iter(b'\n', self.before(offset)).count() as u32
+    }
+
+    /// Spans, which must be in order, each with the line it starts on.
+    pub fn with_lines<'s>(&'s self, spans: &'s [Span]) -> impl Iterator<Item = (u32, Span)> + 's {
+        spans.iter().scan((self.first_line, self.offset), |(line, counted), span| {
+            *line += memchr::memchr_iter(b'\n', self.get(&(*counted..span.start)).unwrap_or_default()).count()
+                as u32;
+            *counted = span.start.max(*counted);
+            Some((*line, span.clone()))
+        })
+    }
+
+    /// Each line in the range with its number and span, without its ending.
+    pub fn lines(&self, wanted: RangeInclusive<u32>) -> impl Iterator<Item = (u32, Span)> + '_ {
+        let unended = (!self.text.is_empty() && !self.text.ends_with(b"\n")).then_some(self.text.len());
+        let mut start = 0;
+        let lines =
+            (self.first_line..=*wanted.end()).zip(memchr::memchr_iter(b'\n', &self.text).chain(unended));
+        lines.filter_map(move |(number, end)| {
+            let line = std::mem::replace(&mut start, end + 1)..end;
+            let has_return = || self.text[line.clone()].ends_with(b"\r");
+            wanted.contains(&number).then(|| (number, self.span(line.start..end - usize::from(has_return()))))
+        })
+    }
+
+    pub fn symbols(&self, part: &Part) -> Result<Vec<Symbol>> {
+        Ok(self.blocks.clone().map(|block| part.symbols_in(block)).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    pub fn name_of<'a>(&'a self, symbol: &'a Symbol) -> &'a [u8] {
+        symbol.alias.as_ref().map_or_else(|| self.get(&symbol.name).unwrap_or_default(), String::as_bytes)
+    }
+
+    /// Whether a quote has been opened before `offset` on its line, and not closed.
+    pub fn is_in_string(&self, offset: u32) -> bool {
+        const FURTHEST: usize = 1024;
+        let before = self.before(offset);
+        let before = &before[before.len().saturating_sub(FURTHEST)..];
+        let line = &before[memchr::memrchr(b'\n', before).map_or(0, |at| at + 1)..];
+        let (mut open, mut previous) = (None, b' ');
+        for &byte in line {
+            match open {
+                _ if previous == b'\\' => {}
+                Some(quote) if quote == byte => open = None,
+                // An apostrophe within a word opens nothing, unless the word is a prefix such as `f`.
+                None if byte == b'\'' && previous.is_ascii_alphanumeric() && !b"frbu".contains(&previous) => {
+                }
+                None if matches!(byte, b'"' | b'\'' | b'`') => open = Some(byte),
+                None if byte == b'/' && previous == b'/' => return false,
+                _ => {}
+            }
+            previous = if previous == b'\\' { b' ' } else { byte };
+        }
+        open.is_some()
+    }
+
+    fn before(&self, offset: u32) -> &[u8] {
+        &self.text[..self.text.len().min(offset.saturating_sub(self.offset) as usize)]
+    }
+}

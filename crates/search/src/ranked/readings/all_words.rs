@@ -1,0 +1,125 @@
+//! Files that hold all of the words, those with them close together first.
+
+use nearmiss_index::{BitSet, Result};
+use nearmiss_lang::identifier::key;
+
+use super::{Candidate, Finding, Ground, Offer, Reading, expand, name};
+use crate::ranked::condition::Located;
+use crate::ranked::context::Piece;
+use crate::ranked::needle::Needle;
+use crate::ranked::passage::{Passage, Span};
+use crate::ranked::results::{Correction, MatchClass};
+use crate::ranked::score::{Score, doublings};
+
+/// Of a long text only the longest words are asked for.
+const MOST_WORDS: usize = 16;
+/// For words on one line; it falls by a point each time their spread doubles.
+const TOGETHER: f32 = 10.0;
+
+struct AllWords {
+    words: Vec<Located>,
+    class: MatchClass,
+}
+
+pub fn offer<'a>(ground: Ground<'a>, words: &[&str], has_typo: bool, minds_case: bool) -> Offer<'a> {
+    let mut words: Vec<String> = words.iter().map(|&word| word.to_owned()).collect();
+    words.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+    words.dedup();
+    words.truncate(MOST_WORDS);
+    let corrections = if has_typo { correct(ground, &mut words) } else { Vec::new() };
+    if has_typo && corrections.is_empty() {
+        words.clear();
+    }
+
+    let needle = |word: &String| {
+        minds_case.then(|| Needle::literal(word, false).ok()).flatten().unwrap_or_else(|| Needle::word(word))
+    };
+    let words: Vec<Located> =
+        words.iter().map(|word| Located::new(ground.context, ground.scope, needle(word))).collect();
+    let candidates = ground.on_each_piece(|piece| {
+        let Some(sets) =
+            words.iter().map(|word| word.blocks[piece.number].as_ref()).collect::<Option<Vec<&BitSet>>>()
+        else {
+            return Ok(Vec::new());
+        };
+        let Some(rarest) = sets.iter().min_by_key(|set| set.count()) else { return Ok(Vec::new()) };
+        let share = |block| sets.iter().filter(|set| set.contains(block)).count() as f32 / sets.len() as f32;
+        let mut candidates = Vec::new();
+        for candidate in ground.candidates_among(piece, rarest, |block| TOGETHER / 2.0 * share(block))? {
+            let blocks = piece.part.segment.blob(candidate.blob)?.blocks;
+            if sets.iter().all(|set| blocks.clone().any(|block| set.contains(block))) {
+                candidates.push(candidate);
+            }
+        }
+        Ok(candidates)
+    });
+    let corrections = if candidates.iter().all(Vec::is_empty) { Vec::new() } else { corrections };
+    let class = if has_typo { MatchClass::Typo } else { MatchClass::Words };
+    Offer { corrections, ..Offer::new(AllWords { words, class }, candidates, false) }
+}
+
+/// Replaces each word that no file in scope has with its likeliest near miss.
+fn correct(ground: Ground, words: &mut [String]) -> Vec<Correction> {
+    const MOST_CORRECTED: usize = 2;
+    let is_unknown = |word: &&mut String| {
+        expand::is_one_term(word)
+            && name::offer(ground, word, &expand::spellings(ground, word), &|_| true).candidates.is_empty()
+    };
+    let corrected = words.iter_mut().filter(is_unknown).take(MOST_CORRECTED).filter_map(|word| {
+        let near = |edits| {
+            name::offer(ground, word, &expand::near_misses(ground, word, edits), &|_| true)
+                .corrections
+                .into_iter()
+                .next()
+        };
+        let correction = (1..=expand::default_edits(key(word.as_bytes()).len())).find_map(near)?;
+        word.clone_from(&correction.found);
+        Some(correction)
+    });
+    corrected.collect()
+}
+
+impl Reading for AllWords {
+    fn examine(&self, piece: &Piece, candidate: &Candidate) -> Result<Option<Finding>> {
+        let passage = Passage::of_block(piece.part, candidate.block)?;
+        // Each place with the number of its word.
+        let mut places: Vec<((u32, Span), usize)> = Vec::new();
+        for (number, word) in self.words.iter().enumerate() {
+            let spans: Vec<Span> =
+                word.needle.find(&passage.text).into_iter().map(|found| passage.span(found)).collect();
+            places.extend(passage.with_lines(&spans).map(|place| (place, number)));
+            if spans.is_empty() {
+                let Some((other, spans)) = word.matches(piece, candidate.blob)?.next().transpose()? else {
+                    return Ok(None);
+                };
+                places.extend(other.with_lines(&spans).map(|place| (place, number)));
+            }
+        }
+        places.sort_by_key(|((_, span), _)| span.start);
+
+        // The latest place of each word, as of the place where together they span the fewest lines.
+        let mut latest: Vec<Option<&(u32, Span)>> = vec![None; self.words.len()];
+        let mut best: Option<(u32, Vec<(u32, Span)>)> = None;
+        for (place, number) in &places {
+            latest[*number] = Some(place);
+            let first = latest.iter().map(|place| place.map(|(line, _)| *line)).min().flatten();
+            if let Some(spread) = first
+                .map(|first| place.0 - first)
+                .filter(|spread| best.as_ref().is_none_or(|best| *spread < best.0))
+            {
+                best = Some((spread, latest.iter().flatten().map(|&place| place.clone()).collect()));
+            }
+        }
+        Ok(best.map(|(spread, places)| Finding {
+            class: self.class,
+            score: Score::of("words close together", (TOGETHER - doublings(spread + 1)).max(0.0)),
+            line: places.iter().map(|(line, _)| *line).min().unwrap_or(1),
+            places,
+            symbol: None,
+        }))
+    }
+
+    fn round_size(&self) -> Option<usize> {
+        Some(64)
+    }
+}

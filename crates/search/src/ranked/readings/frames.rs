@@ -1,0 +1,187 @@
+//! Finds paths, stack frames and qualified names in what was typed.
+
+use std::fmt;
+
+use nearmiss_lang::identifier::{is_number, is_word_byte};
+
+/// The frames of a longer trace are not looked up.
+const MOST_LOCATIONS: usize = 8;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Location {
+    /// The folders, outermost first, then the file's name.
+    pub parts: Vec<String>,
+    pub line: Option<u32>,
+    /// The text is this location and little else, rather than a message that mentions it.
+    pub is_subject: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct QualifiedName {
+    /// Outermost first.
+    pub qualifiers: Vec<String>,
+    pub name: String,
+}
+
+/// A text without spaces may be any file's name. In a longer one, a path needs a line or a folder.
+pub fn locations(text: &str) -> Vec<Location> {
+    let is_alone = !text.contains(char::is_whitespace);
+    let is_break = |character: char| character.is_whitespace() || "\"'`()[]<>,;=".contains(character);
+    let mut found = Vec::new();
+    for token in text.split(is_break).filter(|token| !token.is_empty()) {
+        let start = token.as_ptr() as usize - text.as_ptr() as usize;
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let (path, _) = split_position(token);
+        let line = line_number(&text[start + path.len()..]);
+        let mut parts: Vec<String> = path
+            .split(['/', '\\'])
+            .filter(|part| !matches!(*part, "" | "." | ".."))
+            .map(str::to_owned)
+            .collect();
+        let has_extension = parts
+            .last()
+            .and_then(|name| name.rsplit_once('.'))
+            .is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
+        let is_whole = is_alone && token.len() == text.len();
+        if parts.is_empty() || !(is_whole || has_extension && (line.is_some() || parts.len() > 1)) {
+            continue;
+        }
+        if parts.len() == 1 {
+            parts.splice(..0, java_package(&text[line_start..start]));
+        }
+        let line_end = text[start..].find('\n').map_or(text.len(), |at| start + at);
+        let others = text[line_start..line_end]
+            .split_whitespace()
+            .filter(|other| !other.contains(token) && is_prose(other));
+        found.push(Location { parts, line, is_subject: others.count() <= 1 });
+        if found.len() == MOST_LOCATIONS {
+            break;
+        }
+    }
+    found
+}
+
+/// A plain word that stack traces do not print themselves.
+fn is_prose(word: &str) -> bool {
+    let word = word.trim_end_matches([',', ':', '.']);
+    word.len() > 1
+        && word.chars().all(char::is_alphabetic)
+        && !matches!(word, "at" | "in" | "File" | "line" | "from" | "panicked" | "thread")
+}
+
+/// Splits `a.go:12:3` or `a.go#L12` after the path, which may begin with a drive or a scheme.
+fn split_position(token: &str) -> (&str, &str) {
+    let name_start = token.rfind(['/', '\\']).map_or(0, |at| at + 1);
+    token.split_at(token[name_start..].find([':', '#']).map_or(token.len(), |at| name_start + at))
+}
+
+fn line_number(after_path: &str) -> Option<u32> {
+    let digits = [":line ", "\", line ", ", line ", " line ", ":", "#L", "("]
+        .iter()
+        .find_map(|lead| after_path.strip_prefix(lead))?;
+    digits[..digits.find(|character: char| !character.is_ascii_digit()).unwrap_or(digits.len())].parse().ok()
+}
+
+/// The folders that `at module/com.example.Type.method(` stands for.
+fn java_package(before: &str) -> Vec<String> {
+    let method =
+        before.strip_suffix('(').and_then(|call| call.rsplit([' ', '\t', '/']).next()).unwrap_or_default();
+    let names: Vec<&str> = method.split('.').collect();
+    names[..names.len().saturating_sub(2)].iter().map(|&name| name.to_owned()).collect()
+}
+
+/// The function of a kernel's or a debugger's frame, `[<address>] name+0x1a/0x30 [module]`.
+pub fn function_of_offset(text: &str) -> Option<&str> {
+    let (before, after) = text.split_once("+0x")?;
+    let name = before.rsplit([' ', '\t', ':', '(']).next()?.split('.').next()?;
+    (!name.is_empty() && after.split_whitespace().count() <= 2).then_some(name)
+}
+
+/// `a.b.c`, `a::b`, `a->b`, `A#b`, and Go's and Rust's frames: `net/http.(*Server).Serve(0xc0)`,
+/// `3: a::b::h0123456789abcdef`.
+pub fn qualified_name(text: &str) -> Option<QualifiedName> {
+    let text = text.trim().trim_start_matches("at ").trim_start_matches("created by ");
+    let text = text
+        .split_once(": ")
+        .filter(|(number, _)| number.parse::<u32>().is_ok())
+        .map_or(text, |(_, rest)| rest);
+    let arguments = text
+        .match_indices('(')
+        .find(|(at, _)| text[..*at].ends_with(|last: char| last.is_alphanumeric() || last == '_'));
+    let text = arguments.filter(|_| text.ends_with([')', '('])).map_or(text, |(at, _)| &text[..at]);
+    let is_joined = ["::", ".", "->", "#"].iter().any(|joint| text.contains(joint));
+    if !is_joined || !text.bytes().all(|byte| is_word_byte(byte) || b".:#$/-<>(*){}".contains(&byte)) {
+        return None;
+    }
+    let mut names: Vec<&str> = text
+        .split(|character: char| !is_word_byte(character as u8))
+        .filter(|name| !name.is_empty())
+        .collect();
+    if names.last().is_some_and(|last| is_number(last.as_bytes())) {
+        return None;
+    }
+    // Compilers make these up for closures and for telling instances apart.
+    let is_made_up = |name: &&str| {
+        let has_digits_after = |lead: &str| {
+            name.strip_prefix(lead)
+                .is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        };
+        *name == "closure" && text.contains("{closure")
+            || name.len() == 17 && has_digits_after("h")
+            || name.len() <= 6 && has_digits_after("func")
+    };
+    while names.last().is_some_and(is_made_up) {
+        names.pop();
+    }
+    let name = names.pop()?.to_owned();
+    let qualifiers: Vec<String> =
+        names[names.len().saturating_sub(8)..].iter().map(|&name| name.to_owned()).collect();
+    (!qualifiers.is_empty()).then_some(QualifiedName { qualifiers, name })
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}", self.parts.join("/"))?;
+        self.line.map_or(Ok(()), |line| write!(formatter, " at line {line}"))
+    }
+}
+
+impl fmt::Display for QualifiedName {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} defined within {}", self.name, self.qualifiers.join(" and "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn frames_of_each_language_give_their_file_and_line() {
+        for (typed, expected) in [
+            ("\t/go/src/net/http/server.go:2782 +0x1d", "go/src/net/http/server.go at line 2782"),
+            ("at java.base/java.util.Map$Entry.get(Map.java:89)", "java/util/Map.java at line 89"),
+            ("File \"/lib/x/ops.py\", line 604, in capture", "lib/x/ops.py at line 604"),
+            ("thread 'main' panicked at ./src/main.rs:10:5:", "src/main.rs at line 10"),
+            ("#1 0x55 in run (n=3) at lib/run.c:12", "lib/run.c at line 12"),
+            ("C:\\src\\app.cpp(77)", "C:/src/app.cpp at line 77"),
+            ("Makefile", "Makefile"),
+        ] {
+            let found = locations(typed);
+            assert_eq!((found[0].to_string().as_str(), found[0].is_subject), (expected, true), "{typed}");
+        }
+        assert!(!locations("E0102 kubelet.go:12] failed to start the pod")[0].is_subject);
+    }
+
+    #[test]
+    fn qualified_names_lose_their_arguments_and_made_up_parts() {
+        let read = |typed| qualified_name(typed).map(|name| name.to_string());
+        assert_eq!(
+            read("net/http.(*Server).Serve.func1(0xc0, {0x1})").unwrap(),
+            "Serve defined within net and http and Server"
+        );
+        assert_eq!(read("  3: app::run::{{closure}}::h0123456789abcdef").unwrap(), "run defined within app");
+        assert_eq!((read("1.5"), read("a . b")), (None, None));
+        assert_eq!(function_of_offset("[<ffff>] ? tcp_rcv.isra.0+0x1a/0x30 [net]"), Some("tcp_rcv"));
+    }
+}

@@ -1,0 +1,178 @@
+//! The ways of reading a query. Each names candidates from the index alone, with a guess at their
+//! scores, and can then examine any of them on its text.
+
+pub mod all_words;
+pub mod expand;
+pub mod frames;
+pub mod message;
+pub mod name;
+pub mod path;
+pub mod qualified;
+pub mod text;
+
+use std::cmp::Ordering;
+
+use nearmiss_index::table::Row;
+use nearmiss_index::{BitSet, Result};
+use nearmiss_lang::symbols::Symbol;
+
+use super::context::{Context, Piece};
+use super::passage::Span;
+use super::results::{Correction, MatchClass};
+use super::scope::Scope;
+use super::score::{self, Score};
+
+pub trait Reading: Send + Sync {
+    /// The finding's score leaves out the file's own signals, which are added for every reading.
+    fn examine(&self, piece: &Piece, candidate: &Candidate) -> Result<Option<Finding>>;
+
+    /// Whether files with the same content match alike.
+    fn is_by_content(&self) -> bool {
+        true
+    }
+
+    /// Whether the candidates include every file that matches.
+    fn is_complete(&self) -> bool {
+        true
+    }
+
+    /// How many candidates to examine at once, where the guesses are rough.
+    fn round_size(&self) -> Option<usize> {
+        None
+    }
+}
+
+pub struct Offer<'a> {
+    pub reading: Box<dyn Reading + 'a>,
+    pub candidates: Vec<Candidate>,
+    /// Every candidate matches, so they can be counted unseen.
+    pub are_sure: bool,
+    pub corrections: Vec<Correction>,
+    pub description: String,
+}
+
+impl<'a> Offer<'a> {
+    fn new(reading: impl Reading + 'a, candidates: Vec<Vec<Candidate>>, are_sure: bool) -> Self {
+        Self {
+            reading: Box::new(reading),
+            candidates: candidates.concat(),
+            are_sure,
+            corrections: Vec::new(),
+            description: String::new(),
+        }
+    }
+}
+
+/// Ordered by how promising it is; ties go to the first source name and path.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub prior: f32,
+    pub source_rank: u32,
+    pub row: u32,
+    pub piece: u32,
+    pub blob: u32,
+    /// Where to look first.
+    pub block: u32,
+    /// The reading's own note, such as which spelling is there.
+    pub tag: u32,
+}
+
+pub struct Finding {
+    pub class: MatchClass,
+    pub score: Score,
+    /// The line to show first.
+    pub line: u32,
+    /// What to mark, each with the line it starts on.
+    pub places: Vec<(u32, Span)>,
+    /// The definition or declaration that matched.
+    pub symbol: Option<Symbol>,
+}
+
+/// What every reading stands on.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub context: &'a Context<'a>,
+    pub scope: &'a Scope<'a>,
+    /// Uses do not count.
+    pub wants_definitions: bool,
+}
+
+impl<'a> Ground<'a> {
+    fn on_each_piece<T: Default + Send>(&self, work: impl Fn(&Piece<'a>) -> Result<T> + Sync) -> Vec<T> {
+        self.context.on_each_piece(self.scope, work)
+    }
+
+    /// A candidate whose guess so far is its file's own signals.
+    #[inline]
+    fn candidate_in(&self, piece: &Piece, blob: u32, block: u32, (number, row): (u32, &Row)) -> Candidate {
+        let source_rank = self.context.source(piece.shard, row.source).rank;
+        Candidate {
+            prior: score::file(row),
+            source_rank,
+            row: number,
+            piece: piece.number as u32,
+            blob,
+            block,
+            tag: 0,
+        }
+    }
+
+    /// For the blob that `block` is in, if any of its files is in scope.
+    #[inline]
+    fn candidate_at(&self, piece: &Piece, block: u32) -> Result<Option<Candidate>> {
+        let blob = piece.part.segment.block(block)?.blob;
+        Ok(self.scope.best_row(piece, blob)?.map(|row| self.candidate_in(piece, blob, block, row)))
+    }
+
+    /// One candidate for each blob that has any of `blocks`, at the block that `rate` likes best.
+    fn candidates_among(
+        &self,
+        piece: &Piece,
+        blocks: &BitSet,
+        rate: impl Fn(u32) -> f32,
+    ) -> Result<Vec<Candidate>> {
+        let (mut candidates, mut blocks) = (Vec::new(), blocks.iter().peekable());
+        while let Some(first) = blocks.next() {
+            let end = piece.part.segment.blob(piece.part.segment.block(first)?.blob)?.blocks.end;
+            let mut best = (rate(first), first);
+            while let Some(block) = blocks.next_if(|&block| block < end) {
+                best = if rate(block) > best.0 { (rate(block), block) } else { best };
+            }
+            candidates.extend(
+                self.candidate_at(piece, best.1)?
+                    .map(|found| Candidate { prior: found.prior + best.0, ..found }),
+            );
+        }
+        Ok(candidates)
+    }
+}
+
+/// Keeps the most promising candidate of each blob.
+fn best_of_each_blob(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    candidates
+        .sort_by(|a, b| a.blob.cmp(&b.blob).then(b.prior.total_cmp(&a.prior)).then(a.block.cmp(&b.block)));
+    candidates.dedup_by_key(|candidate| candidate.blob);
+    candidates
+}
+
+impl Ord for Candidate {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.prior
+            .total_cmp(&other.prior)
+            .then((other.source_rank, other.row).cmp(&(self.source_rank, self.row)))
+    }
+}
+
+impl PartialOrd for Candidate {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Candidate {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Candidate {}

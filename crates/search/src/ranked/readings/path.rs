@@ -1,0 +1,184 @@
+//! Files by their paths.
+
+use bstr::ByteSlice;
+use nearmiss_index::Result;
+use nearmiss_index::table::{self, FileTable, file_name};
+use nearmiss_lang::identifier::{Signature, edit_distance, key, key_bytes};
+
+use super::frames::Location;
+use super::{Candidate, Finding, Ground, Offer, Reading, expand};
+use crate::ranked::context::Piece;
+use crate::ranked::passage::Passage;
+use crate::ranked::results::{Correction, MatchClass};
+use crate::ranked::score::{self, Score};
+use crate::ranked::slips;
+
+/// A query that is a path means that file before any text that mentions it.
+const PATH: f32 = 36.0;
+/// A path within a message comes after the code that printed the message.
+const MENTIONED_PATH: f32 = 12.0;
+/// A bare word that is a file's name comes between the word's definitions and its uses.
+const BARE_NAME: f32 = 9.0;
+const FOLDER: f32 = 3.0;
+
+/// A candidate's tag is its place in the list of lines.
+struct Paths {
+    lines: Vec<Option<u32>>,
+}
+
+/// Files with the name of a location, the more of its folders the better.
+pub fn exact<'a>(ground: Ground<'a>, locations: &[Location]) -> Offer<'a> {
+    let candidates = ground.on_each_piece(|piece| {
+        let mut candidates = Vec::new();
+        for (tag, location) in (0..).zip(locations) {
+            let name = location.parts[location.parts.len() - 1].as_bytes();
+            let base = match location {
+                Location { parts, line: None, .. } if parts.len() == 1 && !name.contains(&b'.') => BARE_NAME,
+                Location { is_subject: true, .. } => PATH,
+                _ => MENTIONED_PATH,
+            };
+            let rate = |path: &[u8]| {
+                let same_case = if file_name(path) == name { 1.0 } else { 0.0 };
+                let is_named = file_name(path).eq_ignore_ascii_case(name);
+                is_named.then(|| base + same_case + folder_points(path, location) - 0.5 * tag as f32)
+            };
+            candidates.extend(
+                among(ground, piece, similar_names(&piece.part.table, name, 0)?, rate)?
+                    .into_iter()
+                    .map(|found| Candidate { tag, ..found }),
+            );
+        }
+        Ok(candidates)
+    });
+    Offer::new(Paths { lines: locations.iter().map(|location| location.line).collect() }, candidates, true)
+}
+
+/// Files whose name is a near miss of the location's, or whose path holds it.
+pub fn loose<'a>(ground: Ground<'a>, location: &Location) -> Offer<'a> {
+    let (typed, name) = (location.parts.join("/"), &location.parts[location.parts.len() - 1]);
+    let wanted = key(name.as_bytes());
+    let edits = expand::default_edits(key_bytes(name.as_bytes()).take_while(|&byte| byte != b'.').count());
+    let distance = |path: &[u8]| edit_distance(&wanted, &key(file_name(path)), edits);
+    let candidates = ground.on_each_piece(|piece| {
+        let mut rows = similar_names(&piece.part.table, name.as_bytes(), edits)?;
+        if typed.contains(['/', '.']) {
+            piece.part.table.for_each_path_containing(typed.as_bytes(), |row| rows.push(row))?;
+            rows.sort_unstable();
+            rows.dedup();
+        }
+        among(ground, piece, rows, |path| {
+            let as_typo = distance(path).map(|edits| {
+                PATH - 4.0 * f32::from(edits) - slips::unlikelihood(&wanted, &key(file_name(path)), edits)
+                    + folder_points(path, location)
+            });
+            let as_part = path.rfind(&typed).map(|at| {
+                let rest = &path[at + typed.len()..];
+                PATH - if rest.starts_with(b".") { 0.0 } else { 5.0 + rest.len().min(40) as f32 / 10.0 }
+            });
+            as_typo.into_iter().chain(as_part).reduce(f32::max)
+        })
+    });
+    let best = candidates
+        .iter()
+        .flatten()
+        .max()
+        .and_then(|best| ground.context.pieces[best.piece as usize].part.table.path(best.row).ok());
+    let correction = best.and_then(|path| {
+        let edits = distance(path).filter(|&edits| edits > 0)?;
+        Some(Correction { typed: name.clone(), found: file_name(path).to_str_lossy().into_owned(), edits })
+    });
+    Offer {
+        corrections: correction.into_iter().collect(),
+        ..Offer::new(Paths { lines: vec![location.line] }, candidates, true)
+    }
+}
+
+/// Files named after an identifier, whatever their extension.
+pub fn by_stem<'a>(ground: Ground<'a>, name: &str) -> Offer<'a> {
+    let candidates = ground.on_each_piece(|piece| {
+        let rows = piece.part.table.rows_with_stem(table::stem_hash(name.as_bytes()))?;
+        let is_named = |path: &[u8]| {
+            key_bytes(file_name(path)).take_while(|&byte| byte != b'.').eq(key_bytes(name.as_bytes()))
+        };
+        among(ground, piece, rows, |path| is_named(path).then_some(PATH))
+    });
+    Offer::new(Paths { lines: vec![None] }, candidates, true)
+}
+
+/// For a query that is only filters.
+pub fn every_file(ground: Ground) -> Offer {
+    let candidates =
+        ground.on_each_piece(|piece| among(ground, piece, 0..piece.part.table.row_count(), |_| Some(0.0)));
+    Offer::new(Paths { lines: vec![None] }, candidates, true)
+}
+
+fn similar_names(table: &FileTable, name: &[u8], edits: u8) -> Result<Vec<u32>> {
+    let mut rows = Vec::new();
+    Signature::of(&key(name))
+        .find_within(table.name_signatures()?, Signature::tolerance(edits, 0), |row| rows.push(row as u32));
+    Ok(rows)
+}
+
+/// The rows whose text is in this part, that are in scope, and whose path `rate` accepts.
+fn among(
+    ground: Ground,
+    piece: &Piece,
+    rows: impl IntoIterator<Item = u32>,
+    rate: impl Fn(&[u8]) -> Option<f32>,
+) -> Result<Vec<Candidate>> {
+    let (table, mut candidates) = (&piece.part.table, Vec::new());
+    for number in rows {
+        let row = table.row(number)?;
+        if let Some(blob) = row.blob().and_then(|blob| piece.part.blob_of(blob))
+            && let Some(points) = rate(table.path(number)?)
+            && ground.scope.admits(piece, number, row)?
+        {
+            let candidate = ground.candidate_in(piece, blob, 0, (number, row));
+            candidates.push(Candidate { prior: candidate.prior + points, ..candidate });
+        }
+    }
+    Ok(candidates)
+}
+
+/// Folders agree from the file outwards. Past the top of the repository a pasted path goes on
+/// with some machine's folders, which is no disagreement.
+fn folder_points(path: &[u8], location: &Location) -> f32 {
+    let folders = || path.rsplit_str("/").skip(1);
+    let typed = || location.parts.iter().rev().skip(1).map(String::as_bytes);
+    let agreeing = folders().zip(typed()).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
+    let disagrees = agreeing < typed().count() && agreeing < folders().count();
+    let elsewhere = typed()
+        .skip(agreeing)
+        .filter(|part| folders().any(|folder| folder.eq_ignore_ascii_case(part)))
+        .count();
+    FOLDER * agreeing.min(6) as f32 + elsewhere.min(3) as f32 - if disagrees { 4.0 } else { 0.0 }
+}
+
+impl Reading for Paths {
+    fn examine(&self, piece: &Piece, candidate: &Candidate) -> Result<Option<Finding>> {
+        let points = candidate.prior - score::file(piece.part.table.row(candidate.row)?);
+        let mut finding = Finding {
+            class: MatchClass::Path,
+            score: Score::of("path", points),
+            line: 1,
+            places: Vec::new(),
+            symbol: None,
+        };
+        if let Some(line) = self.lines[candidate.tag as usize] {
+            let passage = Passage::around(piece.part, candidate.blob, line..=line)?;
+            match passage.lines(line..=line).next() {
+                Some((_, span)) => {
+                    let text = passage.get(&span).unwrap_or_default();
+                    let indent = (text.len() - text.trim_ascii_start().len()) as u32;
+                    (finding.line, finding.places) = (line, vec![(line, span.start + indent..span.end)]);
+                }
+                None => finding.score = finding.score.and("the file has no such line", -4.0),
+            }
+        }
+        Ok(Some(finding))
+    }
+
+    fn is_by_content(&self) -> bool {
+        false
+    }
+}

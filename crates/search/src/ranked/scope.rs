@@ -1,0 +1,141 @@
+//! Which files a clause may return. Every candidate, count and correction passes through here first.
+
+use nearmiss_index::table::Row;
+use nearmiss_index::{Result, Shard};
+use nearmiss_sources::folder::path_from;
+
+use super::context::{Context, Piece};
+use super::score;
+use crate::query::{Filter, Test};
+
+pub struct Scope<'a> {
+    /// For each shard and each of its sources, whether it is searched, and in which revisions.
+    sources: Vec<Vec<Option<Revisions>>>,
+    filters: Vec<&'a Filter>,
+    /// What every path begins with, in a subfolder of an indexed folder.
+    folder: &'a [u8],
+}
+
+#[derive(Clone)]
+enum Revisions {
+    Default,
+    /// Places in the source's list of revisions.
+    Chosen(Vec<usize>),
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(context: &Context<'a>, filters: &'a [Filter]) -> Self {
+        let sources = (0..).zip(context.snapshot.shards()).map(|(number, shard)| {
+            let names = (0..).zip(&context.sources[number]);
+            let chosen = names.map(|(place, source)| match source {
+                Some(source) => choose_revisions(shard, place, source.name, filters),
+                None => Ok(None),
+            });
+            context.tolerate(chosen.collect()).unwrap_or_default()
+        });
+        let filters =
+            filters.iter().filter(|filter| !matches!(filter.test, Test::Repo(_) | Test::Revision(_)));
+        Self { sources: sources.collect(), filters: filters.collect(), folder: context.folder() }
+    }
+
+    pub fn covers(&self, shard: usize) -> bool {
+        self.sources[shard].iter().any(Option::is_some)
+    }
+
+    /// Whether more than whole sources may be filtered out.
+    pub fn is_narrow(&self) -> bool {
+        !self.filters.is_empty()
+            || !self.folder.is_empty()
+            || self.sources.iter().any(|shard| shard.len() > 1 && shard.iter().any(Option::is_none))
+    }
+
+    /// The places of the searched revisions among a row's.
+    pub fn revisions_of(&self, piece: &Piece, row: &Row) -> Result<Vec<usize>> {
+        let held = piece.part.table.revisions(row)?;
+        Ok(match self.sources[piece.shard].get(row.source as usize) {
+            Some(Some(Revisions::Chosen(places))) => {
+                places.iter().copied().filter(|&place| held.contains(place)).collect()
+            }
+            _ => held.iter().collect(),
+        })
+    }
+
+    #[inline]
+    pub fn admits(&self, piece: &Piece, number: u32, row: &Row) -> Result<bool> {
+        match self.sources[piece.shard].get(row.source as usize) {
+            Some(Some(Revisions::Default)) if row.is_in_default_revision() => {}
+            Some(Some(Revisions::Chosen(_))) if !self.revisions_of(piece, row)?.is_empty() => {}
+            _ => return Ok(false),
+        }
+        if self.filters.is_empty() && self.folder.is_empty() {
+            return Ok(true);
+        }
+        let Some(path) = piece.part.table.path(number)?.strip_prefix(self.folder) else { return Ok(false) };
+        let holds = |filter: &Filter| match &filter.test {
+            Test::Path(regex) => regex.is_match(path),
+            Test::PathGlob(glob) => path_from(path).ancestors().any(|path| glob.is_match(path)),
+            Test::Language(language) => row.language() == *language,
+            Test::Trait(wanted) => row.traits().contains(*wanted),
+            Test::Repo(_) | Test::Revision(_) => true,
+        };
+        // A file has one language, so several must mean any of them.
+        let is_choice = |filter: &Filter| matches!(filter.test, Test::Language(_)) && !filter.is_negated;
+        let passes = |filter: &&Filter| match is_choice(filter) {
+            true => self.filters.iter().any(|other| is_choice(other) && holds(other)),
+            false => holds(filter) != filter.is_negated,
+        };
+        Ok(self.filters.iter().all(passes))
+    }
+
+    /// Of the admitted files with this content, the one to show: the original rather than a copy.
+    #[inline]
+    pub fn best_row<'p>(&self, piece: &Piece<'p>, blob: u32) -> Result<Option<(u32, &'p Row)>> {
+        let mut best: Option<(u32, &Row)> = None;
+        for &number in piece.part.rows_of(blob)? {
+            let row = piece.part.table.row(number)?;
+            if self.admits(piece, number, row)?
+                && best.is_none_or(|(_, best)| score::file(row) > score::file(best))
+            {
+                best = Some((number, row));
+            }
+        }
+        Ok(best)
+    }
+
+    pub fn admitted_rows(&self, piece: &Piece, blob: u32, mut visit: impl FnMut(u32)) -> Result<()> {
+        for &number in piece.part.rows_of(blob)? {
+            if self.admits(piece, number, piece.part.table.row(number)?)? {
+                visit(number);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn choose_revisions(shard: &Shard, place: u32, name: &str, filters: &[Filter]) -> Result<Option<Revisions>> {
+    if filters
+        .iter()
+        .any(|filter| matches!(&filter.test, Test::Repo(regex) if regex.is_match(name) == filter.is_negated))
+    {
+        return Ok(None);
+    }
+    let globs = || {
+        filters.iter().filter_map(|filter| {
+            if let Test::Revision(glob) = &filter.test { Some((glob, filter.is_negated)) } else { None }
+        })
+    };
+    if globs().next().is_none() {
+        return Ok(Some(Revisions::Default));
+    }
+    let details = shard.table.details(&shard.table.source(place)?)?;
+    let is_chosen = |&at: &usize| {
+        let name = details.revisions.get(at).map_or("", |revision| &revision.name);
+        let matches =
+            |glob: &globset::GlobMatcher| glob.is_match(name) || at == 0 && glob.glob().glob() == "HEAD";
+        let mut wanted = globs().filter(|(_, is_negated)| !is_negated).peekable();
+        (wanted.peek().is_none() || wanted.any(|(glob, _)| matches(glob)))
+            && !globs().any(|(glob, is_negated)| is_negated && matches(glob))
+    };
+    let places: Vec<usize> = (0..details.revisions.len().max(1)).filter(is_chosen).collect();
+    Ok((!places.is_empty()).then_some(Revisions::Chosen(places)))
+}

@@ -1,0 +1,312 @@
+//! The ways to read a clause's text, and the order in which they are tried.
+
+use std::sync::OnceLock;
+
+use nearmiss_lang::identifier::{self, is_word_byte};
+
+use super::condition::needle_of;
+use super::context::Context;
+use super::needle::Needle;
+use super::readings::expand::{self, Expansion};
+use super::readings::frames::{self, Location, QualifiedName};
+use super::readings::{Ground, Offer, all_words, message, name, path, qualified, text};
+use super::results::MatchClass;
+use super::scope::Scope;
+use crate::query::{Atom, Clause, QueryError};
+
+/// More words than this are a message, not a half-remembered name.
+const MOST_NAME_WORDS: usize = 8;
+/// From this many words on, a hit is not followed by files that merely hold the words.
+const MESSAGE_WORDS: usize = 5;
+
+/// Readings whose scores compete.
+#[derive(Clone)]
+pub struct Stage {
+    pub ways: Vec<Way>,
+    pub when: When,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum When {
+    /// While the page is short.
+    Short,
+    /// While the page is short, if something has been found.
+    Found,
+    /// If nothing has been found.
+    Empty,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Way {
+    AnyFile,
+    Marked,
+    Flag,
+    Spelled(MatchClass),
+    InsideName { at_joint: bool },
+    NearMiss { edits: u8 },
+    FileStem,
+    Path,
+    LoosePath,
+    Qualified { has_typo: bool },
+    Phrase,
+    NameOfWords { has_typo: bool },
+    NameWithWords,
+    Message,
+    AllWords { has_typo: bool },
+}
+
+/// What a clause ranks files by.
+pub struct Subject<'a> {
+    ground: Ground<'a>,
+    atom: Option<&'a Atom>,
+    text: &'a str,
+    /// The text as one name, if it is one.
+    name: Option<Name<'a>>,
+    words: Vec<&'a str>,
+    locations: Vec<Location>,
+    qualified: Option<QualifiedName>,
+    case: Option<bool>,
+    spellings: OnceLock<Expansion>,
+    longer_names: OnceLock<Expansion>,
+}
+
+#[derive(Clone, Copy)]
+struct Name<'a> {
+    typed: &'a str,
+    edits: u8,
+}
+
+impl<'a> Name<'a> {
+    fn of(text: &'a str) -> Option<Self> {
+        let (typed, edits) = match text.rsplit_once('~') {
+            Some((typed, edits @ ("0" | "1" | "2"))) => (typed, edits.parse().ok()),
+            _ => (text, None),
+        };
+        let typed = typed.strip_prefix("--").or_else(|| frames::function_of_offset(typed)).unwrap_or(typed);
+        let key = identifier::key(typed.as_bytes());
+        let is_name = !key.is_empty() && expand::is_one_term(typed);
+        let default =
+            if identifier::is_number(typed.as_bytes()) { 0 } else { expand::default_edits(key.len()) };
+        is_name.then_some(Self { typed, edits: edits.unwrap_or(default) })
+    }
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(context: &'a Context<'a>, scope: &'a Scope<'a>, clause: &'a Clause) -> Self {
+        let atom = clause.wanted.first();
+        let text = match atom {
+            Some(Atom::Text(text) | Atom::Definition(text)) => text.as_str(),
+            _ => "",
+        };
+        let is_in_word = |character: char| {
+            !character.is_ascii() && !character.is_whitespace()
+                || is_word_byte(character as u8) && character.is_ascii()
+        };
+        Self {
+            ground: Ground { context, scope, wants_definitions: matches!(atom, Some(Atom::Definition(_))) },
+            atom,
+            text,
+            name: Name::of(text),
+            words: text.split(|character| !is_in_word(character)).filter(|word| !word.is_empty()).collect(),
+            locations: frames::locations(text),
+            qualified: frames::qualified_name(text),
+            case: clause.is_case_sensitive,
+            spellings: OnceLock::new(),
+            longer_names: OnceLock::new(),
+        }
+    }
+
+    pub fn stages(&self) -> Vec<Stage> {
+        let stages = match (self.atom, self.name) {
+            (None, _) => vec![(When::Short, vec![Way::AnyFile])],
+            (Some(Atom::Exact(_) | Atom::Regex(_)), _) => vec![(When::Short, vec![Way::Marked])],
+            (_, Some(name)) => self.name_stages(name),
+            (_, None) => self.text_stages(),
+        };
+        let stages = stages.into_iter().map(|(when, ways)| Stage {
+            when,
+            ways: ways.into_iter().filter(|&way| self.allows(way)).collect(),
+        });
+        stages.collect()
+    }
+
+    /// For a query whose marks are taken as text.
+    pub fn pasted_stage(&self) -> Stage {
+        let ways = [Way::Path, Way::Phrase, Way::Message].into_iter();
+        Stage {
+            when: When::Empty,
+            ways: ways
+                .filter(|&way| self.allows(way) && (way != Way::Message || self.words.len() >= 4))
+                .collect(),
+        }
+    }
+
+    fn name_stages(&self, name: Name) -> Vec<(When, Vec<Way>)> {
+        let mut stages = vec![
+            (When::Short, vec![Way::Spelled(MatchClass::Exact), Way::Path]),
+            (When::Short, vec![Way::Spelled(MatchClass::Case)]),
+            (When::Short, vec![Way::Spelled(MatchClass::Style)]),
+            (When::Short, vec![Way::InsideName { at_joint: true }, Way::FileStem]),
+            // Text that begins no word anywhere is likelier a typo than the middle of a word:
+            // `adPod` means `addPod` before it means `loadPod`.
+            (When::Found, vec![Way::InsideName { at_joint: false }]),
+            (When::Short, vec![Way::NearMiss { edits: 1 }]),
+            (When::Short, vec![Way::InsideName { at_joint: false }]),
+            (When::Short, vec![Way::NearMiss { edits: 2 }]),
+            (When::Empty, vec![Way::LoosePath, Way::AllWords { has_typo: false }]),
+        ];
+        if self.text.starts_with("--") {
+            stages.insert(0, (When::Short, vec![Way::Flag]));
+        }
+        if name.typed.len() != self.text.len() || self.words.len() == 1 {
+            stages.last_mut().into_iter().for_each(|(_, ways)| ways.truncate(1));
+        }
+        stages
+    }
+
+    fn text_stages(&self) -> Vec<(When, Vec<Way>)> {
+        let is_place = !self.locations.is_empty() || self.qualified.is_some();
+        let loosely = if is_place || self.words.len() >= MESSAGE_WORDS { When::Empty } else { When::Short };
+        let [exactly, with_typo] = [false, true];
+        vec![
+            (
+                When::Short,
+                vec![
+                    Way::Path,
+                    Way::Qualified { has_typo: exactly },
+                    Way::NameOfWords { has_typo: exactly },
+                    Way::Phrase,
+                    Way::Message,
+                ],
+            ),
+            (
+                When::Empty,
+                vec![
+                    Way::LoosePath,
+                    Way::Qualified { has_typo: with_typo },
+                    Way::NameOfWords { has_typo: with_typo },
+                ],
+            ),
+            (loosely, vec![Way::NameWithWords]),
+            (loosely, vec![Way::AllWords { has_typo: exactly }]),
+            (When::Empty, vec![Way::AllWords { has_typo: with_typo }]),
+        ]
+    }
+
+    /// Whether the text has what this way of reading needs.
+    fn allows(&self, way: Way) -> bool {
+        let forgives = self.case != Some(true);
+        let is_name_like = (2..=MOST_NAME_WORDS).contains(&self.words.len())
+            && self.text.is_ascii()
+            && self.locations.iter().all(|place| place.line.is_none());
+        let has_spaces = self.text.contains(char::is_whitespace);
+        match way {
+            Way::Spelled(class) => forgives || class == MatchClass::Exact,
+            Way::InsideName { .. } => true,
+            Way::NearMiss { edits } => forgives && self.name.is_some_and(|name| edits <= name.edits),
+            Way::Qualified { has_typo } => self.qualified.is_some() && (forgives || !has_typo),
+            Way::NameOfWords { .. } | Way::NameWithWords => forgives && is_name_like,
+            _ if self.ground.wants_definitions => false,
+            Way::Path => !self.locations.is_empty(),
+            Way::LoosePath => !self.locations.is_empty() && self.name.is_none_or(|name| name.edits > 0),
+            Way::FileStem => forgives,
+            Way::Message => forgives && has_spaces && self.words.len() >= 3,
+            Way::AllWords { has_typo } => !self.words.is_empty() && (forgives || !has_typo),
+            Way::AnyFile | Way::Marked | Way::Flag | Way::Phrase => true,
+        }
+    }
+
+    pub fn open(&self, way: Way) -> Result<Offer<'a>, QueryError> {
+        let (ground, words) = (self.ground, &self.words);
+        let typed = self.name.map_or(self.text, |name| name.typed);
+        let shown = shorten(self.text);
+        let minds_case = self.case == Some(true);
+        let names = |expansion: &Expansion, keeps: &dyn Fn(&expand::Variant) -> bool| {
+            name::offer(ground, typed, expansion, keeps)
+        };
+        let all = |_: &expand::Variant| true;
+        let (offer, description) = match way {
+            Way::AnyFile => (path::every_file(ground), "all files".to_owned()),
+            Way::Marked => {
+                let atom = self.atom.expect("only a marked atom is read this way");
+                let (class, description) = match atom {
+                    Atom::Regex(pattern) => (MatchClass::Regex, format!("regex /{}/", shorten(pattern))),
+                    Atom::Exact(text) | Atom::Text(text) | Atom::Definition(text) => {
+                        (MatchClass::Exact, format!("exactly \"{}\"", shorten(text)))
+                    }
+                };
+                (text::marked(ground, needle_of(atom, self.case)?, atom, class), description)
+            }
+            Way::Flag => (text::flag(ground, typed)?, format!("flag --{typed}")),
+            Way::Phrase => (
+                text::phrase(ground, Needle::phrase(self.text, minds_case), self.text, words),
+                format!("text \"{shown}\""),
+            ),
+            Way::Spelled(class) => {
+                let expansion = self.spellings.get_or_init(|| expand::spellings(ground, typed));
+                let how = if class == MatchClass::Exact {
+                    String::new()
+                } else {
+                    format!(" in an{}", class.describe())
+                };
+                (names(expansion, &|variant| variant.class == class), format!("identifier {typed}{how}"))
+            }
+            Way::InsideName { at_joint } => {
+                let expansion =
+                    self.longer_names.get_or_init(|| expand::longer_names(ground, typed, minds_case));
+                let place = if at_joint { "inside a longer identifier" } else { "in the middle of a word" };
+                (names(expansion, &|variant| variant.is_at_joint == at_joint), format!("{typed} {place}"))
+            }
+            Way::NearMiss { edits } => {
+                let description =
+                    format!("identifier {typed} within {edits} edit{}", if edits == 1 { "" } else { "s" });
+                (names(&expand::near_misses(ground, typed, edits), &all), description)
+            }
+            Way::NameOfWords { has_typo } => {
+                let description = format!(
+                    "an identifier made of the words {shown}{}",
+                    if has_typo { ", one of them mistyped" } else { "" }
+                );
+                (names(&expand::names_of_words(ground, words, has_typo), &all), description)
+            }
+            Way::NameWithWords => (
+                names(&expand::names_with_words(ground, words), &all),
+                format!("an identifier with the words {shown}"),
+            ),
+            Way::FileStem => (path::by_stem(ground, typed), format!("a file named {typed}")),
+            Way::Path => (path::exact(ground, &self.locations), format!("file {}", self.locations[0])),
+            Way::LoosePath => {
+                (path::loose(ground, &self.locations[0]), format!("a path like {}", self.locations[0]))
+            }
+            Way::Qualified { has_typo } => {
+                let name = self.qualified.as_ref().expect("allowed only with a qualified name");
+                (
+                    qualified::offer(ground, name, has_typo),
+                    format!("{name}{}", if has_typo { ", mistyped" } else { "" }),
+                )
+            }
+            Way::Message => (message::offer(ground, self.text), format!("the code that prints \"{shown}\"")),
+            Way::AllWords { has_typo } => {
+                let description = format!(
+                    "files with all the words {shown}{}",
+                    if has_typo { ", some mistyped" } else { "" }
+                );
+                (all_words::offer(ground, words, has_typo, minds_case), description)
+            }
+        };
+        Ok(Offer {
+            description: if ground.wants_definitions {
+                format!("definitions of {description}")
+            } else {
+                description
+            },
+            ..offer
+        })
+    }
+}
+
+fn shorten(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.len() > LONGEST { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) } else { text }
+}

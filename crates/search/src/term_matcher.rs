@@ -1,0 +1,83 @@
+//! Finds patterns of up to 64 bytes in the terms of a vocabulary page.
+
+use nearmiss_index::segment::TermView;
+use nearmiss_index::text::words::MAX_TERM;
+
+/// Shift-and: bit `n` of a state says that the text so far ends with the pattern up to position
+/// `n`. The states of a term's prefix are kept for the next term, which mostly shares it.
+#[derive(Clone)]
+pub struct TermMatcher {
+    /// For each byte, the positions at which it may stand.
+    positions: [u64; 256],
+    /// All ones for a byte that is passed over.
+    passed_over: [u64; 256],
+    /// The first position of each pattern, and the last.
+    firsts: u64,
+    lasts: u64,
+    starts_term: bool,
+    ends_term: bool,
+    /// After each number of bytes: the state, and all states so far together.
+    states: [(u64, u64); 2 * (MAX_TERM + 1)],
+}
+
+impl TermMatcher {
+    fn blank() -> Self {
+        Self {
+            positions: [0; 256],
+            passed_over: [0; 256],
+            firsts: 0,
+            lasts: 0,
+            starts_term: false,
+            ends_term: false,
+            states: [(0, 0); _],
+        }
+    }
+
+    /// Matches a spelling that holds one of the given bytes at each position in a row.
+    pub fn of_spelling<Bytes: Iterator<Item = u8>>(
+        positions: impl Iterator<Item = Bytes>,
+        starts_term: bool,
+        ends_term: bool,
+    ) -> Self {
+        let mut matcher = Self { firsts: 1, starts_term, ends_term, ..Self::blank() };
+        for (position, bytes) in positions.enumerate() {
+            matcher.lasts = 1 << position;
+            bytes.for_each(|byte| matcher.positions[usize::from(byte)] |= 1 << position);
+        }
+        matcher
+    }
+
+    /// Matches a term whose key holds each of `keys`, or their beginnings if they are very long.
+    pub fn of_keys(keys: &[&[u8]]) -> Self {
+        let mut matcher = Self::blank();
+        b"_-".iter().for_each(|&byte| matcher.passed_over[usize::from(byte)] = u64::MAX);
+        let mut position = 0;
+        for key in keys.iter().filter(|key| !key.is_empty()).take(64) {
+            matcher.firsts |= 1 << position;
+            for byte in key.iter().take((64 / keys.len()).max(1)) {
+                [*byte, byte.to_ascii_uppercase()]
+                    .iter()
+                    .for_each(|&byte| matcher.positions[usize::from(byte)] |= 1 << position);
+                position += 1;
+            }
+            matcher.lasts |= 1 << (position - 1);
+        }
+        matcher
+    }
+
+    /// The terms of a page must come in order.
+    #[inline]
+    pub fn accepts(&mut self, view: TermView) -> bool {
+        let (mut state, mut seen) = self.states[view.shared];
+        let later = if self.starts_term { 0 } else { self.firsts };
+        let mut firsts = if view.shared == 0 { self.firsts } else { later };
+        for (&byte, kept) in view.spelling[view.shared..].iter().zip(&mut self.states[view.shared + 1..]) {
+            state = (state << 1 | firsts) & self.positions[usize::from(byte)]
+                | state & self.passed_over[usize::from(byte)];
+            seen |= state;
+            *kept = (state, seen);
+            firsts = later;
+        }
+        (if self.ends_term { state } else { seen }) & self.lasts == self.lasts
+    }
+}
