@@ -41,6 +41,12 @@ pub fn search(snapshot: &Snapshot, settings: &Settings, output: &Output) -> Resu
     };
     let candidates: Vec<BitSet> = parts.par_iter().map(candidates_of).collect();
 
+    log::debug!(
+        "{} of {} blocks are candidates",
+        candidates.iter().map(BitSet::count).sum::<u32>(),
+        parts.iter().map(|part| part.segment.block_count()).sum::<u32>()
+    );
+
     let mut files = Vec::new();
     for (part, candidates) in parts.iter().zip(&candidates) {
         if let Err(fault) = list(part, candidates, plan.is_everything(), settings, &mut files) {

@@ -60,8 +60,11 @@ impl Narrower<'_> {
         grams.sort_by_key(|(count, _)| *count);
         words.sort_by(|a, b| b.information().total_cmp(&a.information()));
         grams.into_iter().try_for_each(|(count, ranges)| self.narrow_by_gram(ranges, count, blocks))?;
+        // A whole word is one look-up, but part of one is a search of the vocabulary.
+        let (whole, partial): (Vec<_>, Vec<_>) = words.into_iter().partition(|word| word.is_whole());
+        whole.into_iter().try_for_each(|word| self.narrow_by_word(word, blocks))?;
         choices.into_iter().try_for_each(|choice| self.narrow(choice, blocks))?;
-        words.into_iter().try_for_each(|word| self.narrow_by_word(word, blocks))
+        partial.into_iter().try_for_each(|word| self.narrow_by_word(word, blocks))
     }
 
     fn narrow_by_any(&mut self, needs: &[Need], blocks: &mut BitSet) -> Result<()> {

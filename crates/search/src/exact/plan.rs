@@ -39,6 +39,16 @@ impl Plan {
         Self { need: Need::NOTHING, spans_lines: false }
     }
 
+    /// For text that meets each of the plans.
+    pub(crate) fn all(plans: impl Iterator<Item = Self>, spans_lines: bool) -> Self {
+        Self { need: Need::all(plans.map(|plan| plan.need)), spans_lines }
+    }
+
+    /// Asks only the grams, for a pattern whose words are known to be covered by another plan.
+    pub(crate) fn without_words(self) -> Self {
+        Self { need: self.need.without_words(), ..self }
+    }
+
     /// Whether the index can rule nothing out.
     pub fn is_everything(&self) -> bool {
         self.need == Need::NOTHING
@@ -69,6 +79,15 @@ impl Need {
             _ if any.contains(&Self::NOTHING) => Self::NOTHING,
             1 => any.remove(0),
             _ => Self::Any(any),
+        }
+    }
+
+    fn without_words(self) -> Self {
+        match self {
+            Self::All(needs) => Self::all(needs.into_iter().map(Self::without_words)),
+            Self::Any(needs) => Self::any(needs.into_iter().map(Self::without_words)),
+            Self::Word(_) => Self::NOTHING,
+            gram @ Self::Gram(_) => gram,
         }
     }
 

@@ -21,6 +21,10 @@ impl WordPattern {
         Self { positions, starts_word, ends_word }
     }
 
+    pub fn is_whole(&self) -> bool {
+        self.starts_word && self.ends_word
+    }
+
     /// A rough measure, in bits, of how much this rules out.
     pub fn information(&self) -> f32 {
         let bits = |set: &ByteSet| {
@@ -41,8 +45,7 @@ impl WordPattern {
         let mut terms = Vec::new();
         let pieces = self.key_pieces();
         if let [key] = &pieces[..]
-            && self.starts_word
-            && self.ends_word
+            && self.is_whole()
         {
             vocabulary.spellings(key, |view| {
                 terms.extend(matcher.accepts(TermView { shared: 0, ..view }).then_some(view.term))

@@ -62,17 +62,32 @@ impl Needle {
     /// The words and signs of `text` in order, however they are spaced.
     pub fn phrase(text: &str, is_case_sensitive: bool) -> Self {
         let phrase = Phrase::new(text, is_case_sensitive);
-        // Prose is spaced one way, and saying so narrows far more. Code is spaced in many ways.
-        let is_prose = phrase.tokens.iter().all(|token| is_word(token));
         let spans_lines = text.contains('\n');
-        let planned = phrase.tokens.iter().take(PLANNED_TOKENS).map(|token| {
-            let edge =
-                |byte: Option<&u8>| if byte.is_some_and(|&byte| is_word_byte(byte)) { "\\b" } else { "" };
-            format!("{}{}{}", edge(token.first()), escape_bytes(token), edge(token.last()))
+        let planned = &phrase.tokens[..phrase.tokens.len().min(PLANNED_TOKENS)];
+        let words = planned.iter().map(|token| {
+            let edge = |byte: u8| if is_word_byte(byte) { "\\b" } else { "" };
+            let (start, end) = (edge(token[0]), edge(token[token.len() - 1]));
+            let is_telling = is_word(token) || planned.len() == 1;
+            if is_telling {
+                plan_of(&format!("(?i-u:{start}{}{end})", escape_bytes(token)), spans_lines)
+            } else {
+                Plan::everything()
+            }
         });
-        let pattern = planned.collect::<Vec<_>>().join(if is_prose && !spans_lines { "\\s" } else { "\\s*" });
+        // Where two tokens meet there is nothing, one space, or more.
+        let joints = planned.windows(2).map(|pair| {
+            let left = escape_bytes(&pair[0][pair[0].len().saturating_sub(2)..]);
+            let right = escape_bytes(&pair[1][..pair[1].len().min(2)]);
+            let touching = if is_word(&pair[0]) && is_word(&pair[1]) {
+                String::new()
+            } else {
+                format!("{left}{right}|")
+            };
+            plan_of(&format!("(?-u:{touching}{left}\\s{right}|{left}\\s\\s+{right})"), spans_lines)
+                .without_words()
+        });
         Self {
-            plan: plan_of(&format!("(?i-u:{pattern})"), spans_lines),
+            plan: Plan::all(words.chain(joints), spans_lines),
             spans_lines,
             matcher: Matcher::Phrase(phrase),
         }

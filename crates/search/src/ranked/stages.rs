@@ -165,14 +165,13 @@ impl<'a> Subject<'a> {
     }
 
     fn text_stages(&self) -> Vec<(When, Vec<Way>)> {
-        let is_place = !self.locations.is_empty() || self.qualified.is_some();
+        let is_place = self.qualified.is_some() || self.locations.iter().any(|place| place.is_subject);
         let loosely = if is_place || self.words.len() >= MESSAGE_WORDS { When::Empty } else { When::Short };
         let [exactly, with_typo] = [false, true];
-        vec![
+        let mut stages = vec![
             (
                 When::Short,
                 vec![
-                    Way::Path,
                     Way::Qualified { has_typo: exactly },
                     Way::NameOfWords { has_typo: exactly },
                     Way::Phrase,
@@ -190,7 +189,16 @@ impl<'a> Subject<'a> {
             (loosely, vec![Way::NameWithWords]),
             (loosely, vec![Way::AllWords { has_typo: exactly }]),
             (When::Empty, vec![Way::AllWords { has_typo: with_typo }]),
-        ]
+        ];
+        match self.locations.iter().find(|place| place.is_subject) {
+            // A file's name is followed by the text that mentions it. A frame means just the file.
+            Some(place) => {
+                stages[0].0 = if place.line.is_some() { When::Empty } else { When::Short };
+                stages.insert(0, (When::Short, vec![Way::Path]));
+            }
+            None => stages[0].1.push(Way::Path),
+        }
+        stages
     }
 
     /// Whether the text has what this way of reading needs.

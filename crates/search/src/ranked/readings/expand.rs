@@ -96,10 +96,13 @@ pub fn longer_names(ground: Ground, typed: &str, minds_case: bool) -> Expansion 
         }
         let starts =
             (0..=whole.len() - wanted.len().min(whole.len())).filter(|&at| whole[at..].starts_with(&wanted));
-        let (is_at_joint, ends_at_joint) =
+        let (starts_at_joint, ends_at_joint) =
             starts.map(|at| (joints.contains(&at), joints.contains(&(at + wanted.len())))).max()?;
         // One letter short of a name is as good as a whole word of it.
         let is_whole = ends_at_joint || whole.len() == wanted.len() + 1;
+        // Ending on the first letters of a word in another style is chance, not a name cut short.
+        let is_at_joint = starts_at_joint
+            && (is_whole || spelling.to_ascii_lowercase().contains_str(typed.to_ascii_lowercase()));
         let closeness =
             6.0 * wanted.len() as f32 / whole.len() as f32 + points(is_whole, 1.5) + points(is_spelled, 1.0);
         Some(Variant { is_at_joint, ..Variant::new(spelling, MatchClass::Partial, closeness) })

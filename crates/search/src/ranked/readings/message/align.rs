@@ -158,7 +158,7 @@ impl Message {
         let precision = chain.len() as f32 / (chain.len() as f32 + missed);
         let is_enough = match chain.len() {
             0..=1 => false,
-            2 => is_quoted && precision > 0.9 && coverage >= 0.6 && in_holes > 0.0,
+            2 => is_quoted && precision > 0.9 && coverage >= 0.6 && in_holes > 0.0 && matched >= 4.25,
             3..=4 => {
                 adjacent >= 1
                     && (is_quoted && precision >= 0.7 && coverage >= 0.3
@@ -224,8 +224,9 @@ fn gap(text: &[u8], range: Range<usize>) -> Gap {
         (plain_gap(text, range.start..first), plain_gap(text, last + 1..range.end), &text[first + 1..last]);
     // Past the end of a statement, the next literal is another message, unless both feed one stream.
     let is_apart = middle.contains(&b';') && !middle.windows(2).any(|pair| pair == b"<<");
+    let literals_between = middle.iter().filter(|&&byte| byte == b'"').count() as u32 / 2;
     Gap {
-        missed: head.missed + tail.missed + if is_apart { 2 } else { 0 },
+        missed: head.missed + tail.missed + literals_between + if is_apart { 2 } else { 0 },
         has_hole: head.has_hole
             || tail.has_hole
             || middle.iter().any(|byte| byte.is_ascii_alphanumeric() || b"%{".contains(byte)),
