@@ -6,6 +6,7 @@ mod options;
 mod process;
 mod queries;
 mod report;
+mod syncing;
 mod tools;
 
 use std::process::ExitCode;
@@ -26,6 +27,10 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
+    if std::env::args_os().nth(1).is_some_and(|first| first == "sync") {
+        return syncing::run(lexopt::Parser::from_args(std::env::args_os().skip(2)))
+            .map(|()| ExitCode::SUCCESS);
+    }
     let Some(options) = Options::parse(std::env::args_os().skip(1))? else {
         print!("{}", options::HELP);
         return Ok(ExitCode::SUCCESS);

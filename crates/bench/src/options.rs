@@ -16,6 +16,7 @@ Examples:
   scripts/bench ~/src/linux --working-folder --class rare_ident,phrase
 
 Usage: nearmiss-bench FOLDER [OPTIONS]
+       nearmiss-bench sync FOLDER   what syncing git sources costs; it has its own --help
 
   --queries FILE            lines of CLASS, FLAGS and PATTERN, separated by tabs; the class `typo`
                             times `nearmiss search` against a ripgrep scan (default: a built-in list)

@@ -51,6 +51,8 @@ pub struct State {
     pub repositories: Vec<Listed>,
     pub page_size: usize,
     pub owner_is_user: bool,
+    /// Repositories are listed with `file://` URLs, which are quicker to read.
+    pub gives_file_urls: bool,
     /// If set, the API and git both demand it.
     pub token: Option<String>,
     /// A page's number, from 1, and its fault.
@@ -122,7 +124,7 @@ fn answer(flavour: Flavour, state: &Mutex<State>, root: &Path, request: &Request
         | (Flavour::GitHub, "/api/v3/users/acme/repos" | "/api/v3/user/repos", true)
         | (Flavour::GitLab, "/api/v4/groups/acme/projects", false)
         | (Flavour::GitLab, "/api/v4/users/acme/projects", true)
-        | (Flavour::Gitea, "/api/v1/repos/search", _) => page(flavour, &mut state, request),
+        | (Flavour::Gitea, "/api/v1/repos/search", _) => page(flavour, &mut state, root, request),
         _ => Some(Response::new(404, r#"{"message":"Not Found"}"#)),
     }
 }
@@ -138,7 +140,7 @@ fn token_in(request: &Request) -> Option<String> {
     }
 }
 
-fn page(flavour: Flavour, state: &mut State, request: &Request) -> Option<Response> {
+fn page(flavour: Flavour, state: &mut State, root: &Path, request: &Request) -> Option<Response> {
     let number: usize = request.parameter("page").map_or(1, |number| number.parse().unwrap());
     if let Some((_, fault)) = state.fault.clone().filter(|(faulty, _)| *faulty == number) {
         state.fault.take_if(|_| matches!(fault, Fault::ReplyOnce(_) | Fault::DeleteFirst));
@@ -157,7 +159,9 @@ fn page(flavour: Flavour, state: &mut State, request: &Request) -> Option<Respon
     let total = visible.iter().map(|listed| listed.id).collect::<std::collections::HashSet<_>>().len();
     let site = request.url.origin().ascii_serialization();
     let on_page = visible.chunks(state.page_size).nth(number - 1).unwrap_or_default();
-    let entries: Value = on_page.iter().map(|listed| describe(flavour, listed, &site)).collect();
+    let file_url = |id| state.gives_file_urls.then(|| format!("file://{}/{id}", root.display()));
+    let entries: Value =
+        on_page.iter().map(|listed| describe(flavour, listed, &site, file_url(listed.id))).collect();
     let response = match flavour {
         Flavour::GitHub => Response::new(200, entries.to_string()),
         Flavour::GitLab => Response::new(200, entries.to_string()).header("x-total", total),
@@ -177,19 +181,20 @@ fn page(flavour: Flavour, state: &mut State, request: &Request) -> Option<Respon
     })
 }
 
-fn describe(flavour: Flavour, listed: &Listed, site: &str) -> Value {
+fn describe(flavour: Flavour, listed: &Listed, site: &str, file_url: Option<String>) -> Value {
     let Listed { id, name, parent, is_archived, is_private } = listed;
     let (full_name, web_url) = (format!("acme/{name}"), format!("{site}/acme/{name}"));
+    let clone_url = file_url.unwrap_or_else(|| format!("{web_url}.git"));
     let visibility = if *is_private { "private" } else { "public" };
     let parent = parent.map(|id| json!({"id": id}));
     if flavour == Flavour::GitLab {
         return json!({
-            "id": id, "path_with_namespace": full_name, "http_url_to_repo": format!("{web_url}.git"),
+            "id": id, "path_with_namespace": full_name, "http_url_to_repo": clone_url,
             "web_url": web_url, "archived": is_archived, "visibility": visibility, "forked_from_project": parent,
         });
     }
     json!({
-        "id": id, "full_name": full_name, "clone_url": format!("{web_url}.git"), "html_url": web_url,
+        "id": id, "full_name": full_name, "clone_url": clone_url, "html_url": web_url,
         "archived": is_archived, "private": is_private, "fork": parent.is_some(),
         "parent": parent.filter(|_| flavour == Flavour::Gitea),
     })

@@ -3,3 +3,5 @@
 mod awkward;
 mod grep;
 mod scratch;
+#[cfg(unix)]
+mod sources;

@@ -47,6 +47,8 @@ impl<'a, 'b> Round<'a, 'b> {
         }
         let Self { syncer, fetcher, mut outcomes, .. } = round;
         drop(fetcher);
+        // Not only the changed ones, since a writer may have been killed before its merge.
+        syncer.shards.mark_all_for_merging();
         syncer.finish(MergePolicy::Tiered)?;
         outcomes.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(outcomes)

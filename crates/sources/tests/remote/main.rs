@@ -7,6 +7,7 @@ mod git;
 mod gitea;
 mod hosts;
 mod names;
+mod refresher;
 mod webhook;
 
 use std::path::Path;
