@@ -45,6 +45,8 @@ pub enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Serve the web interface and the HTTP API
+    Serve(crate::commands::ServeArguments),
     /// Index sources
     Add(AddArguments),
     /// Bring sources up to date
@@ -108,7 +110,7 @@ pub struct SearchArguments {
     pub query: Vec<OsString>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct AddArguments {
     /// Folders, git URLs, bare repositories, or owners on a code host: github:ORG, gitlab:GROUP, gitea:https://HOST/ORG
     #[arg(required = true, value_name = "SOURCE")]

@@ -32,7 +32,7 @@ pub fn run(directory: &Directory, arguments: AddArguments) -> Result<ExitCode> {
     update(directory, arguments.symbols, |syncer| syncer.add(sources))
 }
 
-fn describe(typed: &OsStr, arguments: &AddArguments) -> Result<SourceConfig> {
+pub fn describe(typed: &OsStr, arguments: &AddArguments) -> Result<SourceConfig> {
     let token = match (&arguments.token_env, &arguments.token_file) {
         (Some(name), _) => Some(SecretSource::variable(name).context(
             "--token-env takes the name of an environment variable, without `$`, and not the token",

@@ -3,6 +3,7 @@
 mod add;
 mod inspect;
 mod search;
+mod serve;
 mod update;
 mod working;
 
@@ -14,6 +15,7 @@ use etcetera::BaseStrategy;
 use nearmiss_index::Directory;
 use nearmiss_sources::config::Config;
 
+pub use self::serve::ServeArguments;
 pub use self::working::index_in_background;
 use crate::arguments::{Arguments, Command};
 use crate::grep;
@@ -28,6 +30,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             arguments.drain(..usize::from(all));
             grep::run(arguments, Location { all: all || location.all, ..location }.searched()?)
         }
+        Command::Serve(serve) => serve::run(&location, serve),
         Command::Add(add) => add::run(&location.managed()?, add),
         Command::Sync { names, symbols } => {
             update::sync(&location.managed()?, location.config()?, &names, symbols)

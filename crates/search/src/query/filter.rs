@@ -60,7 +60,7 @@ pub enum Test {
 }
 
 impl Clause {
-    pub(super) fn add_filter(
+    pub(crate) fn add_filter(
         &mut self,
         name: Name,
         value: &str,

@@ -1,6 +1,6 @@
 //! The query language. Any text is a query: what is not plainly an operator or a filter is text.
 
-mod filter;
+pub(crate) mod filter;
 mod parse;
 mod token;
 

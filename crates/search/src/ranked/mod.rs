@@ -7,16 +7,16 @@
 
 mod collector;
 mod condition;
-mod context;
-mod fragments;
+pub(crate) mod context;
+pub(crate) mod fragments;
 mod needle;
-mod passage;
+pub(crate) mod passage;
 mod readings;
 mod results;
 mod rounds;
-mod scope;
-mod score;
-mod slips;
+pub(crate) mod scope;
+pub(crate) mod score;
+pub(crate) mod slips;
 mod stages;
 
 use std::sync::atomic::AtomicBool;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Results {
     pub query: String,
     /// How the query was read, in words.
@@ -23,6 +24,7 @@ pub struct Results {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Correction {
     pub typed: String,
     pub found: String,
@@ -31,6 +33,7 @@ pub struct Correction {
 
 /// How the counted files divide, most first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Facets {
     pub repo: Vec<FacetCount>,
     pub language: Vec<FacetCount>,
@@ -39,12 +42,14 @@ pub struct Facets {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct FacetCount {
     pub value: String,
     pub files: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Hit {
     pub repo: String,
     pub path: String,
@@ -69,6 +74,7 @@ pub struct Hit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum MatchClass {
     Exact,
@@ -99,6 +105,7 @@ impl MatchClass {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Copy {
     pub repo: String,
     pub path: String,
@@ -106,6 +113,7 @@ pub struct Copy {
 
 /// Whole lines, each ending in a line feed. A long line is cut around its match and marked with `…`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Fragment {
     pub start_line: u32,
     pub text: String,
@@ -117,6 +125,7 @@ pub struct Fragment {
 
 /// `start` and `end` are byte offsets into the line as returned.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Match {
     pub line: u32,
     pub start: usize,
@@ -124,6 +133,7 @@ pub struct Match {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct ScorePart {
     pub reason: String,
     pub points: f32,

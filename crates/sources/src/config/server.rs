@@ -23,6 +23,16 @@ pub struct ServerConfig {
 }
 
 impl ServerConfig {
+    /// In its plain form, which for the root is `/`; `None` if it would need escaping.
+    pub fn path_prefix(prefix: String) -> Option<String> {
+        let parts: Vec<_> = prefix.split('/').filter(|part| !part.is_empty()).collect();
+        let is_plain = |part: &&str| {
+            !matches!(*part, "." | "..")
+                && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte))
+        };
+        parts.iter().all(is_plain).then(|| format!("/{}", parts.join("/")))
+    }
+
     pub(super) fn from_table(table: ServerTable, folder: &Path) -> Result<Self, Problem> {
         Ok(Self {
             listen: checked(
@@ -32,7 +42,7 @@ impl ServerConfig {
             )?,
             path_prefix: checked(
                 table.path_prefix,
-                path_prefix,
+                Self::path_prefix,
                 r#"`path_prefix` takes a path such as "/code""#,
             )?
             .filter(|prefix| prefix != "/"),
@@ -70,15 +80,6 @@ fn checked<T, U>(
 fn listen(address: String) -> Option<String> {
     let (host, port) = address.rsplit_once(':')?;
     (url::Host::parse(host).is_ok() && port.parse::<u16>().is_ok()).then_some(address)
-}
-
-fn path_prefix(prefix: String) -> Option<String> {
-    let parts: Vec<_> = prefix.split('/').filter(|part| !part.is_empty()).collect();
-    let is_plain = |part: &&str| {
-        !matches!(*part, "." | "..")
-            && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte))
-    };
-    parts.iter().all(is_plain).then(|| format!("/{}", parts.join("/")))
 }
 
 fn poll_interval(value: Value) -> Option<Duration> {

@@ -38,7 +38,7 @@ impl Cache {
     }
 
     /// Releases with different formats keep apart, so neither undoes the other's work.
-    pub(super) fn directory_for(&self, folder: &Path) -> Directory {
+    pub fn directory_for(&self, folder: &Path) -> Directory {
         let hash = data_encoding::HEXLOWER.encode(&hash_of(folder.as_os_str().as_encoded_bytes())[..12]);
         Directory::new(self.root.join(format!("{hash}-{FORMAT_VERSION}")))
     }

@@ -1,0 +1,190 @@
+//! `nearmiss serve`: from the command line and the configuration file to a running server.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use nearmiss_index::{Directory, Snapshot};
+use nearmiss_server::{Served, Server, Settings};
+use nearmiss_sources::catalog::{Catalog, Origin};
+use nearmiss_sources::config::{Config, ServerConfig};
+use nearmiss_sources::secret::SecretSource;
+use nearmiss_sources::working::Cache;
+use tracing_subscriber::filter::LevelFilter;
+
+use super::{Location, add, working};
+use crate::arguments::AddArguments;
+
+const ADDRESS: &str = "127.0.0.1:6477";
+const POLL_INTERVAL: Duration = Duration::from_secs(300);
+
+#[derive(Args)]
+pub struct ServeArguments {
+    /// Folders, git URLs or code hosts to index and serve, as `add` takes them
+    #[arg(value_name = "SOURCE")]
+    sources: Vec<OsString>,
+    /// The address and port; port 0 takes a free one [default: 127.0.0.1:6477]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
+    /// Allow an address other than loopback, where anyone who reaches it can read all the code
+    #[arg(long)]
+    public: bool,
+    /// A host name by which the server may be reached, as behind a proxy
+    #[arg(long, value_name = "NAME")]
+    allow_host: Vec<String>,
+    /// The path below which a proxy serves this, such as /code
+    #[arg(long, value_name = "PATH", value_parser = path_prefix)]
+    path_prefix: Option<String>,
+    /// The pause between syncs of all sources [default: 5m]
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    poll_interval: Option<Duration>,
+    /// Never write to the index; what other processes publish still goes live
+    #[arg(long, conflicts_with_all = ["sources", "poll_interval", "webhook_secret_env"])]
+    no_sync: bool,
+    /// The environment variable that holds the secret with which code hosts sign webhooks
+    #[arg(long, value_name = "NAME")]
+    webhook_secret_env: Option<String>,
+    /// How long a search may run before it answers with what it has
+    #[arg(long, value_name = "TIME", value_parser = time, default_value = "10s")]
+    time_limit: Duration,
+    /// off, error, warn, info, or debug, which logs each request
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    log_level: LevelFilter,
+    /// Log a JSON object a line
+    #[arg(long)]
+    log_json: bool,
+}
+
+pub fn run(location: &Location, arguments: ServeArguments) -> Result<ExitCode> {
+    let config = location.config()?;
+    let configured = config.as_ref().map(|config| config.server.clone()).unwrap_or_default();
+    // It may have come with somebody else's repository.
+    ensure!(
+        location.config.is_some() || configured.allowed_hosts.is_empty(),
+        "nearmiss.toml would open this server to the hosts that it names; if you trust it, give --config nearmiss.toml"
+    );
+    let address = address(arguments.listen.as_ref().or(configured.listen.as_ref()), arguments.public)?;
+    let settings = Settings {
+        address,
+        webhook_secret: webhook_secret(&arguments, &configured)?,
+        served: served(location, config, &arguments)?,
+        path_prefix: arguments.path_prefix.or(configured.path_prefix).unwrap_or_default(),
+        allowed_hosts: arguments
+            .allow_host
+            .iter()
+            .map(|host| host.to_lowercase())
+            .chain(configured.allowed_hosts)
+            .collect(),
+        time_limit: arguments.time_limit,
+        policy: None,
+    };
+
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false);
+    let log = log.with_max_level(arguments.log_level);
+    if arguments.log_json {
+        log.json().flatten_event(true).init()
+    } else {
+        log.init()
+    }
+
+    let server = Server::start(settings)
+        .with_context(|| format!("cannot listen on {address} (--listen takes another address)"))?;
+    server.wait_for_signal(|| writeln!(io::stdout(), "{}", server.url()))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn address(named: Option<&String>, may_be_public: bool) -> Result<SocketAddr> {
+    let named = named.map_or(ADDRESS, String::as_str);
+    let address = named.to_socket_addrs().ok().and_then(|mut found| found.next());
+    let address =
+        address.with_context(|| format!("cannot listen on {named:?}; give an address such as {ADDRESS}"))?;
+    ensure!(
+        may_be_public || address.ip().is_loopback(),
+        "anyone who can reach {address} could read all the indexed code; give --public if that is what you want"
+    );
+    Ok(address)
+}
+
+fn webhook_secret(arguments: &ServeArguments, configured: &ServerConfig) -> Result<Option<SecretSource>> {
+    let named = arguments.webhook_secret_env.as_deref().map(|name| {
+        SecretSource::variable(name)
+            .context("--webhook-secret-env takes the name of an environment variable, and not the secret")
+    });
+    let secret = named.transpose()?.or(configured.webhook_secret.clone());
+    secret.as_ref().map(SecretSource::read).transpose()?;
+    Ok(secret)
+}
+
+fn served(location: &Location, config: Option<Config>, arguments: &ServeArguments) -> Result<Served> {
+    let describe = |typed: &OsString| Ok(add::describe(typed, &AddArguments::default())?.into_source());
+    let typed: Vec<(String, Origin)> = arguments.sources.iter().map(describe).collect::<Result<_>>()?;
+    let has_index =
+        config.as_ref().is_some_and(|config| config.index.is_some() || !config.sources.is_empty());
+    let directory = if has_index || location.searched()?.is_some() {
+        location.managed()?
+    } else if typed.is_empty() {
+        ensure!(
+            !arguments.no_sync && arguments.poll_interval.is_none() && arguments.webhook_secret_env.is_none(),
+            "the working folder is always fresh; --no-sync, --poll-interval and webhooks are for --index or SOURCE"
+        );
+        return Ok(Served::Working(working::current()?));
+    } else {
+        // Not the default index, whose other sources were not asked for.
+        let key: String = typed.iter().map(|(_, origin)| format!("\n{}", origin.location())).collect();
+        Cache::of_user()?.directory_for(key.as_ref())
+    };
+    let interval = arguments.poll_interval.or(config.as_ref().and_then(|config| config.server.poll_interval));
+    let declared = declared(&directory, config, typed)?;
+    if arguments.no_sync || declared.as_ref().is_none_or(Vec::is_empty) {
+        Snapshot::open(&directory)?;
+    }
+    let poll_interval = (!arguments.no_sync).then(|| interval.unwrap_or(POLL_INTERVAL));
+    Ok(Served::Index { directory, poll_interval, declared })
+}
+
+/// The configuration file's sources, and those that were typed and that the index lacks.
+fn declared(
+    directory: &Directory,
+    config: Option<Config>,
+    typed: Vec<(String, Origin)>,
+) -> Result<Option<Vec<(String, Origin)>>> {
+    if typed.is_empty() {
+        return Ok(config.map(|config| config.declared()));
+    }
+    let catalog = match directory.generation()? {
+        Some(_) => Catalog::of(&Snapshot::open(directory)?)?,
+        None => Catalog::default(),
+    };
+    let (before, added): (Vec<_>, Vec<_>) =
+        catalog.sources.into_iter().partition(|source| source.is_declared);
+    let before = before.into_iter().map(|source| (source.name, source.origin));
+    let mut declared = config.map_or_else(|| before.collect(), |config| config.declared());
+    for (name, origin) in typed {
+        let mut known = declared.iter().map(|(name, origin)| (name, origin));
+        let mut others = added.iter().map(|source| (&source.name, &source.origin));
+        match known.find(|(other, _)| **other == name).or_else(|| others.find(|(other, _)| **other == name)) {
+            None => declared.push((name, origin)),
+            Some((_, same)) if same.location() == origin.location() => {}
+            Some((_, other)) => bail!(
+                "the name {name:?} is taken by {}; give this source another with `nearmiss add --name`",
+                other.location()
+            ),
+        }
+    }
+    Ok(Some(declared))
+}
+
+fn path_prefix(typed: &str) -> Result<String, &'static str> {
+    let prefix = ServerConfig::path_prefix(typed.to_owned()).ok_or("give a plain path such as /code")?;
+    Ok(prefix.trim_end_matches('/').to_owned())
+}
+
+fn time(typed: &str) -> Result<Duration, &'static str> {
+    let time = humantime::parse_duration(typed).ok();
+    time.filter(|time| !time.is_zero() && time.as_secs() <= 366 * 24 * 3600)
+        .ok_or("give a time of up to a year with its unit, such as 30s or 5m")
+}

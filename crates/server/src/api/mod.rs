@@ -1,0 +1,40 @@
+//! The routes under `/api/v1`. Their OpenAPI description is made from the same list.
+
+mod search;
+mod webhook;
+
+use std::sync::Arc;
+
+use axum::routing::get;
+use axum::{Json, Router};
+use utoipa::OpenApi;
+use utoipa::openapi::{ContentBuilder, Ref, ResponseBuilder};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::Service;
+use crate::error::ApiError;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "nearmiss", description = "Code search that forgives typos."),
+    // Relative to the description, so that it holds under any path prefix.
+    servers((url = "../..")),
+    components(schemas(ApiError))
+)]
+struct Description;
+
+pub fn router() -> Router<Arc<Service>> {
+    let (router, mut description) = OpenApiRouter::with_openapi(Description::openapi())
+        .routes(routes!(search::search))
+        .routes(routes!(webhook::webhook))
+        .split_for_parts();
+    let error = ContentBuilder::new().schema(Some(Ref::from_schema_name("ApiError"))).build();
+    let error = ResponseBuilder::new().description("An error").content("application/json", error).build();
+    for path in description.paths.paths.values_mut() {
+        for operation in path.get.iter_mut().chain(&mut path.post) {
+            operation.responses.responses.insert("default".to_owned(), error.clone().into());
+        }
+    }
+    router.route("/api/v1/openapi.json", get(Json(description)))
+}

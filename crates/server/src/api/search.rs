@@ -1,0 +1,50 @@
+//! Ranked search, and help with typing a query.
+
+use std::time::Instant;
+
+use axum::Json;
+use axum::response::IntoResponse;
+use nearmiss_search::ranked::{self, Request, Results};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::asker::Asker;
+use crate::error::ApiError;
+use crate::parameters::{Parameters, at_most, flag};
+
+const MOST_HITS: usize = 1000;
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Search {
+    /// The query, filters included.
+    #[serde(default)]
+    #[param(required = true)]
+    q: String,
+    /// How many files to return.
+    #[param(default = 20, maximum = 1000)]
+    limit: Option<usize>,
+    /// How many files to skip.
+    offset: Option<usize>,
+    /// Whether hits say what their scores are made of.
+    #[serde(default, deserialize_with = "flag")]
+    explain: Option<bool>,
+}
+
+/// Finds code, best first, forgiving typos.
+#[utoipa::path(get, path = "/api/v1/search", params(Search), responses((status = OK, body = Results)))]
+pub async fn search(
+    asker: Asker,
+    Parameters(asked): Parameters<Search>,
+) -> Result<impl IntoResponse, ApiError> {
+    let limit = at_most("limit", asked.limit.unwrap_or(20), MOST_HITS)?;
+    let (offset, explains) = (asked.offset.unwrap_or(0), asked.explain.unwrap_or(false));
+    let (query, started) = (asked.q.clone(), Instant::now());
+    let found = asker.search(move |snapshot, request| {
+        Ok(ranked::search(snapshot, &Request { query: &query, limit, offset, explains, ..request })?)
+    });
+    let found = Results { query: asked.q, ..found.await? };
+    let timing = format!("search;dur={:.2}", started.elapsed().as_secs_f64() * 1000.0);
+    Ok(([("server-timing", timing)], Json(found)))
+}

@@ -1,0 +1,133 @@
+//! The one way from a request to the index. It decides what may be seen, keeps the work off the
+//! network's threads, and stops it when time is up or the client has left.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use nearmiss_index::Snapshot;
+use nearmiss_search::ranked::{Request, Results};
+use tokio::sync::Semaphore;
+use tokio::task::JoinHandle;
+
+use crate::Service;
+use crate::error::ApiError;
+use crate::index::View;
+
+/// Whether somebody may see the source of this name.
+pub type MaySee = Box<dyn Fn(&str) -> bool + Send + Sync>;
+
+/// What the sender of a request may see.
+pub type Policy = Box<dyn Fn(&Parts) -> MaySee + Send + Sync>;
+
+const MOST_SEARCHES: usize = 64;
+/// How long a request waits for its turn before it is refused.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Turns {
+    searches: Arc<Semaphore>,
+}
+
+impl Default for Turns {
+    fn default() -> Self {
+        Self { searches: Arc::new(Semaphore::new(MOST_SEARCHES)) }
+    }
+}
+
+pub struct Asker {
+    service: Arc<Service>,
+    may_see: Option<MaySee>,
+}
+
+impl FromRequestParts<Arc<Service>> for Asker {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self, ApiError> {
+        let may_see = service.settings.policy.as_ref().map(|policy| policy(parts));
+        Ok(Self { service: Arc::clone(service), may_see })
+    }
+}
+
+/// An answer that can say that it is partial. The default is what an empty index answers.
+pub trait Partial: Default + Send + 'static {
+    fn warn(&mut self, warning: &str);
+}
+
+impl Partial for Results {
+    fn warn(&mut self, warning: &str) {
+        self.warnings.push(warning.to_owned());
+        (self.complete, self.total_is_exact) = (false, false);
+    }
+}
+
+/// Work that is cancelled when this is dropped, as it is when its client leaves.
+pub struct Task<T> {
+    outcome: JoinHandle<Result<T, ApiError>>,
+    is_cancelled: Arc<AtomicBool>,
+}
+
+impl Asker {
+    /// Answers from as much of the index as there is.
+    pub async fn search<T: Partial>(
+        self,
+        work: impl FnOnce(&Snapshot, Request) -> Result<T, ApiError> + Send + 'static,
+    ) -> Result<T, ApiError> {
+        self.ask(|view, request| {
+            let mut answer = view.snapshot().map_or_else(|| Ok(T::default()), |all| work(all, request))?;
+            view.caveat().inspect(|caveat| answer.warn(caveat));
+            Ok(answer)
+        })
+        .await
+    }
+
+    /// `work` gets a request that holds the asker's rights and limits, and no query yet.
+    pub async fn ask<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&View, Request) -> Result<T, ApiError> + Send + 'static,
+    ) -> Result<T, ApiError> {
+        let (turns, time_limit) =
+            (Arc::clone(&self.service.turns.searches), self.service.settings.time_limit);
+        self.start(turns, time_limit, work).await?.finish().await
+    }
+
+    async fn start<T: Send + 'static>(
+        self,
+        turns: Arc<Semaphore>,
+        time_limit: Duration,
+        work: impl FnOnce(&View, Request) -> Result<T, ApiError> + Send + 'static,
+    ) -> Result<Task<T>, ApiError> {
+        let turn =
+            tokio::time::timeout(PATIENCE, turns.acquire_owned()).await.map_err(|_| ApiError::busy())?;
+        let is_cancelled = Arc::new(AtomicBool::new(false));
+        let (flag, Self { service, may_see }) = (Arc::clone(&is_cancelled), self);
+        let outcome = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            let view = service.index.current()?;
+            let request = Request {
+                may_see: may_see.as_deref().map(|may_see| may_see as _),
+                folder: service.index.folder(),
+                deadline: Instant::now().checked_add(time_limit),
+                is_cancelled: Some(&flag),
+                ..Request::default()
+            };
+            let outcome = work(&view, request);
+            service.metrics.cancelled.inc_by(flag.load(Relaxed).into());
+            outcome
+        });
+        Ok(Task { outcome, is_cancelled })
+    }
+}
+
+impl<T> Task<T> {
+    pub async fn finish(mut self) -> Result<T, ApiError> {
+        (&mut self.outcome).await.unwrap_or_else(|_| Err(ApiError::internal()))
+    }
+}
+
+impl<T> Drop for Task<T> {
+    fn drop(&mut self) {
+        self.is_cancelled.store(true, Relaxed);
+    }
+}

@@ -1,0 +1,139 @@
+//! The index being served. A request holds on to one snapshot, so newer ones go live beside it.
+
+mod stored;
+mod working;
+
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
+
+use nearmiss_index::{Directory, Snapshot};
+use nearmiss_search::ranked::Folder;
+use nearmiss_sources::catalog::Origin;
+use nearmiss_sources::sync::{Refresher, Result};
+use nearmiss_sources::working::WorkingFolder;
+use prometheus_client::metrics::counter::Counter;
+
+use self::stored::Stored;
+use self::working::Working;
+
+/// A small first index is waited for, so that its first answers are whole.
+const HEAD_START: Duration = Duration::from_secs(1);
+
+pub enum Served {
+    /// Brought up to date before each answer.
+    Working(WorkingFolder),
+    Index {
+        directory: Directory,
+        /// The pause between syncs; `None` leaves the syncing to other processes.
+        poll_interval: Option<Duration>,
+        /// Sources that the index is to have, as for `Syncer::declare`.
+        declared: Option<Vec<(String, Origin)>>,
+    },
+}
+
+pub struct LiveIndex {
+    keeper: Keeper,
+    first_build: Arc<FirstBuild>,
+}
+
+enum Keeper {
+    Stored(Stored),
+    Working(Working),
+}
+
+/// The index as one request sees it.
+pub struct View {
+    snapshot: Option<Arc<Snapshot>>,
+    is_first_build: bool,
+}
+
+#[derive(Default)]
+struct FirstBuild {
+    is_over: Mutex<bool>,
+    ended: Condvar,
+}
+
+impl LiveIndex {
+    pub fn start(served: &Served, failures: Counter) -> Self {
+        let first_build = Arc::new(FirstBuild::default());
+        let build = Arc::clone(&first_build);
+        let keeper = match served {
+            Served::Working(folder) => Keeper::Working(Working::start(folder.clone(), build)),
+            Served::Index { directory, poll_interval, declared } => {
+                Keeper::Stored(Stored::start(directory, *poll_interval, declared.clone(), build, failures))
+            }
+        };
+        first_build.wait(HEAD_START);
+        Self { keeper, first_build }
+    }
+
+    /// May have to read the disk, and in a working folder to index what has changed.
+    pub fn current(&self) -> Result<View> {
+        let is_first_build = !self.first_build.is_over();
+        let snapshot = match &self.keeper {
+            Keeper::Working(working) if !is_first_build => Some(working.refresh()?),
+            _ => self.published()?,
+        };
+        Ok(View { snapshot, is_first_build })
+    }
+
+    /// The newest state on disk; `None` before the first.
+    pub fn published(&self) -> Result<Option<Arc<Snapshot>>> {
+        match &self.keeper {
+            Keeper::Stored(stored) => stored.published(),
+            Keeper::Working(working) => Ok(working.published()),
+        }
+    }
+
+    pub fn last_opened(&self) -> Option<Arc<Snapshot>> {
+        match &self.keeper {
+            Keeper::Stored(stored) => stored.last_opened(),
+            Keeper::Working(working) => working.last_opened(),
+        }
+    }
+
+    pub fn folder(&self) -> Option<Folder<'_>> {
+        if let Keeper::Working(working) = &self.keeper { Some(working.folder()) } else { None }
+    }
+
+    pub fn refresher(&self) -> Option<&Refresher> {
+        if let Keeper::Stored(stored) = &self.keeper { stored.refresher.as_ref() } else { None }
+    }
+
+    /// Stops indexing that a request may be waiting for.
+    pub fn cancel(&self) {
+        if let Keeper::Working(working) = &self.keeper {
+            working.progress.cancel();
+        }
+    }
+}
+
+impl View {
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.snapshot.as_deref()
+    }
+
+    /// Why any answer from this view is partial.
+    pub fn caveat(&self) -> Option<&'static str> {
+        if self.is_first_build {
+            return Some("the index is still being built, so results are partial");
+        }
+        self.snapshot.is_none().then_some("nothing has been indexed; the server's log says why")
+    }
+}
+
+impl FirstBuild {
+    fn is_over(&self) -> bool {
+        *self.is_over.lock().expect("no holder panics")
+    }
+
+    fn end(&self) {
+        *self.is_over.lock().expect("no holder panics") = true;
+        self.ended.notify_all();
+    }
+
+    fn wait(&self, longest: Duration) {
+        let is_over = self.is_over.lock().expect("no holder panics");
+        drop(self.ended.wait_timeout_while(is_over, longest, |is_over| !*is_over));
+    }
+}

@@ -1,0 +1,82 @@
+//! A working folder, of which no answer misses an earlier write.
+
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+
+use nearmiss_index::Snapshot;
+use nearmiss_index::write::Progress;
+use nearmiss_search::ranked::Folder;
+use nearmiss_sources::folder::table_path;
+use nearmiss_sources::sync::Result;
+use nearmiss_sources::working::WorkingFolder;
+
+use super::FirstBuild;
+
+pub struct Working {
+    working: WorkingFolder,
+    name: String,
+    prefix: Vec<u8>,
+    opened: Mutex<Option<Arc<Snapshot>>>,
+    pub progress: Arc<Progress>,
+    builder: Option<JoinHandle<()>>,
+}
+
+impl Working {
+    pub(super) fn start(working: WorkingFolder, first_build: Arc<FirstBuild>) -> Self {
+        let progress = Arc::new(Progress::default());
+        let (folder, shown) = (working.clone(), Arc::clone(&progress));
+        let builder = thread::spawn(move || {
+            if let Err(error) = folder.refresh(&shown) {
+                tracing::error!(cause = error.to_string(), "the folder cannot be indexed");
+            }
+            shown.begin("", 0);
+            first_build.end();
+        });
+        let path = working.root.join(&working.scope);
+        Self {
+            name: path.file_name().map_or("root".into(), |name| name.to_string_lossy().into_owned()),
+            prefix: table_path(&working.scope.join("")).to_vec(),
+            working,
+            opened: Mutex::default(),
+            progress,
+            builder: Some(builder),
+        }
+    }
+
+    pub fn folder(&self) -> Folder<'_> {
+        Folder { name: &self.name, prefix: &self.prefix }
+    }
+
+    pub fn refresh(&self) -> Result<Arc<Snapshot>> {
+        let refreshed = self.working.refresh(&self.progress);
+        self.progress.begin("", 0);
+        Ok(self.keep(refreshed?.snapshot))
+    }
+
+    pub fn published(&self) -> Option<Arc<Snapshot>> {
+        self.working.open().map(|snapshot| self.keep(snapshot))
+    }
+
+    pub fn last_opened(&self) -> Option<Arc<Snapshot>> {
+        self.opened.lock().expect("no holder panics").clone()
+    }
+
+    /// An equal snapshot that has been searched before is quicker: its pages are mapped and checked.
+    fn keep(&self, new: Snapshot) -> Arc<Snapshot> {
+        let identity = |snapshot: &Snapshot| {
+            let parts: Vec<_> = snapshot.parts().map(|part| part.id()).collect();
+            (snapshot.generation(), snapshot.shards().first().map(|shard| shard.table.size()), parts)
+        };
+        let mut opened = self.opened.lock().expect("no holder panics");
+        opened.take_if(|old| identity(old) != identity(&new));
+        Arc::clone(opened.get_or_insert_with(|| Arc::new(new)))
+    }
+}
+
+impl Drop for Working {
+    fn drop(&mut self) {
+        self.progress.cancel();
+        // A panic there has been printed already.
+        let _ = self.builder.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,91 @@
+//! Starting and stopping.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+use tokio::runtime::{self, Runtime};
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+
+use crate::index::LiveIndex;
+use crate::monitoring::Metrics;
+use crate::{Service, Settings, routes};
+
+/// How long running requests get to finish.
+const GRACE: Duration = Duration::from_secs(10);
+/// How often an idle server lets go of files that the index has replaced.
+const IDLE_CHECK: Duration = Duration::from_secs(5);
+/// They only move bytes: searches have threads of their own.
+const NETWORK_THREADS: usize = 2;
+
+/// Serves on threads of its own. Dropping it lets running requests finish, and then stops it.
+pub struct Server {
+    address: SocketAddr,
+    stop: Option<oneshot::Sender<()>>,
+    serving: JoinHandle<io::Result<()>>,
+    runtime: Runtime,
+    service: Arc<Service>,
+}
+
+impl Server {
+    pub fn start(settings: Settings) -> io::Result<Self> {
+        let runtime =
+            runtime::Builder::new_multi_thread().worker_threads(NETWORK_THREADS).enable_all().build()?;
+        let listener = runtime.block_on(TcpListener::bind(settings.address))?;
+        let address = listener.local_addr()?;
+        let metrics = Metrics::new();
+        let index = LiveIndex::start(&settings.served, metrics.sync_failures.clone());
+        let service = Arc::new(Service { settings, index, turns: Default::default(), metrics });
+
+        let (stop, stopped) = oneshot::channel();
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let serving = axum::serve(listener, routes::router(&service))
+            .with_graceful_shutdown(async { stopped.await.unwrap_or_default() });
+        let serving = runtime.spawn(serving.into_future());
+        runtime.spawn(follow_while_idle(Arc::clone(&service)));
+        Ok(Self { address, stop: Some(stop), serving, runtime, service })
+    }
+
+    /// Of the front page; it ends with a slash.
+    pub fn url(&self) -> String {
+        format!("http://{}{}/", self.address, self.service.settings.path_prefix)
+    }
+
+    /// Returns at Ctrl-C or SIGTERM. `announce` is called once those no longer kill the process.
+    pub fn wait_for_signal(&self, announce: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        self.runtime.block_on(async {
+            #[cfg(unix)]
+            let (mut interrupt, mut terminate) = {
+                use tokio::signal::unix::{SignalKind, signal};
+                (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+            };
+            #[cfg(windows)]
+            let (mut interrupt, mut terminate) =
+                (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
+            announce()?;
+            tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+            tracing::info!("stopping");
+            Ok(())
+        })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.stop.take();
+        let _ = self.runtime.block_on(async { tokio::time::timeout(GRACE, &mut self.serving).await });
+        self.service.index.cancel();
+    }
+}
+
+async fn follow_while_idle(service: Arc<Service>) {
+    loop {
+        tokio::time::sleep(IDLE_CHECK).await;
+        let service = Arc::clone(&service);
+        let _ = tokio::task::spawn_blocking(move || service.index.published().map(drop)).await;
+    }
+}

@@ -1,0 +1,63 @@
+//! Every route, and the layers around them.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::Uri;
+use axum::middleware::{from_fn_with_state, map_request_with_state};
+use axum::response::IntoResponse;
+use axum::routing::get;
+use tower_http::CompressionLevel;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::compression::CompressionLayer;
+use tower_http::compression::predicate::{NotForContentType, Predicate, SizeAbove};
+
+use crate::error::ApiError;
+use crate::{Service, api, guard, monitoring, page};
+
+/// Below this a reply fits in one packet anyway.
+const COMPRESSED_FROM: u16 = 1400;
+
+pub fn router(service: &Arc<Service>) -> Router {
+    let settings = &service.settings;
+    // On one machine, compressing a page of results takes longer than sending it.
+    let is_local = settings.address.ip().is_loopback() && settings.allowed_hosts.is_empty();
+    let compression = |from: u16, level| {
+        let is_worthwhile = SizeAbove::new(from.into()).and(NotForContentType::IMAGES);
+        CompressionLayer::new().quality(level).compress_when(is_worthwhile)
+    };
+    let api = api::router()
+        .layer(compression(if is_local { u16::MAX } else { COMPRESSED_FROM }, CompressionLevel::Fastest));
+    let routes = Router::new()
+        .route("/healthz", get(monitoring::health))
+        .route("/metrics", get(monitoring::metrics))
+        .route("/opensearch.xml", get(page::open_search))
+        .fallback(page::serve)
+        .layer(compression(COMPRESSED_FROM, CompressionLevel::Default))
+        .merge(api)
+        .method_not_allowed_fallback(async || ApiError::method_not_allowed())
+        .layer(CatchPanicLayer::custom(|_| ApiError::internal().into_response()))
+        .layer(from_fn_with_state(Arc::clone(service), guard::guard))
+        .layer(from_fn_with_state(Arc::clone(service), monitoring::observe))
+        .with_state(Arc::clone(service));
+    if settings.path_prefix.is_empty() {
+        return routes;
+    }
+    Router::new().fallback_service(routes).layer(map_request_with_state(Arc::clone(service), strip_prefix))
+}
+
+/// Some proxies take the prefix off and some leave it on, so it may be there or not.
+async fn strip_prefix(State(service): State<Arc<Service>>, mut request: Request) -> Request {
+    let target = request.uri().path_and_query().map_or("", |target| target.as_str());
+    let stripped =
+        target.strip_prefix(&service.settings.path_prefix).and_then(|rest| match rest.bytes().next() {
+            Some(b'/') => Uri::try_from(rest).ok(),
+            Some(b'?') | None => Uri::try_from(format!("/{rest}")).ok(),
+            Some(_) => None,
+        });
+    if let Some(stripped) = stripped {
+        *request.uri_mut() = stripped;
+    }
+    request
+}
