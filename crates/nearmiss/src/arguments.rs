@@ -86,6 +86,12 @@ pub enum Command {
         #[arg(long, hide = true)]
         background: bool,
     },
+    /// Keep the working folder's index current as files change; with --index, its folder sources
+    Watch {
+        /// Use at most this many of the system's watches; a folder that needs more is walked
+        #[arg(long, value_name = "N")]
+        max_watches: Option<usize>,
+    },
 }
 
 #[derive(Args)]

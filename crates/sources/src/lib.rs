@@ -8,4 +8,5 @@ pub mod hosts;
 pub mod secret;
 pub mod spec;
 pub mod sync;
+pub mod watch;
 pub mod working;

@@ -66,6 +66,9 @@ pub fn status(directory: &Directory, lists_left_out: bool) -> Result<ExitCode> {
             directory.root().display(),
             DecimalBytes(text)
         )?;
+        if let Some(freshness) = super::working::describe_freshness(directory) {
+            writeln!(out, "{freshness}")?;
+        }
         for (extractor, work) in
             [(Extractor::Lines, "searched for definitions"), (Extractor::Syntax, "parsed")]
         {

@@ -41,6 +41,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Verify { repair: false } => inspect::verify(&location.inspected()?),
         Command::List { json } => inspect::list(&location.managed()?, json),
         Command::Status { left_out } => inspect::status(&location.inspected()?, left_out),
+        Command::Watch { max_watches } => working::watch(location.searched()?, max_watches),
         Command::Index { parse, background } => {
             ensure!(
                 location.searched()?.is_none(),

@@ -3,10 +3,14 @@
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use nearmiss_index::{Directory, Snapshot};
 use nearmiss_lang::symbols::Extractor;
+use nearmiss_sources::watch::{self, Target, Watcher};
 use nearmiss_sources::working::{Cache, WorkingFolder};
 
+use crate::grep::complain;
+use crate::terminal::printable;
 use crate::terminal::progress::with_progress;
 
 pub fn current() -> Result<WorkingFolder> {
@@ -23,6 +27,36 @@ pub fn index(parse: bool, in_background: bool) -> Result<ExitCode> {
         })?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Runs until it is killed, which is safe at any moment.
+pub fn watch(index: Option<Directory>, most_watches: Option<usize>) -> Result<ExitCode> {
+    let target = match index {
+        Some(directory) => Snapshot::open(&directory).map(|_| Target::Index(directory))?,
+        None => {
+            let working = current()?;
+            working.directory.create()?;
+            Target::Working(working)
+        }
+    };
+    Watcher::start(target, most_watches, |notice| complain(printable(notice.to_string()))).wait();
+    bail!("the watcher has stopped")
+}
+
+/// How searches here learn what has changed, if `directory` is the working folder's index.
+pub fn describe_freshness(directory: &Directory) -> Option<String> {
+    current().ok().filter(|working| working.directory.root() == directory.root())?;
+    Some(match watch::ask(directory) {
+        Ok(report) => {
+            let walk = report.walked_because.map(|why| format!("; it last walked the folder as {why}"));
+            format!(
+                "a watcher is running; changes yet to be indexed: {}{}",
+                report.changed.len(),
+                walk.unwrap_or_default()
+            )
+        }
+        Err(why) => format!("searches walk the folder, as {}", printable(why.to_string())),
+    })
 }
 
 /// Starts indexing `folder` and does not wait. The search has its answer already, so a failure

@@ -15,6 +15,7 @@ mod proof;
 mod settings;
 mod spool;
 mod stored;
+mod suspects;
 mod walk;
 mod worker;
 
@@ -31,7 +32,6 @@ use inputs::Inputs;
 pub use messages::{called_as_rg, complain};
 use output::Output;
 use patterns::Patterns;
-use proof::Proofs;
 use settings::Settings;
 
 /// Runs the command, given the arguments that follow `grep`, on an index or else on the files on disk.
@@ -56,8 +56,7 @@ pub fn run(args: Vec<OsString>, index: Option<Directory>) -> Result<ExitCode> {
         // The process is about to end, which unmaps the files sooner than closing them one by one.
         std::mem::forget(snapshot);
     } else {
-        let proofs = Proofs::prepare(&settings);
-        walk::search(&settings, &output, &|file| proofs.no_match(file));
+        let proofs = walk::search(&settings, &output);
         if settings.selection.is_within_default() {
             proofs.worth_indexing().for_each(|(folder, working)| index_in_background(folder, working));
         }

@@ -114,6 +114,11 @@ impl<'a> Output<'a> {
         totals.stats += &more.stats;
     }
 
+    /// Whether any worker that has been dropped was given a file.
+    pub fn has_searched(&self) -> bool {
+        lock(&self.totals).searched
+    }
+
     /// Prints the totals and gives the exit status. Call it once every worker has been dropped.
     pub fn finish(&self) -> Result<ExitCode> {
         let Settings { mode, inputs, reporting, .. } = self.settings;

@@ -1,24 +1,29 @@
-//! In a working folder the private index does one thing: it proves that a file has no match.
-//! Every other file is read from disk, so an index that is stale, or absent, costs only time.
+//! In a working folder the private index does one thing: it proves that a file has no match, or
+//! that nothing in a folder has. Every other file is read from disk, so an index that is stale, or
+//! absent, costs only time.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use ignore::DirEntry;
-use nearmiss_index::{BitSet, Snapshot};
-use nearmiss_sources::folder::{stamp, table_path};
+use ignore::{DirEntry, WalkBuilder};
+use nearmiss_index::Snapshot;
+use nearmiss_sources::folder::{prefix_of, stamp, table_path};
+use nearmiss_sources::working::rows::Rows;
 use nearmiss_sources::working::{Cache, WorkingFolder};
 
-use super::flags::Mode;
 use super::settings::Settings;
+use super::suspects::{Suspects, Suspicion};
 
 /// An index is built, or brought up to date, once reading the files it lacks costs this much.
 const WORTH_INDEXING: u64 = 48 << 20;
 /// Opening a file costs about as much as reading this many bytes.
 const OPEN_COST: u64 = 24 << 10;
+/// With more paths than this, looking for their indexes costs more than it can save.
+const MOST_FOLDERS: usize = 16;
 
 pub struct Proofs {
     folders: Vec<FolderProof>,
+    needs_sizes: bool,
 }
 
 struct FolderProof {
@@ -26,51 +31,62 @@ struct FolderProof {
     typed: PathBuf,
     working: WorkingFolder,
     /// What the index's paths in this folder begin with.
-    scope: Vec<u8>,
-    /// With the candidate blocks of each of its parts.
-    index: Option<(Snapshot, Vec<BitSet>)>,
+    prefix: Vec<u8>,
+    index: Option<(Snapshot, Suspects)>,
     /// The cost of the files that the index did not know.
     unknown_cost: AtomicU64,
 }
 
 impl Proofs {
-    pub fn prepare(settings: &Settings) -> Self {
+    /// `walker` has the search's rules for which files count.
+    pub fn prepare(settings: &Settings, walker: &WalkBuilder) -> Self {
         let mut folders = Vec::new();
-        let typed: Vec<&PathBuf> = settings.inputs.paths.iter().filter(|path| path.is_dir()).collect();
-        // With many folders named, looking for their indexes costs more than it can save.
-        if (1..=16).contains(&typed.len())
-            && settings.mode != Mode::Files
+        let paths = &settings.inputs.paths;
+        if (1..=MOST_FOLDERS).contains(&paths.iter().filter(|path| path.is_dir()).count())
             && let Ok(cache) = Cache::of_user()
             && let plan = settings.plan()
             && !plan.is_everything()
         {
-            for typed in typed {
+            // The walk reads the ignore files of folders that are too deep to go into.
+            let matchers = walker.clone().max_depth(None).build_matchers();
+            for (typed, rules) in paths.iter().zip(matchers).filter(|(path, _)| path.is_dir()) {
                 let Ok(working) = WorkingFolder::of(typed, cache.clone()) else { continue };
-                let index = working.open().and_then(|snapshot| {
-                    let candidates =
-                        snapshot.parts().map(|part| plan.candidates(&part.segment)).collect::<Result<_, _>>();
-                    Some((snapshot, candidates.inspect_err(|_| working.discard()).ok()?))
-                });
-                let scope = table_path(&working.scope.join(""));
-                folders.push(FolderProof {
-                    typed: typed.clone(),
-                    working,
-                    scope,
-                    index,
-                    unknown_cost: AtomicU64::new(0),
-                });
+                let mut index = None;
+                if let Some(snapshot) = working.open() {
+                    match Suspects::find(&working, &snapshot, &plan, rules, &settings.selection) {
+                        Ok(Some(suspects)) => index = Some((snapshot, suspects)),
+                        Ok(None) => continue,
+                        Err(_) => working.discard(),
+                    }
+                }
+                let (typed, prefix) = (typed.clone(), prefix_of(&table_path(&working.scope)));
+                folders.push(FolderProof { typed, working, prefix, index, unknown_cost: AtomicU64::new(0) });
             }
         }
-        Self { folders }
+        Self { folders, needs_sizes: settings.reporting.stats }
     }
 
-    /// The file's size, if it is sure to have no match.
+    pub fn has_index(&self) -> bool {
+        self.folders.iter().any(|folder| folder.index.is_some())
+    }
+
+    /// Whether nothing at or under an entry of the walk can match.
+    pub fn is_clear(&self, entry: &DirEntry) -> bool {
+        self.locate(entry).is_some_and(|(folder, path)| folder.suspicion(&path).is_none())
+    }
+
+    /// If the file is sure to have no match, its size, or 0 where that is not wanted.
     pub fn no_match(&self, file: &DirEntry) -> Option<u64> {
-        let path = file.path().as_os_str().as_encoded_bytes();
-        let (folder, rest) = self.folders.iter().find_map(|folder| {
-            Some((folder, path.strip_prefix(folder.typed.as_os_str().as_encoded_bytes())?))
-        })?;
-        folder.no_match(file, rest.strip_prefix(b"/").unwrap_or(rest)).ok()?
+        let (folder, path) = self.locate(file)?;
+        match folder.suspicion(&path) {
+            None if self.needs_sizes => folder.recorded_size(&path),
+            None => Some(0),
+            Some(Suspicion::Unknown) if folder.unknown_cost.load(Relaxed) < WORTH_INDEXING => {
+                folder.unknown_cost.fetch_add(OPEN_COST + file.metadata().ok()?.len(), Relaxed);
+                None
+            }
+            Some(_) => None,
+        }
     }
 
     /// The folders in which an index would have saved real time.
@@ -78,37 +94,26 @@ impl Proofs {
         let worthy = self.folders.iter().filter(|folder| folder.unknown_cost.load(Relaxed) >= WORTH_INDEXING);
         worthy.map(|folder| (folder.typed.as_path(), &folder.working))
     }
+
+    /// The folder from which the walk reached an entry, and the index's path for it.
+    fn locate(&self, entry: &DirEntry) -> Option<(&FolderProof, Vec<u8>)> {
+        self.folders.iter().find_map(|folder| {
+            let rest = table_path(entry.path().strip_prefix(&folder.typed).ok()?);
+            let depth = rest.split(|&byte| byte == b'/').count();
+            (depth == entry.depth() && !rest.is_empty())
+                .then(|| (folder, [&folder.prefix[..], &rest].concat()))
+        })
+    }
 }
 
 impl FolderProof {
-    fn no_match(&self, file: &DirEntry, relative: &[u8]) -> nearmiss_index::Result<Option<u64>> {
-        let Some((snapshot, candidates)) = &self.index else { return Ok(self.note_unknown(file)) };
-        let [shard] = snapshot.shards() else { return Ok(None) };
-        let (table, path) = (&shard.table, [&self.scope, relative].concat());
-        let row = table.seek(0..table.row_count(), &path)?;
-        if row == table.row_count() || table.path(row)? != path {
-            return Ok(self.note_unknown(file));
-        }
-        let Ok(metadata) = file.metadata() else { return Ok(None) };
-        let Some(number) = table.row(row)?.blob() else { return Ok(None) };
-        if *table.stamp(row)? != stamp::of(&metadata) {
-            return Ok(self.note_unknown(file));
-        }
-        for (part, candidates) in shard.parts.iter().zip(candidates) {
-            if let Some(blob) = part.blob_of(number) {
-                let mut blob = part.segment.blob(blob)?;
-                let may_match =
-                    blob.has_nul || blob.was_decoded || blob.blocks.any(|block| candidates.contains(block));
-                return Ok((!may_match).then_some(metadata.len()));
-            }
-        }
-        Ok(None)
+    fn suspicion(&self, path: &[u8]) -> Option<Suspicion> {
+        self.index.as_ref().map_or(Some(Suspicion::Unknown), |(_, suspects)| suspects.of(path))
     }
 
-    fn note_unknown(&self, file: &DirEntry) -> Option<u64> {
-        if self.unknown_cost.load(Relaxed) < WORTH_INDEXING {
-            self.unknown_cost.fetch_add(OPEN_COST + file.metadata().ok()?.len(), Relaxed);
-        }
-        None
+    fn recorded_size(&self, path: &[u8]) -> Option<u64> {
+        let rows = Rows::under(&self.index.as_ref()?.0, b"").ok()??;
+        let row = rows.find_anywhere(path).ok()??;
+        rows.shard.table.stamp(row).ok().map(stamp::size)
     }
 }

@@ -3,21 +3,38 @@
 use std::cmp::Reverse;
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::flags::{Mode, Sort, SortKey};
-use super::output::Output;
+use super::output::{Output, Totals};
 use super::printer::Content;
+use super::proof::Proofs;
 use super::settings::{Origin, Settings};
 use super::worker::Worker;
 
-/// Asked about each file found in a folder, before it is opened. Answering with the file's size promises
-/// that it has no match, on the terms of [`Worker::skip`].
-pub type NoMatchProof<'a> = &'a (dyn Fn(&DirEntry) -> Option<u64> + Sync);
+/// Returns what the private indexes knew.
+pub fn search(settings: &Settings, output: &Output) -> Arc<Proofs> {
+    let whole = walker(settings, output);
+    let proofs = Arc::new(Proofs::prepare(settings, &whole));
+    // `--debug` tells of every file that is left out, and so has to meet them all.
+    if !proofs.has_index() || settings.reports_files_without_match() || log::log_enabled!(log::Level::Debug) {
+        search_along(&whole, settings, output, &proofs);
+        return proofs;
+    }
+    let (mut pruned, guide) = (whole.clone(), Arc::clone(&proofs));
+    pruned.filter_entry(move |entry| !guide.is_clear(entry));
+    search_along(&pruned, settings, output, &proofs);
+    // It is an error if the filters left no file at all, but not if the index did.
+    if settings.inputs.implied && !output.has_searched() {
+        let searched = whole.build().flatten().any(|entry| is_file(&entry));
+        output.add(&Totals { searched, ..Totals::default() });
+    }
+    proofs
+}
 
-pub fn search(settings: &Settings, output: &Output, proof: NoMatchProof) {
-    let walker = walker(settings, output);
+fn search_along(walker: &WalkBuilder, settings: &Settings, output: &Output, proofs: &Proofs) {
     let visit = |worker: &mut Worker, file: &DirEntry| {
         let path = file.path();
         let path = if settings.inputs.implied { path.strip_prefix("./").unwrap_or(path) } else { path };
@@ -25,7 +42,7 @@ pub fn search(settings: &Settings, output: &Output, proof: NoMatchProof) {
             worker.search(path, Origin::Named, Content::Reader(&mut io::stdin().lock()));
         } else if file.depth() == 0 {
             worker.search_file(path, Origin::Named);
-        } else if let Some(size) = proof(file) {
+        } else if let Some(size) = proofs.no_match(file) {
             worker.skip(path, size);
         } else {
             worker.search_file(path, Origin::Found);
@@ -98,8 +115,11 @@ fn searchable(entry: Result<DirEntry, ignore::Error>, output: &Output) -> Option
     if let Some(error) = entry.error() {
         output.warn_of_ignore_file(error);
     }
-    let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
-    (is_file || entry.is_stdin() || (entry.depth() == 0 && !entry.path().is_dir())).then_some(entry)
+    (is_file(&entry) || entry.is_stdin() || (entry.depth() == 0 && !entry.path().is_dir())).then_some(entry)
+}
+
+fn is_file(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_file())
 }
 
 fn sorted(mut files: Vec<DirEntry>, sort: Sort) -> Vec<DirEntry> {

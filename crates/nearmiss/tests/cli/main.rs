@@ -1,7 +1,12 @@
 //! The real binary in scratch folders, with ripgrep 15 as the oracle.
 
 mod awkward;
+mod freshness;
 mod grep;
+mod private;
 mod scratch;
 #[cfg(unix)]
 mod sources;
+#[cfg(target_os = "linux")]
+mod watch;
+mod working;

@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::walk::Walk;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Folder {
     /// Absolute.
@@ -21,7 +23,7 @@ pub struct Folder {
 }
 
 impl Folder {
-    fn path_of(&self, relative: &[u8]) -> PathBuf {
+    pub(crate) fn path_of(&self, relative: &[u8]) -> PathBuf {
         self.path.join(path_from(relative))
     }
 }
@@ -35,6 +37,16 @@ pub fn table_path(relative: &Path) -> Vec<u8> {
 /// The reverse of [`table_path`]. Where paths must be Unicode, they were when they were stored.
 pub fn path_from(bytes: &[u8]) -> Cow<'_, Path> {
     bytes.to_path().map_or_else(|_| bytes.to_path_lossy(), Cow::Borrowed)
+}
+
+/// What the paths inside a folder begin with: nothing, for the root.
+pub fn prefix_of(folder: &[u8]) -> Vec<u8> {
+    if folder.is_empty() { Vec::new() } else { [folder, b"/"].concat() }
+}
+
+/// The folders that lead to a table's path, innermost first and without the root.
+pub fn ancestors(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    (0..path.len()).rev().filter(|&at| path[at] == b'/').map(|slash| &path[..slash])
 }
 
 /// JSON holds only Unicode, and a folder's name need not be.

@@ -7,7 +7,10 @@ use nearmiss_index::table::Stamp;
 
 /// File systems round times, to as much as two seconds, so a file written just before it was read
 /// could be written again without its times changing.
-const SETTLING_TIME: Duration = Duration::from_secs(2);
+pub(crate) const SETTLING_TIME: Duration = Duration::from_secs(2);
+
+/// Marks a left-out row as a folder, since ignore rules tell folders from files.
+pub const FOLDER: Stamp = [0xff; 32];
 
 /// Size, time of modification, time of change and inode.
 pub fn of(metadata: &Metadata) -> Stamp {
@@ -17,6 +20,23 @@ pub fn of(metadata: &Metadata) -> Stamp {
         field.copy_from_slice(&value.to_le_bytes());
     }
     stamp
+}
+
+/// The size that a file's stamp records.
+pub fn size(stamp: &Stamp) -> u64 {
+    u64::from_le_bytes(*stamp.first_chunk().expect("a stamp is longer than a size"))
+}
+
+pub(crate) fn inode(metadata: &Metadata) -> u64 {
+    times_and_inode(metadata)[2] as u64
+}
+
+/// Whether the file has hard links, through which it can change unseen by its folder.
+pub(super) fn has_other_names(_metadata: &Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::nlink(_metadata) > 1;
+    #[cfg(not(unix))]
+    false
 }
 
 /// Whether any write after `moment` is sure to change the file's stamp.

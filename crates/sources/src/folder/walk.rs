@@ -1,120 +1,190 @@
-use std::collections::HashSet;
-use std::fs;
+//! Lists a folder's files under ripgrep's rules, with a row for whatever they leave out.
+
+use std::fs::{self, FileType, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
+use ignore::{IncrementalIgnore, WalkBuilder};
+use nearmiss_index::table::file_name;
+use rayon::prelude::*;
 
-use super::{Folder, stamp, table_path};
+use super::{Folder, ancestors, path_from, prefix_of, stamp, table_path};
 use crate::sync::{Error, Listed, Listing, Result};
 
-#[derive(Default)]
-struct Found {
-    files: Vec<Listed>,
-    folders: Vec<PathBuf>,
+/// With more changed paths than this, listing everything is quicker than patching a list.
+const MOST_PATCHES: usize = 256;
+
+/// Told of each folder before it is read, and of each file with several names before it is stamped.
+pub(crate) type Observer<'a> = &'a (dyn Fn(&[u8], FileType) + Sync);
+
+pub(crate) struct Walk<'a> {
+    folder: &'a Folder,
+    /// Passed over, should it lie inside the folder.
+    index: PathBuf,
+    observer: Option<Observer<'a>>,
+    found: Mutex<Vec<Listed>>,
 }
 
 impl Folder {
-    /// Lists what lies under `scope`, a relative path that is empty for the whole folder. The
-    /// index's own folder is passed over, should it lie inside.
+    /// Lists what lies under `scope`, a relative path that is empty for the whole folder.
     pub(crate) fn list(&self, scope: &Path, index: &Path) -> Result<Listing> {
-        let start = self.path.join(scope);
-        fs::read_dir(&start).map_err(|cause| Error::Folder { path: start.clone(), cause })?;
-        let index = index.canonicalize().unwrap_or_default();
-        let mut walk = WalkBuilder::new(&start);
-        walk.standard_filters(!self.no_ignore).hidden(!self.hidden).current_dir(&start);
+        let files = Walk::new(self, index, None).list(&table_path(scope))?;
+        Ok(self.listing(scope, files))
+    }
+
+    pub(crate) fn listing(&self, scope: &Path, files: Vec<Listed>) -> Listing {
+        let scope = prefix_of(&table_path(scope));
+        Listing { files, scope, details: Default::default(), contents: Box::new(self.clone()) }
+    }
+
+    /// Ignore files are read when they are first needed, and never again.
+    pub(crate) fn rules(&self) -> IncrementalIgnore {
+        let mut walk = WalkBuilder::new(&self.path);
+        walk.standard_filters(!self.no_ignore).hidden(!self.hidden).current_dir(&self.path);
         if !self.no_ignore {
             walk.add_custom_ignore_filename(".rgignore");
         }
-
-        let found = Mutex::new(Found::default());
-        walk.build_parallel().run(|| {
-            Box::new(|entry| {
-                let file = match entry {
-                    Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
-                        if entry.path() != index {
-                            found.lock().expect("no holder panics").folders.push(entry.into_path());
-                            return WalkState::Continue;
-                        }
-                        Some(self.left_out(entry.path(), "the index itself"))
-                    }
-                    Ok(entry) => self.describe(&entry),
-                    Err(error) => self.describe_failure(&error),
-                };
-                found.lock().expect("no holder panics").files.extend(file);
-                WalkState::Skip
-            })
-        });
-
-        let Found { mut files, folders } = found.into_inner().expect("no holder panics");
-        if !(self.no_ignore && self.hidden) {
-            files.extend(self.passed_over(&files, &folders));
-        }
-        files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-        let scope =
-            if scope.as_os_str().is_empty() { Vec::new() } else { [&table_path(scope)[..], b"/"].concat() };
-        Ok(Listing { files, scope, details: Default::default(), contents: Box::new(self.clone()) })
-    }
-
-    fn describe(&self, entry: &DirEntry) -> Option<Listed> {
-        let kind = entry.file_type()?;
-        if !kind.is_file() {
-            return Some(self.left_out(
-                entry.path(),
-                if kind.is_symlink() { "a symbolic link" } else { "not a regular file" },
-            ));
-        }
-        match entry.metadata() {
-            Ok(metadata) => {
-                Some(Listed::file(self.relative(entry.path()), stamp::of(&metadata), metadata.len()))
-            }
-            Err(error) => self.describe_failure(&error),
-        }
-    }
-
-    /// Nothing for a file that has just been deleted, or a bad line in an ignore file.
-    fn describe_failure(&self, error: &ignore::Error) -> Option<Listed> {
-        let cause = error.io_error().filter(|cause| cause.kind() != std::io::ErrorKind::NotFound)?;
-        let path = path_in(error).filter(|path| path.starts_with(&self.path))?;
-        Some(self.left_out(path, &format!("unreadable: {}", cause.kind())))
-    }
-
-    /// The walk does not report what its filters drop, so compare it with each folder's entries.
-    fn passed_over(&self, files: &[Listed], folders: &[PathBuf]) -> Vec<Listed> {
-        use rayon::prelude::*;
-
-        let folder_paths: Vec<Vec<u8>> = folders.iter().map(|folder| self.relative(folder)).collect();
-        let seen: HashSet<&[u8], foldhash::fast::RandomState> =
-            files.iter().map(|file| &file.path).chain(&folder_paths).map(Vec::as_slice).collect();
-        let entries =
-            folders.par_iter().flat_map_iter(|folder| fs::read_dir(folder).into_iter().flatten().flatten());
-        let unseen =
-            entries.map(|entry| entry.path()).filter(|path| !seen.contains(self.relative(path).as_slice()));
-        let is_hidden =
-            |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        unseen
-            .map(|path| {
-                self.left_out(&path, if !self.hidden && is_hidden(&path) { "hidden" } else { "ignored" })
-            })
-            .collect()
-    }
-
-    fn left_out(&self, path: &Path, reason: &str) -> Listed {
-        Listed::left_out(self.relative(path), reason)
-    }
-
-    fn relative(&self, path: &Path) -> Vec<u8> {
-        let mut relative = table_path(path);
-        let root = self.path.as_os_str().len();
-        relative.drain(..relative.len().min(root + usize::from(relative.get(root) == Some(&b'/'))));
-        relative
+        walk.build_matchers().remove(0)
     }
 }
 
-fn path_in(error: &ignore::Error) -> Option<&Path> {
-    match error {
-        ignore::Error::WithPath { path, .. } => Some(path),
-        ignore::Error::WithDepth { err, .. } => path_in(err),
-        _ => None,
+impl<'a> Walk<'a> {
+    pub fn new(folder: &'a Folder, index: &Path, observer: Option<Observer<'a>>) -> Self {
+        Self { folder, index: index.canonicalize().unwrap_or_default(), observer, found: Mutex::default() }
     }
+
+    /// Everything under `scope`, in order of path.
+    pub fn list(&self, scope: &[u8]) -> Result<Vec<Listed>> {
+        let path = self.folder.path_of(scope);
+        let kind = fs::read_dir(&path).and_then(|_| path.metadata());
+        let kind = kind.map_err(|cause| Error::Folder { path, cause })?.file_type();
+        rayon::scope(|tasks| self.read_folder(scope.to_vec(), kind, self.folder.rules(), tasks));
+        Ok(self.take_found())
+    }
+
+    /// Brings `files`, an earlier list of `scope`, up to date, given the paths at or under which
+    /// it may be wrong, in order. Returns whether anything was.
+    pub fn patch(&self, files: &mut Vec<Listed>, scope: &[u8], paths: &[Vec<u8>]) -> Result<bool> {
+        if paths.len() > MOST_PATCHES || paths.iter().any(|path| path == scope) {
+            let new = self.list(scope)?;
+            return Ok(replace(files, 0..files.len(), new));
+        }
+        let (mut rules, mut has_changed) = (self.folder.rules(), false);
+        for path in paths {
+            if ancestors(path).any(|parent| paths.iter().any(|other| other == parent)) {
+                continue;
+            }
+            let place = |path: &[u8]| files.binary_search_by(|file| file.path.as_slice().cmp(path));
+            let own = place(path).map_or_else(|at| at..at, |at| at..at + 1);
+            let prefix = prefix_of(path);
+            let first = files.partition_point(|file| file.path < prefix);
+            let below = first..first + files[first..].partition_point(|file| file.path.starts_with(&prefix));
+
+            let metadata = || self.folder.path_of(path).symlink_metadata();
+            let kind = metadata().map(|metadata| metadata.file_type());
+            // What has a row of its own is not a folder that is gone into.
+            let row = if ancestors(path).any(|parent| place(parent).is_ok()) {
+                None
+            } else {
+                rayon::scope(|tasks| self.visit(path.clone(), kind, &metadata, &mut rules, tasks))
+            };
+            let (itself, inside): (Vec<_>, _) =
+                row.into_iter().chain(self.take_found()).partition(|file| file.path == *path);
+            has_changed |= replace(files, below, inside) | replace(files, own, itself);
+        }
+        Ok(has_changed)
+    }
+
+    fn take_found(&self) -> Vec<Listed> {
+        let mut files = std::mem::take(&mut *self.found.lock().expect("no holder panics"));
+        files.par_sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        files
+    }
+
+    fn read_folder<'s>(
+        &'s self,
+        path: Vec<u8>,
+        kind: FileType,
+        mut rules: IncrementalIgnore,
+        tasks: &rayon::Scope<'s>,
+    ) {
+        self.observer.inspect(|observe| observe(&path, kind));
+        let (prefix, mut rows) = (prefix_of(&path), Vec::new());
+        let read = fs::read_dir(self.folder.path_of(&path)).and_then(|entries| {
+            for entry in entries {
+                let entry = entry?;
+                let path = [&prefix, entry.file_name().as_encoded_bytes()].concat();
+                // Asking the entry saves the system from looking up the whole path again.
+                rows.extend(self.visit(path, entry.file_type(), &|| entry.metadata(), &mut rules, tasks));
+            }
+            Ok(())
+        });
+        if let Err(cause) = read {
+            rows.extend(unreadable(path, &cause).map(|row| Listed { stamp: stamp::FOLDER, ..row }));
+        }
+        self.found.lock().expect("no holder panics").append(&mut rows);
+    }
+
+    /// Gives the entry's row, or starts on it if it is a folder to go into.
+    fn visit<'s>(
+        &'s self,
+        path: Vec<u8>,
+        kind: io::Result<FileType>,
+        metadata: &dyn Fn() -> io::Result<Metadata>,
+        rules: &mut IncrementalIgnore,
+        tasks: &rayon::Scope<'s>,
+    ) -> Option<Listed> {
+        let kind = match kind {
+            Ok(kind) => kind,
+            Err(cause) => return unreadable(path, &cause),
+        };
+        let reason = if rules.matched(path_from(&path), kind.is_dir()).is_ignore() {
+            if !self.folder.hidden && file_name(&path).starts_with(b".") { "hidden" } else { "ignored" }
+        } else if kind.is_file() {
+            return self.stamped(path, metadata);
+        } else if kind.is_symlink() {
+            "a symbolic link"
+        } else if !kind.is_dir() {
+            "not a regular file"
+        } else if self.folder.path_of(&path) == self.index {
+            "the index itself"
+        } else {
+            let rules = rules.clone();
+            tasks.spawn(move |tasks| self.read_folder(path, kind, rules, tasks));
+            return None;
+        };
+        let row = Listed::left_out(path, reason);
+        Some(if kind.is_dir() { Listed { stamp: stamp::FOLDER, ..row } } else { row })
+    }
+
+    fn stamped(&self, path: Vec<u8>, metadata: &dyn Fn() -> io::Result<Metadata>) -> Option<Listed> {
+        let metadata = match (metadata(), self.observer) {
+            (Ok(first), Some(observe)) if stamp::has_other_names(&first) => {
+                observe(&path, first.file_type());
+                metadata()
+            }
+            (first, _) => first,
+        };
+        match metadata {
+            Ok(metadata) => Some(Listed::file(path, stamp::of(&metadata), metadata.len())),
+            Err(cause) => unreadable(path, &cause),
+        }
+    }
+}
+
+/// Nothing for what has just been deleted.
+fn unreadable(path: Vec<u8>, cause: &io::Error) -> Option<Listed> {
+    let is_gone = matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
+    (!is_gone).then(|| Listed::left_out(path, &format!("unreadable: {}", cause.kind())))
+}
+
+/// Returns whether the new rows differ from the old.
+fn replace(files: &mut Vec<Listed>, old: std::ops::Range<usize>, new: Vec<Listed>) -> bool {
+    fn facts(file: &Listed) -> impl PartialEq {
+        (&file.path, &file.stamp, &file.left_out)
+    }
+    let differs = !files[old.clone()].iter().map(facts).eq(new.iter().map(facts));
+    files.splice(old, new);
+    differs
 }

@@ -1,6 +1,8 @@
 //! The private index of a working folder, which needs no set-up and is never trusted blindly.
 
 mod cache;
+pub mod rows;
+mod survey;
 
 use std::path::{Path, PathBuf};
 
@@ -9,9 +11,11 @@ use nearmiss_index::{Directory, Snapshot};
 use nearmiss_lang::symbols::Extractor;
 
 pub use self::cache::Cache;
+use self::rows::Rows;
 use crate::catalog::Origin;
-use crate::folder::Folder;
+use crate::folder::{Folder, Walk, ancestors, table_path};
 use crate::sync::{self, Error, Listing, Result, Syncer};
+use crate::watch::{self, Unwatched};
 
 /// A private index has one source, the first to be given an id.
 const SOURCE_ID: u64 = 1;
@@ -34,13 +38,26 @@ pub struct Refreshed {
     _scratch: Option<tempfile::TempDir>,
 }
 
+/// Where a folder may differ from its index.
+pub struct Changes {
+    /// Files, and folders of which nothing is known, from the root. Deleted files may be missing.
+    pub paths: Vec<Vec<u8>>,
+    /// Why the folder had to be walked to find them.
+    pub unwatched: Option<Unwatched>,
+}
+
 impl WorkingFolder {
     pub fn of(folder: &Path, cache: Cache) -> Result<Self> {
         let folder =
             folder.canonicalize().map_err(|cause| Error::Folder { path: folder.to_owned(), cause })?;
         let has_index = |root: &&Path| matches!(cache.directory_for(root).generation(), Ok(Some(_)));
-        let root = folder.ancestors().find(has_index).unwrap_or(&folder).to_owned();
-        let scope = folder.strip_prefix(&root).expect("the root is an ancestor").to_owned();
+        let scope_in = |root: &Path| folder.strip_prefix(root).expect("the root is an ancestor");
+        // A folder that its ancestor ignores needs an index of its own.
+        let covers = |root: &&Path| {
+            *root == folder || !source_at(root).rules().matched(scope_in(root), true).is_ignore()
+        };
+        let root = folder.ancestors().find(has_index).filter(covers).unwrap_or(&folder).to_owned();
+        let scope = scope_in(&root).to_owned();
         Ok(Self { directory: cache.directory_for(&root), root, scope, cache })
     }
 
@@ -52,15 +69,38 @@ impl WorkingFolder {
         Some(snapshot)
     }
 
+    /// The folder's rows in an index that was opened for it.
+    pub fn rows<'a>(&self, snapshot: &'a Snapshot) -> Result<Option<Rows<'a>>> {
+        Ok(Rows::under(snapshot, &table_path(&self.scope))?)
+    }
+
+    /// Covers every write that was made before the call. Whether a left-out row is still left out
+    /// is for the caller's rules to say.
+    pub fn changes(&self, rows: &Rows) -> Result<Changes> {
+        Ok(match self.ask_watcher(rows)? {
+            Ok(paths) => Changes { paths, unwatched: None },
+            Err(why) => Changes { paths: survey::changes(&self.root, rows)?, unwatched: Some(why) },
+        })
+    }
+
     /// Brings the index up to date, in a temporary copy if the cache cannot be written.
     pub fn refresh(&self, progress: &Progress) -> Result<Refreshed> {
-        let listing = self.list(progress)?;
-        if let Some(snapshot) = self.open()
-            && sync::is_current(&snapshot, SOURCE_ID, &listing).unwrap_or(false)
-            && sync::pending_symbols(&snapshot, Extractor::Lines).is_ok_and(|bytes| bytes == 0)
-        {
+        let snapshot = self.open();
+        let has_symbols =
+            |snapshot: &Snapshot| matches!(sync::pending_symbols(snapshot, Extractor::Lines), Ok(0));
+        let watched = snapshot.as_ref().and_then(|snapshot| self.watched_changes(snapshot));
+        let listing = match (&snapshot, watched) {
+            (Some(snapshot), Some((_, paths))) if paths.is_empty() && has_symbols(snapshot) => None,
+            (_, watched) => Some(self.list_with(watched, progress)?),
+        };
+        let is_current = |snapshot: &Snapshot| {
+            let holds = |listing| sync::is_current(snapshot, SOURCE_ID, listing).unwrap_or(false);
+            listing.as_ref().is_none_or(|listing| holds(listing) && has_symbols(snapshot))
+        };
+        if let Some(snapshot) = snapshot.filter(is_current) {
             return Ok(Refreshed { snapshot, _scratch: None });
         }
+        let listing = listing.expect("without one the index is current");
         match self.update_cached(&listing, Extractor::Lines, true, progress) {
             Ok(()) => Ok(Refreshed { snapshot: Snapshot::open(&self.directory)?, _scratch: None }),
             Err(error @ Error::Index(nearmiss_index::Error::Io { .. })) => {
@@ -105,13 +145,60 @@ impl WorkingFolder {
         self.cache.delete(&self.directory);
     }
 
-    fn folder(&self) -> Folder {
-        Folder { path: self.root.clone(), no_ignore: false, hidden: false }
+    /// All that the index covers.
+    pub(crate) fn whole(&self) -> Self {
+        Self { scope: PathBuf::new(), ..self.clone() }
+    }
+
+    pub(crate) fn folder(&self) -> Folder {
+        source_at(&self.root)
+    }
+
+    pub(crate) fn cache_root(&self) -> &Path {
+        self.cache.root()
+    }
+
+    fn ask_watcher(&self, rows: &Rows) -> Result<Result<Vec<Vec<u8>>, Unwatched>> {
+        let mut report = match watch::ask(&self.directory) {
+            Ok(report) if report.version == rows.version() => report,
+            Ok(_) => return Ok(Err(Unwatched::Indexing)),
+            Err(why) => return Ok(Err(why)),
+        };
+        // The watcher sees nothing inside a folder that it leaves out.
+        for folder in ancestors(&rows.prefix) {
+            if report.changed.iter().any(|path| path == folder) || rows.find_anywhere(folder)?.is_some() {
+                return Ok(Err(Unwatched::Indexing));
+            }
+        }
+        report.changed.retain(|path| path.starts_with(&rows.prefix));
+        Ok(Ok(report.changed))
+    }
+
+    fn watched_changes<'a>(&self, snapshot: &'a Snapshot) -> Option<(Rows<'a>, Vec<Vec<u8>>)> {
+        let rows = self.rows(snapshot).ok()??;
+        let paths = self.ask_watcher(&rows).ok()?.ok()?;
+        Some((rows, paths))
     }
 
     fn list(&self, progress: &Progress) -> Result<Listing> {
+        self.list_with(self.open().as_ref().and_then(|snapshot| self.watched_changes(snapshot)), progress)
+    }
+
+    /// Looks only at what a watcher says has changed, or with none at everything.
+    fn list_with(&self, watched: Option<(Rows, Vec<Vec<u8>>)>, progress: &Progress) -> Result<Listing> {
         progress.begin("listing files", 0);
-        self.folder().list(&self.scope, self.cache.root())
+        let folder = self.folder();
+        if let Some((rows, paths)) = watched
+            && let Ok(mut files) = rows.listed()
+        {
+            Walk::new(&folder, self.cache.root(), None).patch(
+                &mut files,
+                &table_path(&self.scope),
+                &paths,
+            )?;
+            return Ok(folder.listing(&self.scope, files));
+        }
+        folder.list(&self.scope, self.cache.root())
     }
 
     fn update_cached(
@@ -121,12 +208,15 @@ impl WorkingFolder {
         waits: bool,
         progress: &Progress,
     ) -> Result<()> {
-        use nearmiss_index::Error::{Damaged, DamagedManifest};
+        use nearmiss_index::Error::{Damaged, DamagedManifest, TooNew};
 
         let update = || self.update_in(&self.directory, listing, last, waits, progress);
 
         if let Err(error) = update() {
-            let Error::Index(Damaged { .. } | DamagedManifest { .. }) = error else { return Err(error) };
+            // Each format has a folder of its own in the cache, so a newer one here is damage too.
+            let Error::Index(Damaged { .. } | DamagedManifest { .. } | TooNew { .. }) = error else {
+                return Err(error);
+            };
             self.discard();
             update()?;
         }
@@ -155,4 +245,8 @@ impl WorkingFolder {
         )?;
         sync::extract_symbols(directory, last, &options, progress)
     }
+}
+
+fn source_at(root: &Path) -> Folder {
+    Folder { path: root.to_owned(), no_ignore: false, hidden: false }
 }

@@ -1,0 +1,139 @@
+//! The paths in a working folder that its index cannot clear of having a match.
+//!
+//! The index has a row for every entry of every folder it went into. So a match can only be in a
+//! file that the plan selects, under a path that has changed, or under one that was left out then
+//! and that this search's rules let in.
+
+use foldhash::HashMap;
+use ignore::IncrementalIgnore;
+use nearmiss_index::{BitSet, Snapshot};
+use nearmiss_search::exact::Plan;
+use nearmiss_sources::folder::{ancestors, path_from, stamp};
+use nearmiss_sources::sync::Result;
+use nearmiss_sources::working::WorkingFolder;
+use nearmiss_sources::working::rows::Rows;
+use rayon::prelude::*;
+
+use super::flags::Selection;
+
+/// With fewer candidates than this, checking the other files is too quick to be worth avoiding.
+const FEW_FILES: usize = 1000;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Suspicion {
+    /// A folder on the way to another suspect.
+    Leads,
+    /// The index knows the file, and cannot rule it out.
+    Candidate,
+    /// The index does not know what is at or under this path.
+    Unknown,
+}
+
+pub struct Suspects(HashMap<Vec<u8>, Suspicion>);
+
+impl Suspects {
+    /// `None` if the index would save less than checking it costs. An error means it is damaged.
+    pub fn find(
+        working: &WorkingFolder,
+        snapshot: &Snapshot,
+        plan: &Plan,
+        rules: IncrementalIgnore,
+        selection: &Selection,
+    ) -> Result<Option<Self>> {
+        let Some(rows) = working.rows(snapshot)? else { return Ok(None) };
+        let (candidates, left_out) = select(&rows, plan)?;
+        let is_shallow = selection.max_depth.is_some_and(|depth| depth <= 2);
+        if rows.range.len() > FEW_FILES && (is_shallow || candidates.len() > rows.range.len() * 2 / 3) {
+            log::debug!("the index is not used, as it would save too little");
+            return Ok(None);
+        }
+        // Rules tell folders from files, and the index does not know which a link leads to.
+        let rules = (!selection.follow).then_some(rules);
+        let (changes, let_in) = rayon::join(|| working.changes(&rows), || let_in(&rows, &left_out, rules));
+        let (changes, table) = (changes?, &rows.shard.table);
+
+        let mut suspects = Self(HashMap::default());
+        for row in candidates {
+            suspects.add(table.path(row)?, Suspicion::Candidate);
+        }
+        for row in let_in? {
+            // A file with a stamp was left out for its content, and would be again.
+            let is_known = ![stamp::FOLDER, Default::default()].contains(table.stamp(row)?);
+            suspects.add(table.path(row)?, if is_known { Suspicion::Candidate } else { Suspicion::Unknown });
+        }
+        changes.paths.iter().for_each(|path| suspects.add(path, Suspicion::Unknown));
+        if log::log_enabled!(log::Level::Debug) {
+            let is_clear = |row: &u32| {
+                table.row(*row).is_ok_and(|row| row.blob().is_some())
+                    && table.path(*row).is_ok_and(|path| suspects.of(path).is_none())
+            };
+            let source =
+                changes.unwatched.map_or("the watcher".to_owned(), |why| format!("a walk, as {why}"));
+            log::debug!("files ruled out by the index: {}", rows.range.clone().filter(is_clear).count());
+            log::debug!("changes found by {source}: {}", changes.paths.len());
+        }
+        Ok(Some(suspects))
+    }
+
+    /// `None` if nothing at or under the path can match.
+    pub fn of(&self, path: &[u8]) -> Option<Suspicion> {
+        let own = self.0.get(path).copied();
+        let is_unknown = |folder: &[u8]| self.0.get(folder) == Some(&Suspicion::Unknown);
+        if ancestors(path).chain([&b""[..]]).any(is_unknown) { Some(Suspicion::Unknown) } else { own }
+    }
+
+    fn add(&mut self, path: &[u8], suspicion: Suspicion) {
+        if self.0.get(path).is_none_or(|&known| known < suspicion) {
+            self.0.insert(path.to_vec(), suspicion);
+        }
+        for folder in ancestors(path) {
+            if self.0.contains_key(folder) {
+                break;
+            }
+            self.0.insert(folder.to_vec(), Suspicion::Leads);
+        }
+    }
+}
+
+/// The rows of the files that may match, and those that are left out.
+fn select(rows: &Rows, plan: &Plan) -> Result<(Vec<u32>, Vec<u32>)> {
+    let parts = &rows.shard.parts;
+    let blocks: Vec<BitSet> =
+        parts.par_iter().map(|part| plan.candidates(&part.segment)).collect::<Result<_, _>>()?;
+    let (mut candidates, mut left_out) = (Vec::new(), Vec::new());
+    for row in rows.range.clone() {
+        let Some(number) = rows.shard.table.row(row)?.blob() else {
+            left_out.push(row);
+            continue;
+        };
+        let mut may_match = true;
+        for (part, blocks) in parts.iter().zip(&blocks) {
+            if let Some(blob) = part.blob_of(number) {
+                let mut blob = part.segment.blob(blob)?;
+                may_match =
+                    blob.has_nul || blob.was_decoded || blob.blocks.any(|block| blocks.contains(block));
+            }
+        }
+        candidates.extend(may_match.then_some(row));
+    }
+    Ok((candidates, left_out))
+}
+
+/// The left-out rows that today's rules do not ignore. A faulty ignore file lets its folder in, so
+/// that the walk goes there and reports it.
+fn let_in(rows: &Rows, left_out: &[u32], rules: Option<IncrementalIgnore>) -> Result<Vec<u32>> {
+    let Some(rules) = rules else { return Ok(left_out.to_vec()) };
+    let table = &rows.shard.table;
+    // Each share reads the ignore files above it anew.
+    let share = left_out.len().div_ceil(rayon::current_num_threads()).max(FEW_FILES);
+    let shares = left_out.par_chunks(share).map(|share| {
+        let (mut rules, mut let_in) = (rules.clone(), Vec::new());
+        for &row in share {
+            let path = path_from(&table.path(row)?[rows.prefix.len()..]);
+            let (verdict, fault) = rules.matched_with_errors(path, *table.stamp(row)? == stamp::FOLDER);
+            let_in.extend((!verdict.is_ignore() || fault.is_some()).then_some(row));
+        }
+        Ok(let_in)
+    });
+    Ok(shares.collect::<Result<Vec<_>>>()?.concat())
+}

@@ -1,0 +1,131 @@
+//! Changes that an index could miss, each searched for at once, with and without a watcher.
+
+use std::fs::{self, File};
+use std::time::Duration;
+
+use bstr::ByteSlice;
+
+use crate::private::settle;
+use crate::scratch::{Run, Scratch};
+
+/// Makes changes, calling the check after each.
+type Sequence = fn(&Scratch, &dyn Fn());
+
+const SEQUENCES: [Sequence; 4] = [same_size_and_time, saves_and_moves, ignore_rules, hard_links];
+
+#[test]
+fn a_stale_index_hides_no_change() {
+    let scratch = indexed_project();
+    SEQUENCES.iter().for_each(|sequence| sequence(&scratch, &|| scratch.compare_under("", &["OLD", "NEW"])));
+}
+
+#[test]
+fn indexing_takes_in_every_change() {
+    let scratch = indexed_project();
+    SEQUENCES.iter().for_each(|sequence| sequence(&scratch, &|| check_indexing(&scratch)));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_watcher_misses_no_change() {
+    let scratch = indexed_project();
+    let _watcher = scratch.start_watcher();
+    for sequence in SEQUENCES {
+        sequence(&scratch, &|| {
+            scratch.compare_under("", &["NEW", "OLD"]);
+            scratch.wait_for_watcher();
+            check_indexing(&scratch);
+        });
+    }
+}
+
+/// After a ranked search, which refreshes the index, the stored text alone gives ripgrep's answer.
+fn check_indexing(scratch: &Scratch) {
+    let ran = scratch.nearmiss(&["search", "NEW"]).run();
+    assert_eq!(ran.status, 0, "{ran:?}");
+    let index = scratch.private_indexes().remove(0);
+    let stored = scratch.nearmiss(&["--index", index.to_str().unwrap(), "grep", "OLD|NEW"]).run().stdout;
+    let sorted = |text: &[u8]| {
+        let mut lines: Vec<_> = text.lines().map(|line| line.to_str_lossy().into_owned()).collect();
+        lines.sort();
+        lines
+    };
+    assert_eq!(sorted(&stored.replace("working/", "")), sorted(&scratch.ripgrep(&["OLD|NEW"]).run().stdout));
+}
+
+fn indexed_project() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write(".git/info/exclude", "");
+    scratch.write("rules/.gitignore", "born-ignored.txt\n");
+    let files =
+        ["same/1", "same/2", "same/3", "moves/in/file", "links/1", "links/2", "rules/born-ignored.txt"];
+    for path in files.into_iter().chain(["rules/a.txt", "rules/deep/b.txt"]) {
+        scratch.write(path, "OLD\n");
+    }
+    let swapped = File::open(scratch.write("same/4", "NEW\n")).unwrap();
+    swapped.set_modified(scratch.tree().join("same/3").metadata().unwrap().modified().unwrap()).unwrap();
+    fs::hard_link(scratch.tree().join("links/1"), scratch.home().join("outside")).unwrap();
+    settle();
+    scratch.index_privately("");
+    assert_eq!(scratch.ruled_out("", &["NEW"]), 8);
+    scratch
+}
+
+fn rename(scratch: &Scratch, from: &str, to: &str) {
+    fs::rename(scratch.tree().join(from), scratch.tree().join(to)).unwrap();
+}
+
+fn same_size_and_time(scratch: &Scratch, check: &dyn Fn()) {
+    for (path, earlier) in [("same/1", Duration::ZERO), ("same/2", Duration::from_hours(1))] {
+        let modified = scratch.tree().join(path).metadata().unwrap().modified().unwrap();
+        File::open(scratch.write(path, "NEW\n")).unwrap().set_modified(modified - earlier).unwrap();
+        check();
+    }
+    [("same/3", "same/5"), ("same/4", "same/3"), ("same/5", "same/4")]
+        .into_iter()
+        .for_each(|(from, to)| rename(scratch, from, to));
+    check();
+}
+
+fn saves_and_moves(scratch: &Scratch, check: &dyn Fn()) {
+    for text in ["NEW 1\n", "NEW 2\n"] {
+        scratch.write("moves/in/file.tmp", text);
+        rename(scratch, "moves/in/file.tmp", "moves/in/file");
+        check();
+    }
+    rename(scratch, "moves", "moved");
+    check();
+    scratch.write("moved/in/other", "NEW 3\n");
+    scratch.write("moved/in/file", "NEW 4\n");
+    check();
+    fs::remove_dir_all(scratch.tree().join("moved")).unwrap();
+    scratch.write("moved", "NEW 5\n");
+    check();
+    fs::remove_file(scratch.tree().join("moved")).unwrap();
+    scratch.write("moved/in/again/file", "NEW 6\n");
+    check();
+}
+
+fn ignore_rules(scratch: &Scratch, check: &dyn Fn()) {
+    let global = "../home/.config/git/ignore";
+    for path in [".gitignore", "rules/.gitignore", ".ignore", ".git/info/exclude", "../.rgignore", global] {
+        for rule in ["a.txt\n", "deep/\n", ""] {
+            scratch.write(path, rule);
+            scratch.write("rules/deep/added.txt", format!("NEW under {path} {rule}"));
+            check();
+        }
+    }
+    scratch.write(".gitignore", "rules\n");
+    check();
+    rename(scratch, ".git", "../git");
+    check();
+}
+
+fn hard_links(scratch: &Scratch, check: &dyn Fn()) {
+    fs::write(scratch.home().join("outside"), "NEW\n").unwrap();
+    check();
+    fs::hard_link(scratch.tree().join("links/2"), scratch.tree().join("second-name")).unwrap();
+    check();
+    scratch.write("second-name", "NEW\n");
+    check();
+}

@@ -1,0 +1,177 @@
+//! `nearmiss grep` with a private index, and the care of that index.
+
+use std::fs;
+use std::path::PathBuf;
+
+use bstr::ByteSlice;
+
+use crate::awkward::{self, FOLDER_SEARCHES, TEXT_SEARCHES};
+use crate::private::settle;
+use crate::scratch::{Run, Scratch};
+
+/// Few files match these, so the index rules out whole folders.
+#[rustfmt::skip]
+const SELECTIVE_SEARCHES: &[&str] = &[
+    "Needle", "nested", "-u nested", "-g *.log nested", "--hidden hidden", "-uu hidden", "-L Needle", "excluded",
+    "--no-ignore-exclude excluded", "-g *.none absent", "-g *.rs absent", "-t rust absent", "-d2 Needle",
+    "--stats Needle", "--json Needle", "--files-without-match Needle", "Needle src src/deep .", "Needle linked",
+    "Needle ../tree/src/", "--sortr path Needle", "--sort modified Needle", "--max-filesize 1 absent", "fresh",
+];
+
+#[test]
+fn an_index_changes_no_answer_whole_or_stale() {
+    let scratch = awkward::tree();
+    scratch.write("faulty/deep/down/.ignore", "[z-a]\n");
+    scratch.write("faulty/deep/down/file.txt", "hay\n");
+    settle();
+    assert_eq!(scratch.ruled_out("", &["absent"]), 0);
+    scratch.index_privately("");
+    let whole = scratch.ruled_out("", &["absent"]);
+    assert!(whole >= 12, "{whole}");
+    let searches = [TEXT_SEARCHES, FOLDER_SEARCHES, SELECTIVE_SEARCHES].concat();
+    awkward::compare_in_folder(&scratch, &searches);
+
+    for path in ["hay.txt", "empty", "crlf.txt", "src/new/file.rs", "new.txt", "new.log", "many.txt/now.txt"]
+    {
+        let _ = fs::remove_file(scratch.tree().join(path.split('/').next().unwrap()));
+        scratch.write(path, "fresh needle\nhay\n");
+    }
+    scratch.write("unicode.txt", "hay\n");
+    scratch.write(".ignore", "long.txt\n");
+    fs::rename(scratch.tree().join("src/deep/er"), scratch.tree().join("src/deep/est")).unwrap();
+    assert!((1..whole - 4).contains(&scratch.ruled_out("", &["absent"])));
+    awkward::compare_in_folder(&scratch, &searches);
+}
+
+/// Two folders and an ignored one, in which only `one.txt` has a needle.
+fn project() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write(".ignore", "/vendor/\n*.log\n");
+    for folder in ["src", "src2", "src/deep", "vendor", "vendor/deep"] {
+        scratch.write(format!("{folder}/one.txt"), format!("needle in {folder}\n"));
+        scratch.write(format!("{folder}/two.txt"), format!("hay in {folder}\n"));
+        scratch.write(format!("{folder}/three.log"), "ignored needle\n");
+    }
+    scratch
+}
+
+#[test]
+fn subfolders_use_their_ancestors_index_unless_it_ignores_them() {
+    let scratch = project();
+    settle();
+    scratch.index_privately("");
+    assert_eq!(scratch.ruled_out("", &["needle"]), 3);
+    assert_eq!(scratch.ruled_out("src", &["needle"]), 2);
+    assert_eq!(scratch.ruled_out("", &["needle", "src/deep", "./src2/", "vendor"]), 2);
+    assert_eq!(scratch.ruled_out("vendor", &["needle"]), 0);
+
+    scratch.write("src2/two.txt", "needle after all\n");
+    scratch.write("src/new.txt", "new needle\n");
+    scratch.index_privately("src");
+    assert_eq!(scratch.private_indexes().len(), 1);
+    scratch.index_privately("vendor");
+    assert_eq!(scratch.private_indexes().len(), 2);
+    assert_eq!(scratch.ruled_out("vendor/deep", &["needle"]), 1);
+    assert_eq!(scratch.ruled_out("", &["needle"]), 2);
+
+    let absolute = format!("needle {}", scratch.tree().join("src").display());
+    scratch
+        .compare_under("", &["needle src src2", "needle src2 src vendor", "needle . src/one.txt", &absolute]);
+    for folder in ["src", "src/deep", "vendor"] {
+        scratch.compare_under(folder, &["needle", "-u needle", "needle ..", "needle . ../deep", "absent"]);
+    }
+}
+
+fn files_in(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+}
+
+#[test]
+fn a_damaged_or_unwritable_cache_costs_only_time() {
+    let scratch = project();
+    settle();
+    scratch.index_privately("");
+    let index = scratch.private_indexes().remove(0);
+    let damages: [fn(Vec<u8>) -> Vec<u8>; 3] = [
+        |bytes| bytes[..bytes.len() / 2].to_vec(),
+        |bytes| bytes.iter().enumerate().map(|(at, byte)| byte ^ u8::from(at == bytes.len() / 2)).collect(),
+        |bytes| bytes.replace("nearmiss-index 1", "nearmiss-index 7"),
+    ];
+    for (folder, kind) in [("manifests", "manifest"), ("data", "table"), ("data", "segment")] {
+        for damage in damages {
+            for path in files_in(index.join(folder)).filter(|path| path.extension().unwrap() == kind) {
+                fs::write(&path, damage(fs::read(&path).unwrap())).unwrap();
+            }
+            scratch.compare_under("", &["needle"]);
+            scratch.index_privately("");
+            assert_eq!(scratch.ruled_out("", &["needle"]), 3, "{kind}");
+        }
+    }
+
+    // Permissions do not stop root, but nobody can open a folder for writing.
+    fs::remove_file(index.join("lock")).unwrap();
+    fs::create_dir(index.join("lock")).unwrap();
+    scratch.write("src/two.txt", "needle after all\n");
+    scratch.compare_under("", &["needle"]);
+    assert_eq!(scratch.ruled_out("", &["needle"]), 2);
+    scratch.nearmiss(&["index"]).run().assert_fails_with("cannot open");
+
+    fs::remove_dir_all(scratch.cache()).unwrap();
+    fs::write(scratch.cache(), "").unwrap();
+    scratch.compare_under("", &["needle"]);
+    scratch.nearmiss(&["index"]).run().assert_fails_with("cannot create");
+}
+
+#[test]
+fn several_index_and_search_at_once() {
+    let scratch = project();
+    std::thread::scope(|threads| {
+        for thread in 0..4 {
+            let scratch = &scratch;
+            threads.spawn(move || {
+                for round in 0..4 {
+                    let (path, word) = (format!("src/{thread}.txt"), format!("word{thread}x{round}"));
+                    scratch.write(&path, &word);
+                    scratch.index_privately(if round == 2 { "src" } else { "" });
+                    assert_eq!(scratch.grep(&["-l", &word]).run().stdout.trim_end(), path.as_bytes());
+                }
+            });
+        }
+    });
+    assert_eq!(scratch.nearmiss(&["verify"]).run().status, 0);
+}
+
+#[test]
+fn indexes_of_vanished_folders_are_deleted() {
+    let scratch = project();
+    ["src", "src2"].into_iter().for_each(|folder| scratch.index_privately(folder));
+    assert_eq!(scratch.private_indexes().len(), 2);
+    fs::remove_dir_all(scratch.tree().join("src2")).unwrap();
+    scratch.index_privately("src");
+    assert_eq!(scratch.private_indexes().len(), 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_first_search_of_much_text_leaves_an_index_for_later_ones() {
+    let scratch = project();
+    scratch.write(
+        "huge.txt",
+        "a line of plain hay, of which there are millions\n".repeat(4 << 20) + "lastWord\n",
+    );
+    scratch.write("line.txt", "hay ".repeat(5 << 20) + "lineEnd");
+    settle();
+    scratch.grep(&["needle"]).env("NEARMISS_AUTO_INDEX", "0").run();
+    scratch.grep(&["needle", "src"]).run();
+    assert!(scratch.private_indexes().is_empty());
+
+    let tree = scratch.tree().canonicalize().unwrap();
+    let is_indexing =
+        || files_in("/proc".into()).any(|process| process.join("cwd").read_link().is_ok_and(|at| at == tree));
+    assert_eq!(scratch.grep(&["lastWord"]).run().stdout, "huge.txt:lastWord\n");
+    let outlived_the_search = is_indexing();
+    crate::private::wait_until("the indexer ends", || !is_indexing());
+    assert!(outlived_the_search);
+    assert_eq!(scratch.ruled_out("", &["needle"]), 5);
+    scratch.compare_under("", &["-n lastWord", "-ob lineEnd", "--stats needle"]);
+}

@@ -1,0 +1,156 @@
+//! How a search asks a watcher, in its own process or another, what the index lacks.
+//!
+//! The search makes a marker file beside the index. Its event is on the same queue as the folder's,
+//! so when the watcher meets it, it has met every write that came before. It writes its answer in
+//! the marker and deletes it, and the search, which has kept it open, reads it.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use nearmiss_index::Directory;
+use serde::{Deserialize, Serialize};
+
+use crate::folder::{path_from, stamp};
+use crate::working::rows::Version;
+
+/// Held by the watcher, and released by the system however that ends.
+const LOCK: &str = "lock";
+/// Says why the watcher need not be asked.
+const TROUBLE: &str = "trouble";
+const MARKER: &str = "marker-";
+
+/// Longer than a watcher needs to walk a large folder again.
+const PATIENCE: Duration = Duration::from_millis(250);
+const GLANCE: Duration = Duration::from_micros(100);
+
+/// A watcher's account of its folder.
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    /// Of the index that the folder was compared with.
+    pub(crate) version: Version,
+    /// The paths that differ, in order.
+    pub changed: Vec<Vec<u8>>,
+    /// Why the watcher last had to walk the folder itself.
+    pub walked_because: Option<String>,
+}
+
+/// Why a folder has to be walked.
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
+pub enum Unwatched {
+    #[error("no watcher is running")]
+    Absent,
+    #[error("the watcher does not answer")]
+    Late,
+    #[error("the watcher is indexing")]
+    Indexing,
+    #[error("the watcher cannot be used: {0}")]
+    Trouble(String),
+}
+
+pub(super) type Answer = Result<Report, Unwatched>;
+
+/// Asks the watcher of a private index. The report covers every write made before the call.
+pub fn ask(directory: &Directory) -> Result<Report, Unwatched> {
+    let folder = folder_of(directory);
+    let is_held = |lock: File| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock));
+    if !File::open(folder.join(LOCK)).is_ok_and(is_held) {
+        return Err(Unwatched::Absent);
+    }
+    if let Ok(reason) = fs::read_to_string(folder.join(TROUBLE)) {
+        return Err(Unwatched::Trouble(reason));
+    }
+    // A marker that was given up on stays until it is answered, and saves the next search the wait.
+    let is_overdue = |name: &Vec<u8>| {
+        let made = folder.join(path_from(name)).metadata().and_then(|metadata| metadata.modified());
+        made.is_ok_and(|made| made.elapsed().is_ok_and(|age| age > PATIENCE))
+    };
+    if markers(&folder).iter().any(is_overdue) {
+        return Err(Unwatched::Late);
+    }
+    let marker = tempfile::Builder::new().prefix(MARKER).tempfile_in(&folder).and_then(|new| Ok(new.keep()?));
+    let (marker, path) = marker.map_err(|cause| Unwatched::Trouble(cause.to_string()))?;
+    let asked = Instant::now();
+    while path.exists() {
+        if asked.elapsed() > PATIENCE {
+            return Err(Unwatched::Late);
+        }
+        std::thread::sleep(GLANCE);
+    }
+    serde_json::from_reader(io::BufReader::new(marker)).unwrap_or(Err(Unwatched::Late))
+}
+
+/// The watcher's end.
+pub(super) struct Mailbox {
+    pub folder: PathBuf,
+    lock: File,
+    trouble: Option<String>,
+}
+
+impl Mailbox {
+    /// `None` if another watcher has it.
+    pub fn open(directory: &Directory) -> nearmiss_index::Result<Option<Self>> {
+        directory.create()?;
+        let folder = folder_of(directory);
+        let locked = fs::create_dir_all(&folder).and_then(|()| {
+            let lock = File::create(folder.join(LOCK))?;
+            let asked = Instant::now();
+            // A search holds the lock for a moment, to see whether anyone else does.
+            while asked.elapsed() < PATIENCE {
+                match lock.try_lock() {
+                    Err(TryLockError::WouldBlock) => std::thread::sleep(PATIENCE / 10),
+                    locked => return locked.map(|()| Some(lock)).map_err(Into::into),
+                }
+            }
+            Ok(None)
+        });
+        let failed = |cause| nearmiss_index::Error::Io { action: "lock", path: folder.clone(), cause };
+        let Some(lock) = locked.map_err(failed)? else { return Ok(None) };
+        let _ = fs::remove_file(folder.join(TROUBLE));
+        Ok(Some(Self { folder, lock, trouble: None }))
+    }
+
+    /// False once the cache has been deleted.
+    pub fn is_intact(&self) -> bool {
+        let (named, held) = (self.folder.join(LOCK).metadata(), self.lock.metadata());
+        named.is_ok_and(|named| held.is_ok_and(|held| stamp::inode(&named) == stamp::inode(&held)))
+    }
+
+    /// Only a short cut: a search that asks anyway is told the same.
+    pub fn post_trouble(&mut self, trouble: Option<&String>) {
+        if self.trouble.as_ref() != trouble {
+            let path = self.folder.join(TROUBLE);
+            let _ = trouble.map_or_else(|| fs::remove_file(&path), |reason| fs::write(&path, reason));
+            self.trouble = trouble.cloned();
+        }
+    }
+
+    pub fn markers(&self) -> Vec<Vec<u8>> {
+        markers(&self.folder)
+    }
+
+    /// Answering a marker raises events for it too, by when it is gone.
+    pub fn is_waiting(&self, name: &[u8]) -> bool {
+        name.starts_with(MARKER.as_bytes()) && self.folder.join(path_from(name)).exists()
+    }
+
+    /// A search that gets no answer, or half of one, walks the folder.
+    pub fn reply(&self, markers: &[Vec<u8>], answer: &Answer) {
+        let answer = serde_json::to_vec(answer).expect("an answer is plain data");
+        for path in markers.iter().map(|name| self.folder.join(path_from(name))) {
+            let _ = File::options().write(true).open(&path).and_then(|mut marker| marker.write_all(&answer));
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+fn folder_of(directory: &Directory) -> PathBuf {
+    directory.root().join("watcher")
+}
+
+fn markers(folder: &Path) -> Vec<Vec<u8>> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let names = entries.map(|entry| entry.file_name().into_encoded_bytes());
+    names.filter(|name| name.starts_with(MARKER.as_bytes())).collect()
+}

@@ -1,0 +1,121 @@
+//! Keeps an index current as files change, and tells searches what it has yet to take in.
+//!
+//! One thread follows the system's [`events`], patches a list of each folder ([`tree`]) and answers
+//! searches ([`mailbox`]). Another updates the index, so that indexing never delays an answer.
+
+#[cfg_attr(target_os = "linux", path = "inotify.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "no_events.rs")]
+mod events;
+mod follower;
+mod mailbox;
+mod rule_files;
+mod target;
+mod tree;
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+
+use nearmiss_index::write::Progress;
+
+pub use self::mailbox::{Report, Unwatched, ask};
+pub use self::target::Target;
+
+/// What a watcher has to tell the user.
+#[derive(Debug, thiserror::Error)]
+pub enum Notice {
+    #[error("another nearmiss is watching this folder; waiting to take over from it")]
+    StandingBy,
+    #[error("the index is up to date; watching for changes")]
+    Ready,
+    #[error("cannot watch {name}: {reason}; it is walked instead")]
+    Walking { name: String, reason: String },
+    /// It will be tried again.
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// Runs on threads of its own until it is dropped.
+pub struct Watcher {
+    shared: Arc<Shared>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+struct Shared {
+    target: Target,
+    most_watches: usize,
+    /// Cancelling it stops the watcher.
+    progress: Progress,
+    tell: Box<dyn Fn(Notice) + Send + Sync>,
+}
+
+/// Which tree a watch is for, and a path in it.
+type Place = (usize, Vec<u8>);
+
+enum Event {
+    /// Something happened at or under this place.
+    Touched(Place),
+    /// The system's queue overflowed.
+    Lost,
+}
+
+impl Watcher {
+    /// Returns at once; until the watcher is ready, searches walk the folder. It takes one watch
+    /// for each folder, up to `most_watches` or else the system's limit.
+    pub fn start(
+        target: Target,
+        most_watches: Option<usize>,
+        tell: impl Fn(Notice) + Send + Sync + 'static,
+    ) -> Self {
+        let most_watches = most_watches.unwrap_or(usize::MAX);
+        let shared =
+            Arc::new(Shared { target, most_watches, progress: Progress::default(), tell: Box::new(tell) });
+        let (requests, requested) = mpsc::channel();
+        let (following, updating) = (Arc::clone(&shared), Arc::clone(&shared));
+        let threads = vec![
+            thread::spawn(move || follower::run(&following, &requests)),
+            thread::spawn(move || updating.update_on_request(&requested)),
+        ];
+        Self { shared, threads }
+    }
+
+    /// For a program that does nothing else: it returns only if a thread panics.
+    pub fn wait(mut self) {
+        let _ = self.threads.pop().map(JoinHandle::join);
+    }
+}
+
+impl Drop for Watcher {
+    /// Waits for text that is being indexed to be published.
+    fn drop(&mut self) {
+        self.shared.progress.cancel();
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}
+
+impl Shared {
+    /// A request names the sources to update.
+    fn update_on_request(&self, requested: &mpsc::Receiver<Vec<String>>) {
+        let (mut names, mut is_ready) = (BTreeSet::new(), false);
+        loop {
+            match requested.recv_timeout(tree::POLL) {
+                Ok(first) => names.extend(first.into_iter().chain(requested.try_iter().flatten())),
+                Err(mpsc::RecvTimeoutError::Timeout) if names.is_empty() => continue,
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+                Err(mpsc::RecvTimeoutError::Disconnected) => return,
+            }
+            if self.progress.is_cancelled() {
+                return;
+            }
+            match self.target.update(&names, self) {
+                Ok(()) => {
+                    names.clear();
+                    if !std::mem::replace(&mut is_ready, true) {
+                        (self.tell)(Notice::Ready);
+                    }
+                }
+                Err(error) => (self.tell)(Notice::Failed(error.to_string())),
+            }
+        }
+    }
+}

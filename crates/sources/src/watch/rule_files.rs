@@ -1,0 +1,70 @@
+//! The files that decide what is ignored, where no watch would see them change.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".rgignore"];
+/// Git's rules apply only under one of these.
+const REPOSITORIES: [&str; 2] = [".git", ".jj"];
+
+/// Whether an entry of this name changes the rules for its folder.
+pub(super) fn makes_rules(name: &[u8]) -> bool {
+    IGNORE_FILES.iter().chain(&REPOSITORIES).any(|known| known.as_bytes() == name)
+}
+
+/// What each held before the rules were read from it. They are few and small.
+#[derive(Default)]
+pub(super) struct RuleFiles {
+    contents: BTreeMap<PathBuf, Content>,
+    global: Option<PathBuf>,
+}
+
+type Content = Result<Vec<u8>, std::io::ErrorKind>;
+
+impl RuleFiles {
+    /// Those above a root, and the user's own.
+    pub fn around(root: &Path) -> Self {
+        let mut files = Self { global: ignore::gitignore::gitconfig_excludes_path(), ..Self::default() };
+        files.global.clone().into_iter().for_each(|path| files.note(path));
+        for folder in root.ancestors().skip(1) {
+            IGNORE_FILES.iter().chain(&REPOSITORIES).for_each(|name| files.note(folder.join(name)));
+            files.note_excludes(folder);
+        }
+        files
+    }
+
+    /// Those that a watched folder keeps elsewhere.
+    pub fn note_folder(&mut self, folder: &Path) {
+        let paths = IGNORE_FILES.iter().map(|name| folder.join(name));
+        paths.filter(|path| path.is_symlink()).for_each(|path| self.note(path));
+        self.note_excludes(folder);
+    }
+
+    pub fn have_changed(&self) -> bool {
+        self.global != ignore::gitignore::gitconfig_excludes_path()
+            || self.contents.iter().any(|(path, content)| read(path) != *content)
+    }
+
+    fn note_excludes(&mut self, folder: &Path) {
+        let mut git = folder.join(".git");
+        if !git.exists() {
+            return;
+        }
+        // In a linked work tree, `.git` is a file that leads to the folder which all of them share.
+        if let Ok(link) = fs::read_to_string(&git)
+            && let Some(own) = link.strip_prefix("gitdir: ").map(|path| folder.join(path.trim_end()))
+        {
+            git = own.join(fs::read_to_string(own.join("commondir")).unwrap_or_default().trim_end());
+        }
+        self.note(git.join("info/exclude"));
+    }
+
+    fn note(&mut self, path: PathBuf) {
+        self.contents.entry(path).or_insert_with_key(|path| read(path));
+    }
+}
+
+fn read(path: &Path) -> Content {
+    fs::read(path).map_err(|cause| cause.kind())
+}

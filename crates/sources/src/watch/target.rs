@@ -1,0 +1,68 @@
+//! What a watcher keeps current.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use nearmiss_index::write::{Options, Writer};
+use nearmiss_index::{Directory, Snapshot};
+use nearmiss_lang::symbols::Extractor;
+
+use super::{Notice, Shared};
+use crate::catalog::{Catalog, Origin};
+use crate::folder::Folder;
+use crate::sync::{self, Result, Syncer};
+use crate::working::WorkingFolder;
+
+pub enum Target {
+    /// All that its private index covers, which may be an ancestor.
+    Working(WorkingFolder),
+    /// Its folder sources, those added later included.
+    Index(Directory),
+}
+
+impl Target {
+    /// Each with its name.
+    pub(super) fn folders(&self) -> Result<Vec<(String, Folder)>> {
+        match self {
+            Self::Working(working) => Ok(vec![(working.root.display().to_string(), working.folder())]),
+            Self::Index(directory) => {
+                let sources = Catalog::of(&Snapshot::open(directory)?)?.sources.into_iter();
+                let folders = sources.filter_map(|source| match source.origin {
+                    Origin::Folder(folder) => Some((source.name, folder)),
+                    Origin::Git(_) | Origin::Host(_) => None,
+                });
+                Ok(folders.collect())
+            }
+        }
+    }
+
+    /// Where the watcher itself writes, which it must not watch.
+    pub(super) fn written(&self) -> &Path {
+        match self {
+            Self::Working(working) => working.cache_root(),
+            Self::Index(directory) => directory.root(),
+        }
+    }
+
+    pub(super) fn update(&self, names: &BTreeSet<String>, shared: &Shared) -> Result<()> {
+        let directory = match self {
+            Self::Working(working) => return working.whole().update(Extractor::Lines, &shared.progress),
+            Self::Index(directory) => directory,
+        };
+        let writer = Writer::lock(directory, Options::default(), || true)?.expect("it was told to wait");
+        let mut syncer = Syncer::new(writer, &shared.progress)?;
+        let names: Vec<_> =
+            names.iter().filter(|name| syncer.catalog().get(name).is_some()).cloned().collect();
+        // To a sync, no names would mean every source.
+        if names.is_empty() {
+            return Ok(());
+        }
+        for outcome in syncer.sync(&names)? {
+            if let Err(error) = outcome.result {
+                (shared.tell)(Notice::Failed(format!("{}: {error}", outcome.name)));
+            }
+        }
+        drop(syncer);
+        sync::extract_symbols(directory, Extractor::Lines, &Options::default(), &shared.progress)
+    }
+}

@@ -1,0 +1,145 @@
+//! A list of one folder's files, kept true by looking again wherever an event points.
+
+use std::collections::BTreeSet;
+use std::fs::FileType;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use nearmiss_index::table::file_name;
+
+use super::events::Events;
+use super::rule_files::{RuleFiles, makes_rules};
+use super::{Notice, Shared};
+use crate::folder::stamp::{self, SETTLING_TIME};
+use crate::folder::{Folder, Walk, ancestors};
+use crate::sync::Listed;
+
+/// How often a folder that cannot be watched is walked, and one that never rests is indexed.
+pub(super) const POLL: Duration = Duration::from_secs(30);
+
+pub(super) struct Tree {
+    pub name: String,
+    pub folder: Folder,
+    pub files: Vec<Listed>,
+    /// Why its events cannot be trusted.
+    pub trouble: Option<String>,
+    /// Why it was last walked whole, after the first time.
+    pub walked_because: Option<&'static str>,
+    number: usize,
+    /// The empty path is the whole folder.
+    touched: BTreeSet<Vec<u8>>,
+    rule_files: RuleFiles,
+    /// Nothing tells a watch that a folder above it was renamed.
+    identity: Option<u64>,
+    last_walk: Instant,
+    /// When the first and the last changes that the index lacks were seen.
+    unindexed: Option<(Instant, Instant)>,
+}
+
+impl Tree {
+    pub fn new(number: usize, name: String, folder: Folder) -> Self {
+        Self {
+            name,
+            folder,
+            files: Vec::new(),
+            trouble: None,
+            walked_because: None,
+            number,
+            touched: BTreeSet::from([Vec::new()]),
+            rule_files: RuleFiles::default(),
+            identity: None,
+            last_walk: Instant::now(),
+            unindexed: None,
+        }
+    }
+
+    pub fn touch(&mut self, path: Vec<u8>) {
+        if !makes_rules(file_name(&path)) {
+            self.touched.insert(path);
+        } else if let Some(parent) = ancestors(&path).next() {
+            self.touched.insert(parent.to_vec());
+        } else {
+            self.distrust("the ignore rules changed");
+        }
+    }
+
+    pub fn distrust(&mut self, why: &'static str) {
+        self.touched.insert(Vec::new());
+        self.walked_because = Some(why);
+    }
+
+    /// Looks for the changes that raise no event.
+    pub fn check_surroundings(&mut self) {
+        if self.identity != self.present_identity() {
+            self.distrust("the folder was replaced");
+            self.trouble = None;
+        } else if self.rule_files.have_changed() {
+            self.distrust("the ignore rules changed");
+        }
+    }
+
+    /// Afterwards, unless there is trouble, `files` reflects every event so far.
+    pub fn catch_up(&mut self, events: &mut Events, shared: &Shared) {
+        if self.trouble.is_some() {
+            self.touched = (self.last_walk.elapsed() >= POLL).then(Vec::new).into_iter().collect();
+        }
+        while !self.touched.is_empty() {
+            let paths: Vec<_> = std::mem::take(&mut self.touched).into_iter().collect();
+            let trouble = self.look_at(&paths, events, shared).err();
+            if let Some(reason) = &trouble {
+                self.touched.clear();
+                events.forget(&(self.number, Vec::new()));
+                if self.trouble.is_none() {
+                    (shared.tell)(Notice::Walking { name: self.name.clone(), reason: reason.clone() });
+                }
+            }
+            self.trouble = trouble;
+        }
+    }
+
+    /// Whether to index it now. A file's stamp is trusted only once it has rested, so that is waited for.
+    pub fn take_due(&mut self) -> bool {
+        let Some((first, last)) = self.unindexed else { return false };
+        let has_rested = last.elapsed() > SETTLING_TIME;
+        let is_due = has_rested || first.elapsed() > POLL;
+        if is_due {
+            self.unindexed = (!has_rested).then(|| (Instant::now(), last));
+        }
+        is_due
+    }
+
+    fn look_at(&mut self, paths: &[Vec<u8>], events: &mut Events, shared: &Shared) -> Result<(), String> {
+        let is_whole = paths[0].is_empty();
+        if is_whole {
+            (self.identity, self.last_walk) = (self.present_identity(), Instant::now());
+            self.rule_files = RuleFiles::around(&self.folder.path);
+        }
+        // Whether a file with several names has been found, or the first failure.
+        let mut outcome = Ok(false);
+        let state = Mutex::new((events, &mut self.rule_files, &mut outcome));
+        let observe = |path: &[u8], kind: FileType| {
+            let (events, rule_files, outcome) = &mut *state.lock().expect("no holder panics");
+            let Ok(has_new_link) = **outcome else { return };
+            let absolute = self.folder.path_of(path);
+            let watched = events.watch(&absolute, (self.number, path.to_vec()));
+            **outcome = watched.map(|is_new| has_new_link || is_new && kind.is_file());
+            if kind.is_dir() {
+                rule_files.note_folder(&absolute);
+            }
+        };
+        let walk = Walk::new(&self.folder, shared.target.written(), Some(&observe));
+        if walk.patch(&mut self.files, b"", paths).map_err(|error| error.to_string())? {
+            let now = Instant::now();
+            self.unindexed = Some((self.unindexed.map_or(now, |(first, _)| first), now));
+        }
+        // Its other names are not watched yet, and could be anywhere.
+        if outcome? && !is_whole {
+            self.distrust("a hard link was made");
+        }
+        Ok(())
+    }
+
+    fn present_identity(&self) -> Option<u64> {
+        self.folder.path.metadata().ok().as_ref().map(stamp::inode)
+    }
+}

@@ -1,0 +1,94 @@
+//! What a private index recorded of one folder.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use nearmiss_index::table::{FileTable, Stamp};
+use nearmiss_index::{FileId, Result, Shard, Snapshot};
+
+use crate::folder::{prefix_of, stamp};
+use crate::sync::Listed;
+
+/// Tells one state of an index from every other, even if it was deleted and built again between.
+pub(crate) type Version = (FileId, u64);
+
+pub struct Rows<'a> {
+    pub shard: &'a Shard,
+    pub range: Range<u32>,
+    /// What all their paths begin with.
+    pub prefix: Vec<u8>,
+    generation: u64,
+}
+
+impl<'a> Rows<'a> {
+    /// `None` if the index holds nothing yet.
+    pub fn under(snapshot: &'a Snapshot, folder: &[u8]) -> Result<Option<Self>> {
+        let [shard] = snapshot.shards() else { return Ok(None) };
+        let (prefix, all) = (prefix_of(folder), 0..shard.table.row_count());
+        let range = match folder {
+            [] => all,
+            _ => shard.table.seek(all.clone(), &prefix)?..end_of(&shard.table, all, folder)?,
+        };
+        Ok(Some(Self { shard, range, prefix, generation: snapshot.generation() }))
+    }
+
+    pub(crate) fn version(&self) -> Version {
+        (self.shard.id, self.generation)
+    }
+
+    /// The row of a path from the root, in this folder or not.
+    pub fn find_anywhere(&self, path: &[u8]) -> Result<Option<u32>> {
+        let table = &self.shard.table;
+        let row = table.seek(0..table.row_count(), path)?;
+        Ok((row < table.row_count() && table.path(row)? == path).then_some(row))
+    }
+
+    /// The list from which these rows were made.
+    pub(super) fn listed(&self) -> Result<Vec<Listed>> {
+        let table = &self.shard.table;
+        let listed = self.range.clone().map(|row| {
+            let (path, stamp) = (table.path(row)?.to_vec(), *table.stamp(row)?);
+            Ok(match table.reason_left_out(table.row(row)?)? {
+                Some(reason) => Listed { stamp, ..Listed::left_out(path, reason) },
+                None => Listed::file(path, stamp, stamp::size(&stamp)),
+            })
+        });
+        listed.collect()
+    }
+
+    /// The paths at which `files`, a list of the same folder, differs. They are in order.
+    pub(crate) fn differences(&self, files: &[Listed]) -> Result<Vec<Vec<u8>>> {
+        let (table, mut paths) = (&self.shard.table, Vec::new());
+        let (mut rows, mut files) = (self.range.clone().peekable(), files.iter().peekable());
+        while let (Some(&row), Some(&file)) = (rows.peek(), files.peek()) {
+            let path = table.path(row)?;
+            let order = path.cmp(&file.path);
+            match order {
+                Ordering::Less => paths.push(path.to_vec()),
+                Ordering::Equal if self.holds(row, file)? => {}
+                _ => paths.push(file.path.clone()),
+            }
+            rows.next_if(|_| order.is_le());
+            files.next_if(|_| order.is_ge());
+        }
+        for row in rows {
+            paths.push(table.path(row)?.to_vec());
+        }
+        paths.extend(files.map(|file| file.path.clone()));
+        Ok(paths)
+    }
+
+    fn holds(&self, row: u32, file: &Listed) -> Result<bool> {
+        let table = &self.shard.table;
+        Ok(*table.stamp(row)? == file.stamp
+            && match &file.left_out {
+                Some(reason) => table.reason_left_out(table.row(row)?)? == Some(reason),
+                None => file.stamp != Stamp::default(),
+            })
+    }
+}
+
+/// The first of `rows` that comes after everything inside `folder`.
+pub(super) fn end_of(table: &FileTable, rows: Range<u32>, folder: &[u8]) -> Result<u32> {
+    table.seek(rows, &[folder, &[b'/' + 1]].concat())
+}
