@@ -21,8 +21,6 @@ const SELECTIVE_SEARCHES: &[&str] = &[
 #[test]
 fn an_index_changes_no_answer_whole_or_stale() {
     let scratch = awkward::tree();
-    scratch.write("faulty/deep/down/.ignore", "[z-a]\n");
-    scratch.write("faulty/deep/down/file.txt", "hay\n");
     settle();
     assert_eq!(scratch.ruled_out("", &["absent"]), 0);
     scratch.index_privately("");
@@ -58,6 +56,8 @@ fn project() -> Scratch {
 #[test]
 fn subfolders_use_their_ancestors_index_unless_it_ignores_them() {
     let scratch = project();
+    // Nothing here matches, but ripgrep would warn of it.
+    scratch.write("src2/faulty/.ignore", "[z-a]\n");
     settle();
     scratch.index_privately("");
     assert_eq!(scratch.ruled_out("", &["needle"]), 3);
