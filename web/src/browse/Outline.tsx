@@ -1,0 +1,77 @@
+import { useMemo, useRef, useState } from "preact/hooks";
+
+import { endpoint } from "../api/client";
+import type { OutlineSymbol } from "../api/types";
+import { useReply } from "../api/useReply";
+import { useKeys } from "../navigation/keys";
+import { fileLink, linesOf, type Place } from "../navigation/links";
+import { useVisit } from "../navigation/router";
+import { Rows } from "../widgets/Rows";
+import { Pending } from "../widgets/States";
+
+function nest(symbols: OutlineSymbol[]) {
+  let around: OutlineSymbol[] = [];
+  return symbols.map((symbol) => {
+    around = [...around.filter((outer) => outer.line < symbol.line && symbol.line <= outer.end_line), symbol];
+    return { ...symbol, depth: around.length - 1 };
+  });
+}
+
+export function Outline({ place, onWanted }: { place: Place; onWanted: () => void }) {
+  const loading = useReply(endpoint("symbols", place));
+  const line = linesOf(useVisit().url.hash)?.first ?? 0;
+  const [filter, setFilter] = useState("");
+  const input = useRef<HTMLInputElement>(null);
+  const all = useMemo(() => nest(loading.reply?.symbols ?? []), [loading.reply]);
+  const symbols = useMemo(
+    () => all.filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase())),
+    [all, filter],
+  );
+  const current = symbols.findLast((symbol) => symbol.line <= line && line <= symbol.end_line);
+  useKeys({
+    o() {
+      onWanted();
+      // A drawer takes the focus only once it is shown.
+      requestAnimationFrame(() => input.current?.focus());
+    },
+  });
+  return (
+    <>
+      <div class="pane-bar">
+        <input
+          ref={input}
+          type="search"
+          class="field"
+          aria-label="Filter the outline"
+          placeholder="Filter the outline"
+          spellcheck={false}
+          value={filter}
+          onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+        />
+      </div>
+      {loading.error?.code !== "not_found" && <Pending of={loading} />}
+      {loading.reply && !symbols.length && (
+        <p class="pane-note">{all.length ? "No symbol has that name." : "No symbols in this file."}</p>
+      )}
+      <Rows count={symbols.length} rowHeight={28} label="Symbols">
+        {(from, to) =>
+          symbols.slice(from, to).map((symbol, index) => (
+            <a
+              key={from + index}
+              class="row"
+              href={fileLink(place, symbol.line)}
+              title={`${symbol.kind.replace("_", " ")} ${symbol.name}`}
+              style={{ "--depth": symbol.depth }}
+              aria-current={symbol === current}
+              tabIndex={-1}
+              data-step
+            >
+              <i class={`kind kind-${symbol.kind}`} data-letter={symbol.kind[0]} aria-hidden="true" />{" "}
+              <span>{symbol.name}</span>
+            </a>
+          ))
+        }
+      </Rows>
+    </>
+  );
+}

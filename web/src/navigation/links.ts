@@ -1,0 +1,69 @@
+// The page's addresses, both ways. All are relative to <base>, which holds any path prefix.
+
+export type Parameters = Record<string, string | number | undefined>;
+
+export type Place = { repo: string; path: string; rev?: string };
+
+export interface LineRange {
+  first: number;
+  last: number;
+}
+
+export type Route =
+  { page: "search" | "repos" | "status" | "unknown" } | { page: "tree" | "file"; place: Place };
+
+export function queryString(parameters: Parameters) {
+  const pairs = Object.entries(parameters).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
+}
+
+export const searchLink = (q: string) => `./${queryString({ q })}`;
+
+export const treeLink = (place: Place) => placeLink("tree", place);
+
+export function fileLink(place: Place, line?: number, symbol?: string) {
+  return placeLink("file", place, symbol) + (line ? `#L${line}` : "");
+}
+
+/** A repository's name may hold slashes, so a lone hyphen ends it. */
+function placeLink(page: string, { repo, path, rev }: Place, symbol?: string) {
+  const encode = (text: string) =>
+    text.split("/").map((part) => (part === "-" ? "%2D" : encodeURIComponent(part)));
+  return (
+    [page, ...encode(repo), ...(path ? ["-", ...encode(path)] : [])].join("/") + queryString({ rev, symbol })
+  );
+}
+
+/** The same address with some parameters changed or, where empty, removed. */
+export function changed(url: URL, changes: Parameters, hash = url.hash) {
+  return url.pathname + queryString({ ...Object.fromEntries(url.searchParams), ...changes }) + hash;
+}
+
+export function routeOf(url: URL): Route {
+  const [page, ...parts] = url.pathname
+    .slice(new URL(document.baseURI).pathname.length)
+    .split("/")
+    .filter(Boolean);
+  if (!page) return { page: "search" };
+  if (page === "repos" || page === "status") return { page };
+  if ((page !== "tree" && page !== "file") || !parts.length) return { page: "unknown" };
+  const end = parts.includes("-") ? parts.indexOf("-") : parts.length;
+  try {
+    const repo = decodeURIComponent(parts.slice(0, end).join("/"));
+    const path = decodeURIComponent(parts.slice(end + 1).join("/"));
+    return { page, place: { repo, path, rev: url.searchParams.get("rev") || undefined } };
+  } catch {
+    return { page: "unknown" };
+  }
+}
+
+export function linesOf(hash: string): LineRange | undefined {
+  const found = /^#L(\d+)(?:-L?(\d+))?$/i.exec(hash);
+  if (!found) return undefined;
+  const ends = [Number(found[1]), Number(found[2] ?? found[1])];
+  return { first: Math.min(...ends), last: Math.max(...ends) };
+}
+
+export function linesHash(from: number, to = from) {
+  return from === to ? `#L${from}` : `#L${Math.min(from, to)}-L${Math.max(from, to)}`;
+}

@@ -1,0 +1,66 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+
+export interface Visit {
+  url: URL;
+  /** Names the history entry. */
+  entry: number;
+  /** Whether Back or Forward led here. */
+  isReturn: boolean;
+  /** Whether typing led here. More typing replaces such an entry, so Back skips half-typed queries. */
+  isDraft: boolean;
+}
+
+const listeners = new Set<(visit: Visit) => void>();
+let visit = arrive(false);
+
+function arrive(isReturn: boolean): Visit {
+  if (!history.state) history.replaceState(Math.random(), "");
+  return { url: new URL(location.href), entry: history.state, isReturn, isDraft: false };
+}
+
+function announce(next: Visit) {
+  visit = next;
+  listeners.forEach((listener) => listener(next));
+}
+
+export const currentVisit = () => visit;
+
+export function navigate(address: string, how: "push" | "replace" | "draft" = "push") {
+  const url = new URL(address, document.baseURI);
+  const replaces = how === "replace" || url.href === visit.url.href || (how === "draft" && visit.isDraft);
+  const entry = replaces ? visit.entry : Math.random();
+  try {
+    history[replaces ? "replaceState" : "pushState"](entry, "", url);
+  } catch {
+    // Safari limits how often the address may change. The page goes on, and the next change catches up.
+  }
+  announce({ url, entry, isReturn: false, isDraft: how === "draft" });
+}
+
+export function useVisit() {
+  const [, setVisit] = useState(visit);
+  useLayoutEffect(() => {
+    listeners.add(setVisit);
+    return () => void listeners.delete(setVisit);
+  }, []);
+  return visit;
+}
+
+export const isPlainClick = (event: MouseEvent) =>
+  !(event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey);
+
+history.scrollRestoration = "manual";
+addEventListener("popstate", () => announce(arrive(history.state !== null)));
+addEventListener("click", (event) => {
+  const link = (event.target as Element).closest("a");
+  if (
+    !link ||
+    link.target ||
+    event.defaultPrevented ||
+    !isPlainClick(event) ||
+    !link.href.startsWith(document.baseURI)
+  )
+    return;
+  event.preventDefault();
+  navigate(link.href, "replace" in link.dataset ? "replace" : "push");
+});

@@ -1,0 +1,57 @@
+import { useSources } from "../api/sources";
+import type { Hit } from "../api/types";
+import { count } from "../format";
+import { fileLink } from "../navigation/links";
+import { Capped } from "../widgets/Capped";
+import { FileName } from "../widgets/FileName";
+import { HostLink, Icon } from "../widgets/Icon";
+import { Passages } from "./Passages";
+
+const MATCH_LABELS: Partial<Record<Hit["match"], string>> = {
+  case: "other case",
+  style: "other style",
+  partial: "in a longer name",
+  message: "prints this message",
+  path: "path",
+};
+
+export function HitCard({ hit }: { hit: Hit }) {
+  const { repo, path, revisions, copies } = hit;
+  const usual = useSources().latest?.sources.find(({ name }) => name === repo)?.default_revision;
+  const rev = usual && revisions.includes(usual) ? undefined : revisions[0];
+  const place = { repo, path, rev };
+  const label = MATCH_LABELS[hit.match];
+  return (
+    <article class="hit card">
+      <header>
+        <a href={fileLink(place, hit.line)} data-step>
+          <FileName repo={repo} path={path} />
+        </a>
+        {(rev || revisions.length > 1) && (
+          <span class="tag" title={revisions.join(", ")}>
+            <Icon name="branch" /> {rev ?? usual} {revisions.length > 1 && `+${revisions.length - 1}`}
+          </span>
+        )}
+        {label && <span class="tag">{label}</span>}
+        {hit.definition && <span class="tag accent">definition</span>}
+        <small>{hit.language}</small>
+        <HostLink url={hit.url} />
+      </header>
+      <Passages hit={hit} place={place} />
+      {copies.length > 0 && (
+        <details class="copies">
+          <summary>{count(copies.length, "identical copy", "identical copies")}</summary>
+          <Capped items={copies} first={10}>
+            {(shown) =>
+              shown.map((copy) => (
+                <a key={fileLink(copy)} href={fileLink(copy, hit.line)}>
+                  <FileName {...copy} />
+                </a>
+              ))
+            }
+          </Capped>
+        </details>
+      )}
+    </article>
+  );
+}

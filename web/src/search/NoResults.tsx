@@ -1,0 +1,33 @@
+import { changed } from "../navigation/links";
+import { useVisit } from "../navigation/router";
+import { openDialog } from "../widgets/Dialog";
+import { Empty } from "../widgets/States";
+import { filtersOf, withoutFilter, type Search } from "./query";
+
+export function NoResults({ search, notes }: { search: Search; notes: string[] }) {
+  const { url } = useVisit();
+  return (
+    <Empty icon="search" title="Nothing matches">
+      {notes.map((note) => (
+        <p key={note} class="sentence">
+          {note}
+        </p>
+      ))}
+      <div class="chips">
+        {filtersOf(search.q).map((filter) => (
+          <a key={filter} class="button" href={changed(url, { q: withoutFilter(search.q, filter) })}>
+            Remove <code>{filter}</code>
+          </a>
+        ))}
+        {(search.mode || search.matchesCase) && (
+          <a class="button" href={changed(url, { mode: undefined, case: undefined })}>
+            Forgive case and typos
+          </a>
+        )}
+        <button class="button" onClick={() => openDialog("help")}>
+          Query help
+        </button>
+      </div>
+    </Empty>
+  );
+}

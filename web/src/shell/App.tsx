@@ -1,0 +1,77 @@
+import { useErrorBoundary } from "preact/hooks";
+
+import { SourcesContext, usePolledSources } from "../api/sources";
+import { BrowsePage } from "../browse/BrowsePage";
+import { GoToFile } from "../browse/GoToFile";
+import { focusSearch, step, useKeys } from "../navigation/keys";
+import { routeOf, type Route } from "../navigation/links";
+import { useVisit } from "../navigation/router";
+import { HomePage } from "../pages/HomePage";
+import { RepositoriesPage } from "../pages/RepositoriesPage";
+import { StatusPage } from "../pages/StatusPage";
+import { Help } from "../search/Help";
+import { searchOf } from "../search/query";
+import { SearchPage } from "../search/SearchPage";
+import { openDialog } from "../widgets/Dialog";
+import { Page } from "../widgets/Page";
+import { Empty } from "../widgets/States";
+import { Header } from "./Header";
+import { IndexingBanner } from "./IndexingBanner";
+
+export function App() {
+  const { url } = useVisit();
+  const route = routeOf(url);
+  const dialog = url.searchParams.get("dialog");
+  // In a file, the arrows scroll and j and k move by line.
+  const steps = { ArrowDown: () => step(1), ArrowUp: () => step(-1), j: () => step(1), k: () => step(-1) };
+  useKeys({
+    "/": () => focusSearch()?.select(),
+    "?": () => openDialog("help"),
+    t: () => openDialog("files"),
+    ...(route.page !== "file" && route.page !== "status" && steps),
+  });
+  return (
+    <SourcesContext.Provider value={usePolledSources()}>
+      <Header page={route.page} />
+      <IndexingBanner />
+      <Content
+        key={"place" in route ? "browse" : route.page}
+        route={route}
+        hasQuery={!!searchOf(url).q.trim()}
+      />
+      {dialog === "help" && <Help />}
+      {dialog === "files" && <GoToFile within={"place" in route ? route.place : undefined} />}
+    </SourcesContext.Provider>
+  );
+}
+
+function Content({ route, hasQuery }: { route: Route; hasQuery: boolean }) {
+  const [error] = useErrorBoundary(console.error);
+  if (error) return <DeadEnd title="This page could not be shown" cause={String(error)} />;
+  switch (route.page) {
+    case "search":
+      return hasQuery ? <SearchPage /> : <HomePage />;
+    case "repos":
+      return <RepositoriesPage />;
+    case "status":
+      return <StatusPage />;
+    case "tree":
+    case "file":
+      return <BrowsePage place={route.place} isFile={route.page === "file"} />;
+    case "unknown":
+      return <DeadEnd title="No such page" cause="The address may be mistyped or cut short." />;
+  }
+}
+
+function DeadEnd({ title, cause }: { title: string; cause: string }) {
+  return (
+    <Page title={title} class="page">
+      <Empty icon="warning" title={title}>
+        <p>{cause}</p>
+        <a class="button" href="./" target="_self">
+          Go to the start page
+        </a>
+      </Empty>
+    </Page>
+  );
+}

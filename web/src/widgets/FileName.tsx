@@ -1,0 +1,11 @@
+import { splitPath } from "../format";
+
+export function FileName({ repo, path }: { repo?: string; path: string }) {
+  const [folder, name] = splitPath(path);
+  return (
+    <span class="file-name" title={path}>
+      {repo && <span class="file-repo">{repo}</span>} <span class="file-folder">{folder}</span>
+      <strong>{name}</strong>
+    </span>
+  );
+}
