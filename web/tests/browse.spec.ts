@@ -1,0 +1,89 @@
+import { expect } from "@playwright/test";
+
+import { hits, searchBox, searchFor, selectedLines, test } from "./fixtures";
+import { MARKUP, MARKUP_BRANCH, MARKUP_PATH } from "./projects";
+
+test("from the repository list to a symbol and a range of lines", async ({ page }) => {
+  await page.goto("repos");
+  await page.getByLabel("Filter repositories").fill("sched");
+  await expect(page.getByRole("link", { name: "tools" })).toBeHidden();
+  await page.getByRole("link", { name: "acme/scheduler" }).click();
+  await page.getByLabel("File tree").getByRole("link", { name: "cache" }).click();
+  await page.getByLabel("File tree").getByRole("link", { name: "cache.go" }).click();
+  await page.getByLabel("Symbols").getByRole("link", { name: "addPod" }).click();
+  await page.getByRole("link", { name: "91", exact: true }).click({ modifiers: ["Shift"] });
+  await expect(page).toHaveURL(/cache\.go#L89-L91$/);
+  await page.reload();
+  await expect(selectedLines(page)).toHaveCount(3);
+  await expect(selectedLines(page).first()).toBeInViewport();
+});
+
+test("a folder can be searched by itself", async ({ page }) => {
+  await page.goto("tree/acme/scheduler/-/cache");
+  await page.getByRole("button", { name: "Search here" }).click();
+  await page.keyboard.type("addPod");
+  await expect(page.getByText("Read as identifier addPod")).toBeVisible();
+  await expect(hits(page)).toHaveText([/cache\.go/]);
+});
+
+test("go to file takes some letters and a line", async ({ page }) => {
+  await page.goto("tree/acme/scheduler");
+  await page.getByLabel("Folder contents").waitFor();
+  await page.keyboard.press("t");
+  await page.getByRole("dialog").waitFor();
+  await page.keyboard.type("qtest:4\n");
+  await expect(selectedLines(page)).toContainText('c.addPod("first")');
+  await page.goBack();
+  await expect(page).toHaveURL("tree/acme/scheduler");
+});
+
+test("long and minified files render only the rows in view, and can be searched", async ({ page }) => {
+  await page.goto("file/tools/-/long.c#L49990");
+  await expect(selectedLines(page).locator(".syntax-keyword")).toBeInViewport();
+  await expect(selectedLines(page)).toContainText("counter_49990");
+  expect(await page.locator(".line, .row").count()).toBeLessThan(500);
+  await page.keyboard.press("ControlOrMeta+f");
+  await page.keyboard.type("counter_25000");
+  await expect(page.locator(".current")).toContainText("int counter_25000");
+  await expect(page.locator(".current")).toBeInViewport();
+
+  await page.goto("file/tools/-/bundle.min.js");
+  await page.getByLabel("Find in file").fill("lastCall");
+  await expect(page.locator(".current mark")).toBeInViewport();
+  expect((await page.getByLabel("File contents").textContent())?.length).toBeLessThan(50_000);
+});
+
+test("a byte order mark and CRLF do not show", async ({ page }) => {
+  await page.goto("file/tools/-/greeting.js#L1");
+  expect(await selectedLines(page).locator("code").textContent()).toBe("// Saved on Windows.");
+});
+
+test("markup in queries, code, paths and branches stays text", async ({ page }) => {
+  await searchFor(page, `"${MARKUP}"`);
+  await expect(hits(page).locator("code").first()).toHaveText(MARKUP);
+  await hits(page).getByRole("link").first().click();
+  await expect(page.getByRole("heading", { level: 1 })).toContainText(MARKUP_PATH);
+  await page.reload();
+  await expect(selectedLines(page)).toContainText(MARKUP);
+
+  await page.getByLabel("Branch or tag").selectOption(MARKUP_BRANCH);
+  await page.getByLabel("File tree").getByRole("link", { name: "experiment.go" }).click();
+  await expect(page.getByLabel("File contents")).toContainText("onlyOnTheBranch");
+  await searchBox(page).fill("onlyOnTheBranch rev:*");
+  await expect(hits(page)).toContainText(MARKUP_BRANCH);
+  await hits(page).getByRole("link").first().click();
+  await expect(selectedLines(page)).toContainText("onlyOnTheBranch");
+  await expect(page.locator("body script")).toHaveCount(0);
+});
+
+test("what is left out or missing says so", async ({ page }) => {
+  await page.goto("status");
+  await page.getByRole("link", { name: "1 left out" }).click();
+  await expect(page.getByLabel("Files left out of tools")).toContainText("picture.bin");
+  await page.goto("file/tools/-/picture.bin");
+  await expect(page.getByText("This file is not indexed")).toBeVisible();
+  await page.goto("file/tools/-/absent.c");
+  await expect(page.getByRole("alert")).toContainText("Not in the index");
+  await page.goto("nowhere");
+  await expect(page.getByText("No such page")).toBeVisible();
+});
