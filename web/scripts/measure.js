@@ -7,7 +7,15 @@ import { chromium } from "@playwright/test";
 
 import { launchOptions } from "./chromium.js";
 
-const QUERIES = ["kmalloc_array", "NewSharedInfromer", "ImmutableList", "getAnalysisUsage", "pod add new", "http.Server.Shutdown", "out of memory"];
+const QUERIES = [
+  "kmalloc_array",
+  "NewSharedInfromer",
+  "ImmutableList",
+  "getAnalysisUsage",
+  "pod add new",
+  "http.Server.Shutdown",
+  "out of memory",
+];
 /** With the wait for results, about the pace of a quick typist. */
 const PAUSE_MILLISECONDS = 80;
 
@@ -25,7 +33,9 @@ function timeNextKey(query) {
       requestAnimationFrame(() => {
         const { port1, port2 } = new MessageChannel();
         port1.onmessage = () => {
-          const request = performance.getEntriesByType("resource").findLast(({ name }) => name.includes("/search?"));
+          const request = performance
+            .getEntriesByType("resource")
+            .findLast(({ name }) => name.includes("/search?"));
           resolve({ painted: performance.now() - pressed, server: request.serverTiming[0].duration });
           performance.clearResourceTimings();
         };
@@ -60,8 +70,13 @@ for (const query of given.length ? given : QUERIES) {
 }
 await browser.close();
 
-for (const [field, label] of [["painted", "Keystroke to painted results"], ["server", "Of which searching"]]) {
+for (const [field, label] of [
+  ["painted", "Keystroke to painted results"],
+  ["server", "Of which searching"],
+]) {
   const sorted = timings.map((timing) => timing[field]).sort((a, b) => a - b);
   const at = (share) => `${sorted[Math.floor((sorted.length - 1) * share)].toFixed(0)} ms`;
-  console.log(`${label}: median ${at(0.5)}, 90th percentile ${at(0.9)}, worst ${at(1)} (${sorted.length} keys)`);
+  console.log(
+    `${label}: median ${at(0.5)}, 90th percentile ${at(0.9)}, worst ${at(1)} (${sorted.length} keys)`,
+  );
 }

@@ -26,10 +26,19 @@ for (const colorScheme of ["light", "dark"] as const) {
         await page.goto(address);
         await page.locator(loaded).first().waitFor();
         await page.evaluate(axe.source);
-        const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ resultTypes: ['violations'] })");
+        const { violations } = await page.evaluate<axe.AxeResults>(
+          "axe.run({ resultTypes: ['violations'] })",
+        );
         const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-        expect.soft(serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`), address).toEqual([]);
-        const overflow = await page.evaluate(() => [...document.querySelectorAll("html, main")].map((box) => box.scrollWidth - box.clientWidth));
+        expect
+          .soft(
+            serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`),
+            address,
+          )
+          .toEqual([]);
+        const overflow = await page.evaluate(() =>
+          [...document.querySelectorAll("html, main")].map((box) => box.scrollWidth - box.clientWidth),
+        );
         expect.soft(overflow, address).toEqual([0, 0]);
       }
     });

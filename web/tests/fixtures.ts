@@ -10,7 +10,9 @@ import { test as base, expect, type Page } from "@playwright/test";
 
 import { writeProjects } from "./projects";
 
-const binary = process.env.NEARMISS_BINARY ?? resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target", "debug/nearmiss");
+const binary =
+  process.env.NEARMISS_BINARY ??
+  resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target", "debug/nearmiss");
 
 export const test = base.extend<{ watch: undefined }, { server: string }>({
   /** The real binary, under a path prefix so that every test also checks that links keep to it. */
@@ -20,9 +22,25 @@ export const test = base.extend<{ watch: undefined }, { server: string }>({
       const root = mkdtempSync(join(tmpdir(), "nearmiss-web-"));
       const { repository, folder } = writeProjects(root);
       const index = ["--index", join(root, "index")];
-      execFileSync(binary, [...index, "add", pathToFileURL(repository).href, "--name", "acme/scheduler", "--branch", "main", "--branch", "try/**"], { stdio: "pipe" });
+      execFileSync(
+        binary,
+        [
+          ...index,
+          "add",
+          pathToFileURL(repository).href,
+          "--name",
+          "acme/scheduler",
+          "--branch",
+          "main",
+          "--branch",
+          "try/**",
+        ],
+        { stdio: "pipe" },
+      );
       execFileSync(binary, [...index, "add", folder], { stdio: "pipe" });
-      const server = spawn(binary, [...index, "serve", "--listen", "127.0.0.1:0", "--path-prefix", "/code"], { stdio: ["ignore", "pipe", "ignore"] });
+      const server = spawn(binary, [...index, "serve", "--listen", "127.0.0.1:0", "--path-prefix", "/code"], {
+        stdio: ["ignore", "pipe", "ignore"],
+      });
       const [address] = await once(createInterface(server.stdout), "line");
       await use(new URL("/code/", address).href);
       server.kill();
@@ -40,7 +58,10 @@ export const test = base.extend<{ watch: undefined }, { server: string }>({
       const problems: string[] = [];
       page.on("pageerror", (error) => problems.push(error.message));
       page.on("dialog", (dialog) => (problems.push(`dialog: ${dialog.message()}`), dialog.dismiss()));
-      page.on("console", (message) => message.text().includes("Content Security Policy") && problems.push(message.text()));
+      page.on(
+        "console",
+        (message) => message.text().includes("Content Security Policy") && problems.push(message.text()),
+      );
       page.on("request", (request) => request.url().startsWith(server) || problems.push(request.url()));
       await use(undefined);
       expect(problems).toEqual([]);

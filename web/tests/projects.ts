@@ -9,13 +9,15 @@ export const MARKUP_PATH = `odd/${MARKUP} 100% #?.html`;
 export const MARKUP_BRANCH = `try/${MARKUP}`;
 export const WIDGET_FILES = 45;
 
-const lines = (count: number, line: (number: number) => string) => Array.from({ length: count }, (_, index) => `${line(index + 1)}\n`).join("");
+const lines = (count: number, line: (number: number) => string) =>
+  Array.from({ length: count }, (_, index) => `${line(index + 1)}\n`).join("");
 
 const LICENCE = "Permission is granted to frobnicate this software.\n";
 
 const scheduler = {
   "cache/cache.go": `package cache\n\n${lines(80, (n) => `// Note ${n} on caching.`)}\n// Cache holds pods.\ntype Cache struct {\n\tpods []string\n}\n\nfunc (c *Cache) addPod(name string) {\n\tc.pods = append(c.pods, name)\n}\n`,
-  "queue/queue.go": "package queue\n\nfunc drain(c *Cache, names []string) {\n\tfor _, name := range names {\n\t\tc.addPod(name)\n\t}\n}\n",
+  "queue/queue.go":
+    "package queue\n\nfunc drain(c *Cache, names []string) {\n\tfor _, name := range names {\n\t\tc.addPod(name)\n\t}\n}\n",
   "queue/queue_test.go": 'package queue\n\nfunc TestDrain(c *Cache) {\n\tc.addPod("first")\n}\n',
   [MARKUP_PATH]: `${MARKUP}\n<img src=x onerror=alert(2)>\n`,
   LICENSE: LICENCE,
@@ -23,12 +25,18 @@ const scheduler = {
 
 const tools = {
   "pods.py": "def add_pod(name):\n    return name\n\n\ndef add_pot(name):\n    return name\n",
-  "greeting.js": '\uFEFF// Saved on Windows.\r\nconst text = "héllo 世界 🎉" + salutation;\r\nconst Salutation = "a/b (c)";\r\n',
+  "greeting.js":
+    '\uFEFF// Saved on Windows.\r\nconst text = "héllo 世界 🎉" + salutation;\r\nconst Salutation = "a/b (c)";\r\n',
   "long.c": lines(50_000, (n) => `int counter_${n} = ${n};`),
   "bundle.min.js": `${lines(40_000, (n) => `var v${n}=${n};`).replaceAll("\n", "")}lastCall();\n`,
   "picture.bin": "\0\x01\x02",
   LICENSE: LICENCE,
-  ...Object.fromEntries(Array.from({ length: WIDGET_FILES }, (_, n) => [`widgets/w${n}.rs`, `fn draw_${n}() {\n    paint_widget(${n});\n}\n`])),
+  ...Object.fromEntries(
+    Array.from({ length: WIDGET_FILES }, (_, n) => [
+      `widgets/w${n}.rs`,
+      `fn draw_${n}() {\n    paint_widget(${n});\n}\n`,
+    ]),
+  ),
 };
 
 function write(root: string, files: Record<string, string>) {
@@ -41,7 +49,11 @@ function write(root: string, files: Record<string, string>) {
 export function writeProjects(root: string) {
   const [repository, folder] = [join(root, "scheduler"), join(root, "tools")];
   const env = { ...process.env, GIT_CONFIG_GLOBAL: "/dev/null" };
-  const git = (...words: string[]) => execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...words], { cwd: repository, env });
+  const git = (...words: string[]) =>
+    execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...words], {
+      cwd: repository,
+      env,
+    });
   const commit = (files: Record<string, string>) => {
     write(repository, files);
     git("add", ".");

@@ -62,7 +62,10 @@ test("a superseded request is cancelled", async ({ page }) => {
   await page.route(/search\?q=add&/, () => {});
   await page.goto("./");
   await Promise.all([page.waitForRequest(/search\?q=add&/), searchBox(page).fill("add")]);
-  await Promise.all([page.waitForEvent("requestfailed", (request) => request.url().includes("search?q=add&")), searchBox(page).fill("drain")]);
+  await Promise.all([
+    page.waitForEvent("requestfailed", (request) => request.url().includes("search?q=add&")),
+    searchBox(page).fill("drain"),
+  ]);
   await expect(hits(page).first()).toContainText("func drain");
 });
 

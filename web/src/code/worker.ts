@@ -37,7 +37,10 @@ async function colour({ language, text }: Job) {
   for (const name of ["core", ...chain]) await load(name);
   const grammar = scope.Prism.languages[chain.at(-1) ?? ""];
   let line: LineColours = [];
-  let column = 0;
+  // A fragment may begin inside a block comment.
+  const opening =
+    chain.includes("clike") && /^\s*\*(\s|\/|$)|^(?:(?!\/[*/])[^"'`])*\s\*\//.test(text) ? "/* " : "";
+  let column = -opening.length;
   const lines = [line];
 
   function walk(token: string | Token | (string | Token)[], colour: Colour) {
@@ -61,7 +64,7 @@ async function colour({ language, text }: Job) {
     });
   }
 
-  if (grammar) walk(scope.Prism.tokenize(text, grammar), "plain");
+  if (grammar) walk(scope.Prism.tokenize(opening + text, grammar), "plain");
   return lines;
 }
 
