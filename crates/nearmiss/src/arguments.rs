@@ -16,6 +16,7 @@ Examples:
   nearmiss --index DIR search adPod     and search them all";
 
 const INDEX_VARIABLE: &str = "NEARMISS_INDEX";
+pub const SERVER_VARIABLE: &str = "NEARMISS_SERVER";
 const CONFIG_VARIABLE: &str = "NEARMISS_CONFIG";
 
 #[derive(Parser)]
@@ -28,6 +29,9 @@ pub struct Arguments {
     /// Take the index and its sources from this file; by default from ./nearmiss.toml, if there is one
     #[arg(long, value_name = "FILE", env = CONFIG_VARIABLE, global = true, value_parser = clap::builder::OsStringValueParser::new())]
     config: Option<OsString>,
+    /// Ask the nearmiss server at this address: for search, grep, def and refs
+    #[arg(long, value_name = "URL", env = SERVER_VARIABLE, value_parser = clap::builder::OsStringValueParser::new())]
+    server: Option<OsString>,
     /// Search your default index, not the working folder
     #[arg(long, global = true)]
     pub all: bool,
@@ -45,6 +49,10 @@ pub enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Show where a name is defined, forgiving typos
+    Def(crate::commands::NavigateArguments),
+    /// Show where a name is used, forgiving typos
+    Refs(crate::commands::NavigateArguments),
     /// Serve the web interface and the HTTP API
     Serve(crate::commands::ServeArguments),
     /// Index sources
@@ -171,6 +179,10 @@ impl Arguments {
         self.index.as_ref().filter(|name| !name.is_empty()).map(PathBuf::from)
     }
 
+    pub fn server(&self) -> Option<String> {
+        self.server.as_ref().filter(|url| !url.is_empty()).map(|url| url.to_string_lossy().into_owned())
+    }
+
     pub fn config(&self) -> Option<PathBuf> {
         self.config.as_ref().filter(|name| !name.is_empty()).map(PathBuf::from)
     }
@@ -183,12 +195,13 @@ pub fn parse() -> Arguments {
         return Arguments {
             index: None,
             config: None,
+            server: None,
             all: false,
             command: Command::Grep { arguments: words.split_off(1) },
         };
     }
     let (mut index, mut all, mut at) = (std::env::var_os(INDEX_VARIABLE), false, 1);
-    let mut config = std::env::var_os(CONFIG_VARIABLE);
+    let (mut config, mut server) = (std::env::var_os(CONFIG_VARIABLE), std::env::var_os(SERVER_VARIABLE));
     while let Some(word) = words.get(at).map(|word| word.to_string_lossy()) {
         match (&*word, word.strip_prefix("--index=")) {
             ("--all", _) => all = true,
@@ -202,11 +215,17 @@ pub fn parse() -> Arguments {
                 config = words.get(at).cloned();
             }
             (word, _) if word.starts_with("--config=") => config = Some(word["--config=".len()..].into()),
+            ("--server", _) => {
+                at += 1;
+                server = words.get(at).cloned();
+            }
+            (word, _) if word.starts_with("--server=") => server = Some(word["--server=".len()..].into()),
             // Its arguments are ripgrep's, `--` included, and it has no time to lose.
             ("grep", _) => {
                 return Arguments {
                     index,
                     config,
+                    server,
                     all,
                     command: Command::Grep { arguments: words.split_off(at + 1) },
                 };

@@ -1,8 +1,10 @@
 //! Searching an index. This crate knows no protocol and no terminal.
 //!
 //! [`exact`] says which blocks can match a regex. [`ranked`] answers what people type: `query`
-//! parses it, and each way of reading it finds and scores files.
+//! parses it, and each way of reading it finds and scores files. [`browse`] answers the rest: files,
+//! definitions, references and completions.
 
+pub mod browse;
 pub mod exact;
 mod query;
 pub mod ranked;

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use nearmiss_index::Snapshot;
+use nearmiss_search::browse::{self, Definitions, Examples, Paths, References, Suggestions};
 use nearmiss_search::ranked::{Request, Results};
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
@@ -23,16 +24,24 @@ pub type MaySee = Box<dyn Fn(&str) -> bool + Send + Sync>;
 pub type Policy = Box<dyn Fn(&Parts) -> MaySee + Send + Sync>;
 
 const MOST_SEARCHES: usize = 64;
+const MOST_SCANS: usize = 16;
+/// A scan sends as it goes, and at its reader's pace, so it gets much longer than a search.
+const SCAN_TIME_FACTOR: u32 = 60;
 /// How long a request waits for its turn before it is refused.
 const PATIENCE: Duration = Duration::from_secs(2);
 
+/// Scans queue apart, so that they cannot keep searches waiting.
 pub struct Turns {
     searches: Arc<Semaphore>,
+    scans: Arc<Semaphore>,
 }
 
 impl Default for Turns {
     fn default() -> Self {
-        Self { searches: Arc::new(Semaphore::new(MOST_SEARCHES)) }
+        Self {
+            searches: Arc::new(Semaphore::new(MOST_SEARCHES)),
+            scans: Arc::new(Semaphore::new(MOST_SCANS)),
+        }
     }
 }
 
@@ -52,7 +61,8 @@ impl FromRequestParts<Arc<Service>> for Asker {
 
 /// An answer that can say that it is partial. The default is what an empty index answers.
 pub trait Partial: Default + Send + 'static {
-    fn warn(&mut self, warning: &str);
+    /// Hints promise nothing, so they have nothing to take back.
+    fn warn(&mut self, _warning: &str) {}
 }
 
 impl Partial for Results {
@@ -61,6 +71,28 @@ impl Partial for Results {
         (self.complete, self.total_is_exact) = (false, false);
     }
 }
+
+impl Partial for Definitions {
+    fn warn(&mut self, warning: &str) {
+        self.coverage.warn(warning);
+    }
+}
+
+impl Partial for References {
+    fn warn(&mut self, warning: &str) {
+        self.coverage.warn(warning);
+    }
+}
+
+impl Partial for Paths {
+    fn warn(&mut self, warning: &str) {
+        self.coverage.warn(warning);
+    }
+}
+
+impl Partial for Suggestions {}
+
+impl Partial for Examples {}
 
 /// Work that is cancelled when this is dropped, as it is when its client leaves.
 pub struct Task<T> {
@@ -72,7 +104,7 @@ impl Asker {
     /// Answers from as much of the index as there is.
     pub async fn search<T: Partial>(
         self,
-        work: impl FnOnce(&Snapshot, Request) -> Result<T, ApiError> + Send + 'static,
+        work: impl FnOnce(&Snapshot, Request) -> browse::Result<T> + Send + 'static,
     ) -> Result<T, ApiError> {
         self.ask(|view, request| {
             let mut answer = view.snapshot().map_or_else(|| Ok(T::default()), |all| work(all, request))?;
@@ -80,6 +112,28 @@ impl Asker {
             Ok(answer)
         })
         .await
+    }
+
+    /// For what has no partial answer.
+    pub async fn look_up<T: Send + 'static>(
+        self,
+        work: impl FnOnce(&Snapshot, Request) -> browse::Result<T> + Send + 'static,
+    ) -> Result<T, ApiError> {
+        self.ask(|view, request| match view.snapshot() {
+            Some(snapshot) => Ok(work(snapshot, request)?),
+            None => Err(ApiError::index_unavailable(view.caveat().unwrap_or_default())),
+        })
+        .await
+    }
+
+    /// Starts long work, which hands over its results as it goes.
+    pub async fn scan(
+        self,
+        work: impl FnOnce(&View, Request) -> Result<(), ApiError> + Send + 'static,
+    ) -> Result<Task<()>, ApiError> {
+        let time_limit = self.service.settings.time_limit.saturating_mul(SCAN_TIME_FACTOR);
+        let turns = Arc::clone(&self.service.turns.scans);
+        self.start(turns, time_limit, work).await
     }
 
     /// `work` gets a request that holds the asker's rights and limits, and no query yet.

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use nearmiss_search::QueryError;
+use nearmiss_search::{QueryError, browse};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -59,6 +59,17 @@ impl From<QueryError> for ApiError {
         match error {
             QueryError::TooDeep { .. } => Self::bad_parameter(format_args!("offset: {error}")),
             _ => Self::new(StatusCode::BAD_REQUEST, "bad_query", error),
+        }
+    }
+}
+
+impl From<browse::Error> for ApiError {
+    fn from(error: browse::Error) -> Self {
+        use browse::Error::{Index, LeftOut, NoPath, NoRepository, NoRevision, Query};
+        match error {
+            Query(error) => error.into(),
+            Index(error) => Self::index_unavailable(error),
+            NoRepository(_) | NoRevision { .. } | NoPath { .. } | LeftOut { .. } => Self::not_found(error),
         }
     }
 }

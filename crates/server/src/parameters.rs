@@ -2,6 +2,7 @@
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
+use nearmiss_search::browse::Place;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer};
 
 use crate::error::ApiError;
@@ -34,4 +35,13 @@ pub fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, 
         "false" | "0" => Ok(Some(false)),
         _ => Err(de::Error::custom("expected true or false")),
     }
+}
+
+pub fn place<'a>(
+    repo: Option<&'a String>,
+    path: Option<&'a String>,
+    revision: Option<&'a String>,
+) -> Place<'a> {
+    let [repo, path, revision] = [repo, path, revision].map(|given| given.map_or("", String::as_str));
+    Place { repo, path, revision }
 }

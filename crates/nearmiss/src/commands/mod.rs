@@ -2,6 +2,8 @@
 
 mod add;
 mod inspect;
+mod navigate;
+mod remote;
 mod search;
 mod serve;
 mod update;
@@ -10,25 +12,40 @@ mod working;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
 use nearmiss_index::Directory;
 use nearmiss_sources::config::Config;
 
+pub use self::navigate::NavigateArguments;
+pub use self::remote::Remote;
+pub use self::search::Searched;
 pub use self::serve::ServeArguments;
 pub use self::working::index_in_background;
-use crate::arguments::{Arguments, Command};
+use crate::arguments::{Arguments, Command, SERVER_VARIABLE};
 use crate::grep;
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let config = arguments.config().map(|path| Config::load(&path)).transpose()?;
-    let location = Location { named: arguments.index(), config, all: arguments.all };
+    let location =
+        Location { named: arguments.index(), config, server: arguments.server(), all: arguments.all };
+    let can_ask_server = matches!(
+        arguments.command,
+        Command::Search(_) | Command::Grep { .. } | Command::Def(_) | Command::Refs(_)
+    );
+    // The variable is a default for searching, and no reason to refuse other commands.
+    ensure!(
+        can_ask_server || location.server.is_none() || location.server == std::env::var(SERVER_VARIABLE).ok(),
+        "--server is only for search, grep, def and refs; run this command on the server's own machine"
+    );
     match arguments.command {
-        Command::Search(search) => search::run(location.searched()?, search),
+        Command::Search(search) => search::run(&location.asked()?, search),
+        Command::Def(name) => navigate::definitions(&location.asked()?, &name),
+        Command::Refs(name) => navigate::references(&location.asked()?, &name),
         Command::Grep { mut arguments } => {
             let all = arguments.first().is_some_and(|first| first == "--all");
             arguments.drain(..usize::from(all));
-            grep::run(arguments, Location { all: all || location.all, ..location }.searched()?)
+            grep::run(arguments, Location { all: all || location.all, ..location }.asked()?)
         }
         Command::Serve(serve) => serve::run(&location, serve),
         Command::Add(add) => add::run(&location.managed()?, add),
@@ -56,10 +73,21 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 struct Location {
     named: Option<PathBuf>,
     config: Option<Config>,
+    server: Option<String>,
     all: bool,
 }
 
 impl Location {
+    fn asked(&self) -> Result<Searched> {
+        Ok(match (&self.server, self.searched()?) {
+            (Some(_), Some(_)) => {
+                bail!("both a server and an index are named; switch one off with --server= or --index=")
+            }
+            (Some(address), None) => Searched::Server(Remote::new(address)?),
+            (None, index) => index.map_or(Searched::Working, Searched::Index),
+        })
+    }
+
     /// `None` for the working folder.
     fn searched(&self) -> Result<Option<Directory>> {
         (self.named.is_some() || self.config.is_some() || self.all).then(|| self.managed()).transpose()

@@ -5,16 +5,24 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use nearmiss_index::{Directory, Snapshot};
-use nearmiss_search::ranked::{self, Folder, Request, Results};
+use nearmiss_search::ranked::{self, Folder, Request};
 use nearmiss_sources::folder::table_path;
 
+use super::remote::{Refusal, Remote};
 use super::working;
 use crate::arguments::SearchArguments;
 use crate::grep::complain;
 use crate::terminal::progress::with_progress;
 use crate::terminal::{printable, results};
 
-pub fn run(index: Option<Directory>, arguments: SearchArguments) -> Result<ExitCode> {
+/// What a question is put to.
+pub enum Searched {
+    Working,
+    Index(Directory),
+    Server(Remote),
+}
+
+pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> {
     let query = arguments.query.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
     let request = Request {
         query: &query,
@@ -23,17 +31,30 @@ pub fn run(index: Option<Directory>, arguments: SearchArguments) -> Result<ExitC
         explains: arguments.explain,
         ..Request::default()
     };
-    let found = match &index {
-        Some(directory) => Snapshot::open(directory).map_err(Into::into).and_then(|snapshot| {
+    let found = match searched {
+        Searched::Index(directory) => Snapshot::open(directory).map_err(Into::into).and_then(|snapshot| {
             // The process is about to end, which unmaps the files sooner than closing them one by one.
             Ok(ranked::search(&std::mem::ManuallyDrop::new(snapshot), &request)?)
         }),
-        None => search_working_folder(request),
+        Searched::Working => in_working_folder(
+            request,
+            |all, request| Ok(ranked::search(all, request)?),
+            |found| found.complete,
+        ),
+        Searched::Server(remote) => {
+            let [limit, offset] = [request.limit, request.offset].map(|count| count.to_string());
+            let explain = request.explains.to_string();
+            remote.get(
+                "search",
+                &[("q", &query), ("limit", &limit), ("offset", &offset), ("explain", &explain)],
+            )
+        }
     };
     let found = match found {
         Err(error) if arguments.json => {
             let code =
                 if error.is::<nearmiss_search::QueryError>() { "bad_query" } else { "index_unavailable" };
+            let code = error.downcast_ref::<Refusal>().map_or(code, |refusal| &refusal.code);
             writeln!(
                 io::stdout(),
                 "{}",
@@ -43,7 +64,7 @@ pub fn run(index: Option<Directory>, arguments: SearchArguments) -> Result<ExitC
         }
         found => found?,
     };
-    let shows_repo = index.is_some();
+    let shows_repo = !matches!(searched, Searched::Working);
     let text = if arguments.json {
         serde_json::to_string(&found)? + "\n"
     } else if arguments.vimgrep {
@@ -55,20 +76,25 @@ pub fn run(index: Option<Directory>, arguments: SearchArguments) -> Result<ExitC
     if !arguments.json {
         results::notes(&found, arguments.offset).iter().for_each(|note| complain(printable(note)));
     }
-    found.warnings.iter().for_each(|warning| complain(format_args!("the answer is partial: {warning}")));
+    found
+        .warnings
+        .iter()
+        .for_each(|warning| complain(format_args!("the answer is partial: {}", printable(warning))));
     Ok(ExitCode::from(if found.complete { u8::from(found.total_files == 0) } else { 2 }))
 }
 
-fn search_working_folder(request: Request) -> Result<Results> {
+pub fn in_working_folder<T>(
+    request: Request,
+    ask: impl Fn(&Snapshot, &Request) -> Result<T>,
+    is_complete: impl Fn(&T) -> bool,
+) -> Result<T> {
     let working = working::current()?;
     let (path, prefix) = (working.root.join(&working.scope), table_path(&working.scope.join("")));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let request = Request { folder: Some(Folder { name: &name, prefix: &prefix }), ..request };
-    let search = || {
-        anyhow::Ok(ranked::search(&with_progress(|progress| working.refresh(progress))?.snapshot, &request)?)
-    };
+    let search = || ask(&with_progress(|progress| working.refresh(progress))?.snapshot, &request);
     let found = search()?;
-    if found.complete {
+    if is_complete(&found) {
         return Ok(found);
     }
     // The index is only a cache, so damage is mended by making it again.

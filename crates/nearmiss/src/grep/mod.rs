@@ -1,6 +1,6 @@
 //! `nearmiss grep`: ripgrep's flags, output and exit status.
 //!
-//! The command line becomes [`flags::Flags`], and those become [`Settings`]. A driver, [`walk`] or [`stored`],
+//! The command line becomes [`flags::Flags`], and those become [`Settings`]. A driver, [`walk`], [`stored`] or [`remote`],
 //! hands files to one [`worker::Worker`] a thread. The workers share one [`Output`], which also decides
 //! the exit status.
 
@@ -12,6 +12,7 @@ mod output;
 mod patterns;
 mod printer;
 mod proof;
+mod remote;
 mod settings;
 mod spool;
 mod stored;
@@ -24,9 +25,9 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use nearmiss_index::{Directory, Snapshot};
+use nearmiss_index::Snapshot;
 
-use crate::commands::index_in_background;
+use crate::commands::{Searched, index_in_background};
 use flags::{Flags, Mode};
 use inputs::Inputs;
 pub use messages::{called_as_rg, complain};
@@ -34,8 +35,8 @@ use output::Output;
 use patterns::Patterns;
 use settings::Settings;
 
-/// Runs the command, given the arguments that follow `grep`, on an index or else on the files on disk.
-pub fn run(args: Vec<OsString>, index: Option<Directory>) -> Result<ExitCode> {
+/// Runs the command, given the arguments that follow `grep`, on an index, a server or the files on disk.
+pub fn run(args: Vec<OsString>, searched: Searched) -> Result<ExitCode> {
     let mut flags = Flags::parse(args)?;
     if let Some(text) = information(&flags)? {
         return match io::stdout().write_all(text.as_bytes()) {
@@ -44,13 +45,19 @@ pub fn run(args: Vec<OsString>, index: Option<Directory>) -> Result<ExitCode> {
         };
     }
     let patterns = Patterns::take(&mut flags)?;
-    let inputs = if index.is_some() { Inputs::take_stored(&mut flags) } else { Inputs::take(&mut flags)? };
+    let inputs = if let Searched::Working = searched {
+        Inputs::take(&mut flags)?
+    } else {
+        Inputs::take_stored(&mut flags)
+    };
     let settings = Settings::new(flags, patterns, inputs)?;
     if settings.can_never_match() {
         return Ok(ExitCode::FAILURE);
     }
     let output = Output::new(&settings, io::stdout());
-    if let Some(directory) = index {
+    if let Searched::Server(server) = searched {
+        remote::search(&server, &settings, &output)?;
+    } else if let Searched::Index(directory) = searched {
         let snapshot = Snapshot::open(&directory)?;
         stored::search(&snapshot, &settings, &output)?;
         // The process is about to end, which unmaps the files sooner than closing them one by one.

@@ -85,7 +85,7 @@ impl<'a> Output<'a> {
     }
 
     /// Unlike other faults this is always told, but each only once.
-    pub fn warn_of_partial_answer(&self, fault: &nearmiss_index::Error) {
+    pub fn warn_of_partial_answer(&self, fault: impl Display) {
         self.failed.store(true, Relaxed);
         if lock(&self.told_faults).insert(fault.to_string()) {
             complain(format_args!("the answer is partial: {fault}"));

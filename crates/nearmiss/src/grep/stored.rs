@@ -78,9 +78,10 @@ pub fn search(snapshot: &Snapshot, settings: &Settings, output: &Output) -> Resu
     Ok(())
 }
 
+const FIX: &str = "run `nearmiss grep` in the folder itself, without --index";
+
 /// Refuses what stored text cannot answer.
-fn check(snapshot: &Snapshot, settings: &Settings) -> Result<()> {
-    const FIX: &str = "run `nearmiss grep` in the folder itself, without --index";
+pub fn check_flags(settings: &Settings) -> Result<()> {
     ensure!(settings.conversion.is_none(), "--search-zip and --pre need the files on disk; {FIX}");
     ensure!(
         settings.selection.sort.is_none_or(|sort| sort.key == SortKey::Path),
@@ -91,6 +92,11 @@ fn check(snapshot: &Snapshot, settings: &Settings) -> Result<()> {
         settings.selection.ignore_files.is_empty(),
         "--ignore-file does not apply to an index; use --glob, or {FIX}"
     );
+    Ok(())
+}
+
+fn check(snapshot: &Snapshot, settings: &Settings) -> Result<()> {
+    check_flags(settings)?;
     for path in &settings.inputs.paths {
         if !holds(snapshot, path)? && snapshot.faults().is_empty() {
             bail!(
@@ -223,7 +229,7 @@ fn excerpt(settings: &Settings) -> Option<Excerpt> {
 }
 
 /// Applies the paths, globs, types and limits as a walk of the same tree would.
-fn is_selected(settings: &Settings, path: &Path, size: u64) -> bool {
+pub fn is_selected(settings: &Settings, path: &Path, size: u64) -> bool {
     let Settings { inputs, selection, filters, .. } = settings;
     let is_under = |start: &Path| {
         path.strip_prefix(start)

@@ -88,7 +88,7 @@ fn marks_on(line: &Span, places: &[(u32, Span)]) -> Vec<(usize, usize)> {
 }
 
 impl Fragment {
-    pub(crate) fn push_line(&mut self, number: u32, line: &[u8], marks: &[(usize, usize)]) {
+    fn push_line(&mut self, number: u32, line: &[u8], marks: &[(usize, usize)]) {
         let boundary = |at: usize| {
             (at..line.len()).take(4).find(|&at| line[at] & 0xc0 != 0x80).unwrap_or(at.min(line.len()))
         };

@@ -8,7 +8,7 @@
 mod collector;
 mod condition;
 pub(crate) mod context;
-pub(crate) mod fragments;
+mod fragments;
 mod needle;
 pub(crate) mod passage;
 mod readings;

@@ -1,6 +1,10 @@
 //! The routes under `/api/v1`. Their OpenAPI description is made from the same list.
 
+mod browse;
+mod grep;
+mod navigate;
 mod search;
+mod sources;
 mod webhook;
 
 use std::sync::Arc;
@@ -15,6 +19,9 @@ use utoipa_axum::routes;
 use crate::Service;
 use crate::error::ApiError;
 
+/// On one page.
+const MOST_RESULTS: usize = 1000;
+
 #[derive(OpenApi)]
 #[openapi(
     info(title = "nearmiss", description = "Code search that forgives typos."),
@@ -27,6 +34,19 @@ struct Description;
 pub fn router() -> Router<Arc<Service>> {
     let (router, mut description) = OpenApiRouter::with_openapi(Description::openapi())
         .routes(routes!(search::search))
+        .routes(routes!(search::suggest))
+        .routes(routes!(search::examples))
+        .routes(routes!(grep::grep))
+        .routes(routes!(browse::tree))
+        .routes(routes!(browse::file))
+        .routes(routes!(browse::raw))
+        .routes(routes!(browse::symbols))
+        .routes(routes!(browse::paths))
+        .routes(routes!(navigate::definitions))
+        .routes(routes!(navigate::references))
+        .routes(routes!(sources::sources))
+        .routes(routes!(sources::revisions))
+        .routes(routes!(sources::left_out))
         .routes(routes!(webhook::webhook))
         .split_for_parts();
     let error = ContentBuilder::new().schema(Some(Ref::from_schema_name("ApiError"))).build();

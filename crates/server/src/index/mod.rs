@@ -6,6 +6,7 @@ mod working;
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
+use nearmiss_index::write::ProgressReport;
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_search::ranked::Folder;
 use nearmiss_sources::catalog::Origin;
@@ -100,6 +101,15 @@ impl LiveIndex {
         if let Keeper::Stored(stored) = &self.keeper { stored.refresher.as_ref() } else { None }
     }
 
+    /// What is being indexed now.
+    pub fn progress(&self) -> Option<ProgressReport> {
+        let report = match &self.keeper {
+            Keeper::Stored(stored) => stored.refresher.as_ref()?.progress().report(),
+            Keeper::Working(working) => working.progress.report(),
+        };
+        (!report.task.is_empty()).then_some(report)
+    }
+
     /// Stops indexing that a request may be waiting for.
     pub fn cancel(&self) {
         if let Keeper::Working(working) = &self.keeper {
@@ -111,6 +121,10 @@ impl LiveIndex {
 impl View {
     pub fn snapshot(&self) -> Option<&Snapshot> {
         self.snapshot.as_deref()
+    }
+
+    pub fn is_first_build(&self) -> bool {
+        self.is_first_build
     }
 
     /// Why any answer from this view is partial.

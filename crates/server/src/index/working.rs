@@ -8,6 +8,7 @@ use nearmiss_index::write::Progress;
 use nearmiss_search::ranked::Folder;
 use nearmiss_sources::folder::table_path;
 use nearmiss_sources::sync::Result;
+use nearmiss_sources::watch::{Notice, Target, Watcher};
 use nearmiss_sources::working::WorkingFolder;
 
 use super::FirstBuild;
@@ -18,7 +19,8 @@ pub struct Working {
     prefix: Vec<u8>,
     opened: Mutex<Option<Arc<Snapshot>>>,
     pub progress: Arc<Progress>,
-    builder: Option<JoinHandle<()>>,
+    /// Builds the first index, and then starts the watcher, which saves each request a walk.
+    builder: Option<JoinHandle<Option<Watcher>>>,
 }
 
 impl Working {
@@ -31,6 +33,14 @@ impl Working {
             }
             shown.begin("", 0);
             first_build.end();
+            (!shown.is_cancelled()).then(|| {
+                Watcher::start(Target::Working(folder), None, |notice| match notice {
+                    Notice::Ready | Notice::StandingBy => tracing::info!("{notice}"),
+                    Notice::Walking { .. } | Notice::Failed(_) => {
+                        tracing::warn!(cause = notice.to_string(), "the watcher has trouble");
+                    }
+                })
+            })
         });
         let path = working.root.join(&working.scope);
         Self {

@@ -54,21 +54,25 @@ pub(super) struct Reply {
     body: Vec<u8>,
 }
 
+/// Trusts the system's certificates, follows no redirects, and leaves statuses to the caller.
+pub fn client_settings() -> ureq::config::ConfigBuilder<ureq::typestate::AgentScope> {
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but builds much faster than aws-lc"
+    )]
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+    Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .user_agent(concat!("nearmiss/", env!("CARGO_PKG_VERSION")))
+        .tls_config(tls.build())
+}
+
 impl<'a> Client<'a> {
     pub fn new(selector: &'a HostSelector, patience: Patience) -> Result<Self> {
-        #[expect(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but builds much faster than aws-lc"
-        )]
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
-        let settings = Agent::config_builder()
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_global(Some(patience.timeout))
-            .user_agent(concat!("nearmiss/", env!("CARGO_PKG_VERSION")))
-            .tls_config(tls.build());
+        let settings = client_settings().timeout_global(Some(patience.timeout));
         Ok(Self { selector, token: selector.read_token()?, agent: settings.build().new_agent(), patience })
     }
 

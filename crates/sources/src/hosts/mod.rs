@@ -10,7 +10,7 @@ pub mod webhook;
 
 use std::time::SystemTime;
 
-pub use client::Patience;
+pub use client::{Patience, client_settings};
 pub use listing::{list, list_with};
 pub use repository::Repository;
 pub use selector::{HostKind, HostSelector};

@@ -1,0 +1,77 @@
+//! A client of another nearmiss's HTTP API, for `--server`.
+
+use std::io::{BufReader, Read};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde::de::DeserializeOwned;
+use ureq::Agent;
+
+use crate::terminal::printable;
+
+const CONNECT_TIME: Duration = Duration::from_secs(10);
+/// Longer than a server lets a scan run.
+const REPLY_TIME: Duration = Duration::from_secs(900);
+
+pub struct Remote {
+    /// Without a slash at its end.
+    address: String,
+    agent: Agent,
+}
+
+/// An error as the server gave it.
+#[derive(Debug, serde::Deserialize)]
+pub struct Refusal {
+    pub code: String,
+    message: String,
+}
+
+impl Remote {
+    pub fn new(address: &str) -> Result<Self> {
+        let address = address.trim().trim_end_matches('/');
+        let parsed = address.parse::<ureq::http::Uri>().ok().filter(|uri| uri.query().is_none());
+        if !parsed.is_some_and(|uri| matches!(uri.scheme_str(), Some("http" | "https"))) {
+            bail!("--server takes the address that `nearmiss serve` prints, such as http://127.0.0.1:6477");
+        }
+        let settings = nearmiss_sources::hosts::client_settings()
+            .timeout_connect(Some(CONNECT_TIME))
+            .timeout_recv_response(Some(REPLY_TIME));
+        Ok(Self { address: address.to_owned(), agent: settings.build().new_agent() })
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, route: &str, parameters: &[(&str, &str)]) -> Result<T> {
+        serde_json::from_reader(self.open(route, parameters)?)
+            .with_context(|| format!("{} does not answer as nearmiss does", self.shown()))
+    }
+
+    /// The body of a good reply.
+    pub fn open(&self, route: &str, parameters: &[(&str, &str)]) -> Result<BufReader<impl Read + use<>>> {
+        let request = self.agent.get(format!("{}/api/v1/{route}", self.address));
+        let reply = request.query_pairs(parameters.iter().copied()).call();
+        let (head, body) = reply.with_context(|| format!("cannot reach {}", self.shown()))?.into_parts();
+        let body = BufReader::new(body.into_reader());
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        let reply = serde_json::from_reader(body.take(1 << 20)).unwrap_or(serde_json::Value::Null);
+        match serde::Deserialize::deserialize(&reply["error"]) {
+            Ok::<Refusal, _>(refusal) => Err(refusal.into()),
+            Err(_) => {
+                bail!("{} answers {}; is that the address of a nearmiss server?", self.shown(), head.status)
+            }
+        }
+    }
+
+    /// Without a password.
+    fn shown(&self) -> &str {
+        self.address.rsplit('@').next().unwrap_or_default()
+    }
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.message.lines().map(printable).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for Refusal {}

@@ -1,0 +1,152 @@
+//! The driver that searches a server's index. The server picks the lines, and they are matched and
+//! printed here again, so that flags mean what they always do.
+
+use std::io::Read;
+use std::path::{Component, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use grep_matcher::Matcher;
+use nearmiss_search::browse::{GrepEvent, GrepFile, MOST_CONTEXT, Sources};
+
+use super::flags::{Boundary, Case, Mode};
+use super::output::Output;
+use super::printer::Content;
+use super::settings::{Origin, Settings};
+use super::stored::{check_flags, is_selected};
+use super::worker::Worker;
+use crate::commands::Remote;
+use crate::terminal::printable;
+
+pub fn search(remote: &Remote, settings: &Settings, output: &Output) -> Result<()> {
+    check(settings)?;
+    let (syntax, context) = (&settings.patterns.syntax, &settings.reading.context);
+    let context = context.before().max(context.after());
+    // The lines that were not sent are stood in for by empty ones, which must neither match nor count.
+    let needs_whole_files = settings.style.layout.byte_offset
+        || settings.mode == Mode::Json
+        || context > MOST_CONTEXT as usize
+        || settings.matcher.is_match(b"")?;
+    let case = match syntax.case {
+        Case::Sensitive => "sensitive",
+        Case::Insensitive => "insensitive",
+        Case::Smart => "smart",
+    };
+    let parameters = [
+        ("q", &*pattern(settings)),
+        ("case", case),
+        ("word", &(syntax.boundary == Boundary::Word).to_string()),
+        ("crlf", &syntax.crlf.to_string()),
+        ("context", &if needs_whole_files { 0 } else { context }.to_string()),
+        ("repo", &repositories(remote, settings)?),
+    ];
+    let events = serde_json::Deserializer::from_reader(remote.open("grep", &parameters)?).into_iter();
+
+    let (mut worker, mut held) = (Worker::new(settings, output), Vec::new());
+    let mut print = |(path, file): (PathBuf, GrepFile)| {
+        if needs_whole_files || !file.is_verbatim {
+            let mut raw = Vec::new();
+            remote.open("raw", &[("repo", &file.repo), ("path", &file.path)])?.read_to_end(&mut raw)?;
+            worker.search(&path, Origin::Found, Content::Reader(&mut &raw[..]));
+        } else {
+            worker.search(&path, Origin::Found, Content::Slice(&excerpt(&file)));
+        }
+        anyhow::Ok(())
+    };
+    for event in events {
+        match event.context("the answer is partial: the server's reply broke off")? {
+            _ if output.is_stopped() => return Ok(()),
+            GrepEvent::File(file) => {
+                let path = PathBuf::from(format!("{}/{}", file.repo, file.path));
+                match is_selected(settings, &path, file.size.into()) {
+                    true if settings.selection.sort.is_some() => held.push((path, file)),
+                    true => print((path, file))?,
+                    false => {}
+                }
+            }
+            GrepEvent::Done(summary) => {
+                held.sort_by(|a, b| a.0.cmp(&b.0));
+                if settings.selection.sort.is_some_and(|sort| sort.reverse) {
+                    held.reverse();
+                }
+                held.into_iter().try_for_each(&mut print)?;
+                summary
+                    .coverage
+                    .warnings
+                    .iter()
+                    .for_each(|why| output.warn_of_partial_answer(printable(why)));
+                return Ok(());
+            }
+        }
+    }
+    bail!("the answer is partial: the server's reply broke off")
+}
+
+/// Refuses what would need the server's whole text.
+fn check(settings: &Settings) -> Result<()> {
+    check_flags(settings)?;
+    let Settings { reading, patterns, mode, .. } = settings;
+    let refused = [
+        (reading.invert, "--invert-match"),
+        (reading.context.passthru, "--passthru"),
+        (patterns.syntax.multiline, "--multiline"),
+        (patterns.syntax.null_data, "--null-data"),
+        (settings.reads_other_encoding(), "--encoding"),
+        (reading.binary != super::flags::Binary::Skip, "--text or --binary"),
+        (
+            settings.reports_files_without_match() && *mode != Mode::Json,
+            "--files, --files-without-match, --include-zero or --stats",
+        ),
+    ];
+    match refused.iter().find(|(is_given, _)| *is_given) {
+        Some((_, flag)) => {
+            bail!("a server sends only matching lines of text, which is not enough for {flag}")
+        }
+        None => Ok(()),
+    }
+}
+
+/// One regex for all the patterns.
+fn pattern(settings: &Settings) -> String {
+    let syntax = &settings.patterns.syntax;
+    let group = |text: &String| {
+        format!("(?:{})", if syntax.fixed { regex_syntax::escape(text) } else { text.clone() })
+    };
+    let any = settings.patterns.texts.iter().map(group).collect::<Vec<_>>().join("|");
+    let any = if syntax.boundary == Boundary::Line { format!("^(?:{any})$") } else { any };
+    if syntax.no_unicode { format!("(?-u:{any})") } else { any }
+}
+
+/// A regex for the repositories that the named paths lie in or hold; empty for all.
+fn repositories(remote: &Remote, settings: &Settings) -> Result<String> {
+    let paths = &settings.inputs.paths;
+    if paths.is_empty() || paths.iter().any(|path| path.components().all(|part| part == Component::CurDir)) {
+        return Ok(String::new());
+    }
+    let (listed, mut names) = (remote.get::<Sources>("sources", &[])?, Vec::new());
+    for path in paths {
+        let all = listed.sources.iter().map(|source| std::path::Path::new(&source.name));
+        let before = names.len();
+        names.extend(all.filter(|name| path.starts_with(name) || name.starts_with(path)));
+        ensure!(
+            names.len() > before,
+            "{}: not on the server; paths begin with a source's name",
+            path.display()
+        );
+    }
+    // A name's first part is enough to narrow by, and keeps the request short.
+    let escape = |part: &std::ffi::OsStr| regex_syntax::escape(&part.to_string_lossy()).replace('@', "\\x40");
+    let mut firsts: Vec<String> = names.iter().filter_map(|name| name.iter().next()).map(escape).collect();
+    firsts.dedup();
+    Ok(format!("^({})(/|$)", firsts.join("|")))
+}
+
+fn excerpt(file: &GrepFile) -> Vec<u8> {
+    let (mut text, mut next) = (Vec::new(), 1);
+    for line in &file.lines {
+        text.resize(text.len() + line.line.saturating_sub(next) as usize, b'\n');
+        text.extend_from_slice(line.text.as_bytes());
+        text.push(b'\n');
+        next = line.line.saturating_add(1);
+    }
+    text
+}

@@ -1,0 +1,108 @@
+//! Example queries that find something in the asker's own code.
+
+use nearmiss_index::Snapshot;
+use nearmiss_index::table::file_name;
+use nearmiss_lang::Traits;
+use nearmiss_lang::identifier::{is_word_byte, subwords};
+use nearmiss_lang::symbols::Kind;
+use serde::{Deserialize, Serialize};
+
+use super::repository::Repository;
+use super::{OutlineSymbol, Place, Result, lossy, outline};
+use crate::ranked::context::Context;
+use crate::ranked::{self, Request};
+
+/// How many files, spread over each repository, are looked at for a telling name.
+const SAMPLE: usize = 64;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Examples {
+    pub examples: Vec<Example>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Example {
+    pub query: String,
+    pub description: String,
+}
+
+struct Subject {
+    symbol: OutlineSymbol,
+    path: String,
+    language: &'static str,
+}
+
+pub fn examples(snapshot: &Snapshot, request: &Request) -> Result<Examples> {
+    let Some(Subject { symbol, path, language }) = subject(snapshot, request)? else {
+        return Ok(Examples::default());
+    };
+    let name = &symbol.name;
+    let words: Vec<&str> = subwords(name.as_bytes()).into_iter().map(|word| &name[word]).collect();
+    let mut mistyped = name.clone().into_bytes();
+    let can_swap = |&at: &usize| {
+        mistyped[at] != mistyped[at + 1] && mistyped[at..at + 2].iter().all(u8::is_ascii_lowercase)
+    };
+    let swapped = (1..name.len() - 1).find(can_swap).unwrap_or(1);
+    mistyped.swap(swapped, swapped + 1);
+    let reversed: Vec<String> = words.iter().rev().map(|word| word.to_lowercase()).collect();
+    let language = language.to_lowercase().replace(' ', "-");
+    let queries = [
+        (lossy(&mistyped), "A name with a typo"),
+        (reversed.join(" "), "The words of a name, in any order"),
+        (format!("sym:{name}"), "Definitions only"),
+        (format!("\"{name}(\""), "Exactly this text"),
+        (format!("/{}\\w*{}/", words[0], words[words.len() - 1]), "A regular expression"),
+        (
+            format!("{}:{}", lossy(file_name(path.as_bytes())), symbol.line),
+            "A file and line, as in a stack trace",
+        ),
+        (format!("{name} lang:{language} -is:test"), "In one language, without tests"),
+    ];
+    let finds = |(query, _): &(String, &str)| {
+        ranked::search(snapshot, &Request { query, limit: 1, offset: 0, ..*request })
+            .is_ok_and(|it| !it.hits.is_empty())
+    };
+    let examples = queries.into_iter().filter(finds);
+    let examples =
+        examples.map(|(query, description)| Example { query, description: description.to_owned() });
+    Ok(Examples { examples: examples.collect() })
+}
+
+/// A function whose name has three words, or failing that two, from the largest repository that has one.
+fn subject(snapshot: &Snapshot, request: &Request) -> Result<Option<Subject>> {
+    let context = Context::new(snapshot, request);
+    let mut repositories = Repository::all(&context).collect::<Result<Vec<_>>>()?;
+    repositories.sort_by_key(|repository| (std::cmp::Reverse(repository.stored.text_bytes), repository.name));
+    let mut second_best = None;
+    for repository in repositories.iter().take(SAMPLE / 8) {
+        let rows = repository.rows_starting(b"")?;
+        for number in rows.clone().step_by(rows.len().div_ceil(SAMPLE).max(1)) {
+            let (row, path) = (repository.shard.table.row(number)?, lossy(repository.path(number)?));
+            if !row.is_in_default_revision() || row.traits() != Traits::default() || !row.language().is_code()
+            {
+                continue;
+            }
+            let place = Place { repo: repository.name, path: &path, revision: "" };
+            for symbol in outline(snapshot, request, place)?.symbols.into_iter().filter(is_telling) {
+                let word_count = subwords(symbol.name.as_bytes()).len();
+                let subject = Subject { symbol, path: path.clone(), language: row.language().name() };
+                match word_count {
+                    3 => return Ok(Some(subject)),
+                    2 | 4 => second_best = second_best.or(Some(subject)),
+                    _ => {}
+                }
+            }
+        }
+    }
+    Ok(second_best)
+}
+
+fn is_telling(symbol: &OutlineSymbol) -> bool {
+    let name = symbol.name.as_bytes();
+    [Kind::Function.name(), Kind::Method.name()].contains(&symbol.kind.as_str())
+        && !symbol.is_declaration
+        && name.iter().all(|&byte| is_word_byte(byte))
+        && subwords(name).iter().all(|word| word.len() >= 3)
+}

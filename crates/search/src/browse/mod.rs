@@ -1,0 +1,97 @@
+//! Everything that a front end asks besides a ranked search: files and folders, definitions and
+//! references, completions, and every match of a regex.
+//!
+//! Each function takes a [`Request`](crate::ranked::Request) for the asker's rights and limits and,
+//! where it says so, for the text and the page. What may not be seen is as if it did not exist.
+
+mod definitions;
+mod examples;
+mod file;
+mod grep;
+mod line;
+mod names;
+mod paths;
+mod reader;
+mod references;
+mod repository;
+mod sources;
+mod suggest;
+mod tree;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::definitions::{Definition, Definitions, definitions};
+pub use self::examples::{Example, Examples, examples};
+pub use self::file::{File, Outline, OutlineSymbol, file, outline, raw};
+pub use self::grep::{Grep, GrepEvent, GrepFile, GrepSummary, MOST_CONTEXT, grep};
+pub use self::line::{Line, Mark};
+pub use self::paths::{FoundPath, Paths, paths};
+pub use self::reader::Location;
+pub use self::references::{Reference, ReferenceFile, References, references};
+pub use self::sources::{
+    LeftOut, LeftOutFile, Revision, Revisions, Source, Sources, left_out, revisions, sources,
+};
+pub use self::suggest::{Suggestion, SuggestionKind, Suggestions, suggest};
+pub use self::tree::{Entry, EntryKind, Tree, tree};
+use crate::ranked::context::Context;
+use crate::{MAX_QUERY_BYTES, QueryError};
+
+/// A file or folder. An empty path is the root, and an empty revision is the default one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place<'a> {
+    pub repo: &'a str,
+    pub path: &'a str,
+    pub revision: &'a str,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    #[error("there is no repository named {0:?}")]
+    NoRepository(String),
+    #[error("{repo} has no indexed branch or tag named {revision:?}")]
+    NoRevision { repo: String, revision: String },
+    #[error("{repo} has no {kind} {path:?}")]
+    NoPath { repo: String, kind: &'static str, path: String },
+    #[error("{path} is not in the index: {reason}")]
+    LeftOut { path: String, reason: String },
+    #[error(transparent)]
+    Index(#[from] nearmiss_index::Error),
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whether the whole index answered, and if not why.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Coverage {
+    pub complete: bool,
+    pub warnings: Vec<String>,
+}
+
+impl Coverage {
+    fn of(context: &Context) -> Self {
+        let warnings = context.warnings();
+        Self { complete: warnings.is_empty(), warnings }
+    }
+
+    pub fn warn(&mut self, warning: &str) {
+        self.warnings.push(warning.to_owned());
+        self.complete = false;
+    }
+}
+
+fn within_limit(query: &str) -> Result<&str, QueryError> {
+    if query.len() > MAX_QUERY_BYTES { Err(QueryError::TooLong(query.len())) } else { Ok(query) }
+}
+
+/// A name or a path as it was typed or pasted.
+fn typed(query: &str) -> Result<&str, QueryError> {
+    let typed = within_limit(query)?.trim_start_matches('\u{feff}').trim();
+    if typed.is_empty() { Err(QueryError::Empty) } else { Ok(typed) }
+}
+
+fn lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}

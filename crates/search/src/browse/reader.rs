@@ -1,0 +1,119 @@
+//! Where somebody is reading, which decides the revision that is searched there and what comes first.
+
+use bstr::ByteSlice;
+use nearmiss_index::Result;
+use nearmiss_index::table::file_name;
+use nearmiss_lang::Language;
+use serde::{Deserialize, Serialize};
+
+use super::repository::Repository;
+use super::{Place, lossy};
+use crate::ranked::context::{Context, Piece};
+use crate::ranked::scope::Scope;
+use crate::ranked::score;
+
+pub struct Reader<'a> {
+    pub context: &'a Context<'a>,
+    /// The default revisions of all that may be seen.
+    pub scope: Scope<'a>,
+    home: Option<Repository<'a>>,
+    path: &'a [u8],
+    language: Option<Language>,
+}
+
+/// A file that the reader may see.
+#[derive(Clone, Copy)]
+pub struct Sighting<'a> {
+    pub piece: Piece<'a>,
+    pub blob: u32,
+    pub points: f32,
+    pub path: &'a [u8],
+    repo: &'a str,
+    language: Language,
+    is_home: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Location {
+    pub repo: String,
+    pub path: String,
+    /// Only if it is not the default one.
+    pub revision: Option<String>,
+    pub language: String,
+}
+
+impl<'a> Reader<'a> {
+    /// With an empty `repo` the reader is nowhere.
+    pub fn new(context: &'a Context<'a>, place: Place<'a>) -> super::Result<Self> {
+        let home = (!place.repo.is_empty()).then(|| Repository::of(context, place)).transpose()?;
+        let language = home
+            .as_ref()
+            .and_then(|home| Some(home.shard.table.row(home.find(place.path).ok()?).ok()?.language()));
+        Ok(Self { context, scope: Scope::new(context, &[]), home, path: place.path.as_bytes(), language })
+    }
+
+    /// Visits the files that have this content. Nearness counts `weight` times in their points.
+    pub fn sightings(
+        &self,
+        piece: &Piece<'a>,
+        blob: u32,
+        weight: f32,
+        mut visit: impl FnMut(Sighting<'a>),
+    ) -> Result<()> {
+        for &number in piece.part.rows_of(blob)? {
+            let row = piece.part.table.row(number)?;
+            let is_in =
+                |home: &&Repository| home.shard_number == piece.shard && home.stored.rows.contains(&number);
+            let home = self.home.as_ref().filter(is_in);
+            let is_seen = match home {
+                Some(home) if home.revision > 0 => home.holds(row)?,
+                _ => self.scope.admits(piece, number, row)?,
+            };
+            if is_seen {
+                let path = &piece.part.table.path(number)?[self.context.folder().len()..];
+                let nearness = home.map_or(0.0, |_| self.nearness_at_home(path))
+                    + if self.language == Some(row.language()) { 1.5 } else { 0.0 };
+                visit(Sighting {
+                    piece: *piece,
+                    blob,
+                    points: score::file(row) + weight * nearness,
+                    path,
+                    repo: self.context.source(piece.shard, row.source).name,
+                    language: row.language(),
+                    is_home: home.is_some(),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Within a repository it varies by less than a definition is above a declaration.
+    fn nearness_at_home(&self, path: &[u8]) -> f32 {
+        let shared = path.iter().zip(self.path).take_while(|(a, b)| a == b).count();
+        let shared_folders = path[..shared].find_iter("/").count().min(4);
+        let is_beside = [path, self.path].iter().all(|path| shared >= path.len() - file_name(path).len());
+        let steps = u8::from(is_beside && !self.path.is_empty()) + u8::from(path == self.path);
+        6.0 + 0.25 * shared_folders as f32 + f32::from(steps)
+    }
+
+    pub fn locate(&self, sighting: &Sighting) -> Location {
+        let home = self.home.as_ref().filter(|home| sighting.is_home && home.revision > 0);
+        Location {
+            repo: sighting.repo.to_owned(),
+            path: lossy(sighting.path),
+            revision: home.and_then(Repository::revision_name),
+            language: sighting.language.name().to_owned(),
+        }
+    }
+}
+
+impl Sighting<'_> {
+    /// Best first, and the same whatever the layout of the index.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        other
+            .points
+            .total_cmp(&self.points)
+            .then_with(|| (self.repo, self.path).cmp(&(other.repo, other.path)))
+    }
+}

@@ -1,0 +1,171 @@
+//! Where a name is used: wherever it stands as a whole word, in comments and strings too.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use nearmiss_index::text::words::MAX_TERM;
+use nearmiss_index::{BitSet, Part, Snapshot};
+use nearmiss_lang::identifier::{is_word_byte, key};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::definitions::split_qualified;
+use super::line::Line;
+use super::names::Names;
+use super::reader::{Location, Reader, Sighting};
+use super::{Coverage, Place, Result, typed};
+use crate::exact::Pattern;
+use crate::ranked::Request;
+use crate::ranked::context::Context;
+use crate::ranked::passage::Passage;
+
+/// Enough that the reader's own file comes first even if it is a test.
+const NEARNESS: f32 = 5.0;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct References {
+    pub typed: String,
+    /// What was looked up: `typed`, or if that is nowhere its last part or the nearest name.
+    pub name: String,
+    pub total_files: usize,
+    pub has_more: bool,
+    #[serde(flatten)]
+    pub coverage: Coverage,
+    pub files: Vec<ReferenceFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct ReferenceFile {
+    #[serde(flatten)]
+    pub location: Location,
+    /// How many lines hold the name, which may be more than are returned.
+    pub line_count: usize,
+    pub lines: Vec<Reference>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Reference {
+    #[serde(flatten)]
+    pub line: Line,
+    pub is_definition: bool,
+}
+
+/// The files that hold a name, best first.
+struct Uses<'a> {
+    name: String,
+    files: Vec<Sighting<'a>>,
+    /// For each part, the blocks that may hold it.
+    blocks: Vec<Option<BitSet>>,
+}
+
+/// The request's page of the files that use its query, those near `reader` first, with up to
+/// `most_lines` of each.
+pub fn references(
+    snapshot: &Snapshot,
+    request: &Request,
+    reader: Place,
+    most_lines: usize,
+) -> Result<References> {
+    let (typed, context) = (typed(request.query)?, Context::new(snapshot, request));
+    let reader = Reader::new(&context, reader)?;
+    let (mut uses, (_, last)) = (Uses::find(&reader, typed), split_qualified(typed));
+    if uses.files.is_empty() && last != typed {
+        uses = Uses::find(&reader, last);
+    }
+    let names = Names { context: &context, scope: &reader.scope, must_be_defined: false, limit: 1 };
+    if uses.files.is_empty()
+        && let Some(nearest) = names.nearest(last).pop()
+    {
+        uses = Uses::find(&reader, &nearest.spelling);
+    }
+    let page = uses.files.par_iter().skip(request.offset).take(request.limit);
+    let files = page.filter_map(|file| uses.read(&reader, file, most_lines)).collect();
+    Ok(References {
+        typed: typed.to_owned(),
+        total_files: uses.files.len(),
+        has_more: uses.files.len() > request.offset.saturating_add(request.limit),
+        name: uses.name,
+        coverage: Coverage::of(&context),
+        files,
+    })
+}
+
+impl<'a> Uses<'a> {
+    fn find(reader: &Reader<'a>, name: &str) -> Self {
+        // Such a name's postings are exact, so its files can be counted without reading them.
+        let is_term =
+            name.len() < MAX_TERM && name.bytes().all(is_word_byte) && !key(name.as_bytes()).is_empty();
+        let plan = Pattern { texts: &[name.to_owned()], is_literal: true, ..Pattern::default() }.plan();
+        let found = reader.context.on_each_piece(&reader.scope, |piece| {
+            let segment = &piece.part.segment;
+            let blocks = if is_term { blocks_of_term(piece.part, name)? } else { plan.candidates(segment)? };
+            let (mut files, mut previous) = (Vec::new(), None);
+            for block in blocks.iter() {
+                let blob = segment.block(block)?.blob;
+                if previous.replace(blob) != Some(blob) {
+                    reader.sightings(piece, blob, NEARNESS, |file| files.push(file))?;
+                }
+            }
+            Ok((files, Some(blocks)))
+        });
+        let (files, blocks): (Vec<_>, _) = found.into_iter().unzip();
+        let mut uses = Self { name: name.to_owned(), files: files.concat(), blocks };
+        if !is_term {
+            let is_used =
+                |file: &Sighting| uses.read(reader, file, 0).is_some_and(|file| file.line_count > 0);
+            uses.files = uses.files.par_iter().copied().filter(is_used).collect();
+        }
+        uses.files.sort_unstable_by(Sighting::order);
+        uses
+    }
+
+    fn read(&self, reader: &Reader, file: &Sighting, most_lines: usize) -> Option<ReferenceFile> {
+        let (part, blocks) = (file.piece.part, self.blocks[file.piece.number].as_ref()?);
+        let mut found = ReferenceFile { location: reader.locate(file), line_count: 0, lines: Vec::new() };
+        let mut read_block = |block: u32| {
+            let (passage, symbols) = (Passage::of_block(part, block)?, part.symbols_in(block)?);
+            for (number, span) in passage.lines(1..=u32::MAX) {
+                let line = passage.get(&span).unwrap_or_default();
+                let matches = whole_words(line, self.name.as_bytes());
+                found.line_count += usize::from(!matches.is_empty());
+                if !matches.is_empty() && found.lines.len() < most_lines {
+                    let mut here = symbols.iter().filter(|it| it.line == number && !it.is_declaration);
+                    let is_definition = here.any(|symbol| passage.name_of(symbol) == self.name.as_bytes());
+                    found.lines.push(Reference { line: Line::short(number, line, &matches), is_definition });
+                }
+            }
+            Ok(())
+        };
+        let all = reader.context.tolerate(part.segment.blob(file.blob))?.blocks;
+        for block in all.filter(|&block| blocks.contains(block)) {
+            if reader.context.must_stop() {
+                return None;
+            }
+            reader.context.tolerate(read_block(block))?;
+        }
+        Some(found)
+    }
+}
+
+fn blocks_of_term(part: &Part, name: &str) -> nearmiss_index::Result<BitSet> {
+    let (vocabulary, mut term) = (part.segment.vocabulary(), None);
+    vocabulary.spellings(&key(name.as_bytes()), |view| {
+        term = term.or((view.spelling == name.as_bytes()).then_some(view.term));
+    })?;
+    let mut blocks = BitSet::empty(part.segment.block_count());
+    if let Some(term) = term {
+        vocabulary.postings(term)?.add_to(&mut blocks);
+    }
+    Ok(blocks)
+}
+
+fn whole_words(line: &[u8], name: &[u8]) -> Vec<Range<usize>> {
+    let is_inside_word = |at: usize| {
+        at > 0 && line.get(at - 1..=at).is_some_and(|pair| pair.iter().all(|&byte| is_word_byte(byte)))
+    };
+    let places = line.find_iter(name).map(|start| start..start + name.len());
+    places.filter(|place| !is_inside_word(place.start) && !is_inside_word(place.end)).collect()
+}

@@ -1,0 +1,179 @@
+//! Completions of the word that is being typed.
+
+use std::collections::BTreeSet;
+
+use nearmiss_index::Snapshot;
+use nearmiss_lang::Language;
+use nearmiss_lang::identifier::{MAX_EDITS, edit_distance, is_word_byte, key};
+use serde::{Deserialize, Serialize};
+
+use super::file::TRAITS;
+use super::names::{Name, Names};
+use super::repository::Repository;
+use super::{Result, within_limit};
+use crate::query::{Query, filter};
+use crate::ranked::Request;
+use crate::ranked::context::Context;
+use crate::ranked::scope::Scope;
+
+const FILTERS: [(&str, &str); 8] = [
+    ("repo:", "repositories whose name matches a regex"),
+    ("path:", "paths that hold a text or match a glob"),
+    ("file:", "paths that match a regex"),
+    ("lang:", "files in a language"),
+    ("sym:", "definitions of a name"),
+    ("rev:", "a branch or tag; * for all"),
+    ("is:", "test, vendored or generated files"),
+    ("case:", "whether case matters"),
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Suggestions {
+    /// A suggestion replaces the query from here on. It counts UTF-16 units, as browsers and editors do.
+    pub start: usize,
+    pub suggestions: Vec<Suggestion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Suggestion {
+    pub text: String,
+    pub kind: SuggestionKind,
+    /// What a name is defined as, or what a filter does.
+    pub detail: Option<String>,
+    /// It takes what was typed for a mistake.
+    pub is_correction: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum SuggestionKind {
+    Identifier,
+    Filter,
+    Repo,
+    Language,
+    Revision,
+    Value,
+}
+
+/// Up to the request's limit of completions of its query's last word, within the filters before it.
+pub fn suggest(snapshot: &Snapshot, request: &Request) -> Result<Suggestions> {
+    let (query, context) = (within_limit(request.query)?, Context::new(snapshot, request));
+    let word = query.rsplit(char::is_whitespace).next().unwrap_or_default().trim_start_matches(['(', '-']);
+    let clause = Query::parse(&query[..query.len() - word.len()]).ok().and_then(|mut it| it.clauses.pop());
+    let filters = clause.map(|clause| clause.filters).unwrap_or_default();
+    let scope = Scope::new(&context, &filters);
+    let names = Names { context: &context, scope: &scope, must_be_defined: false, limit: request.limit };
+
+    let filter = word.split_once(':').and_then(|(prefix, value)| Some((filter::Name::of(prefix)?, value)));
+    let (replaced, mut suggestions) = match filter {
+        Some((filter::Name::Symbol, value)) => identifiers(Names { must_be_defined: true, ..names }, value),
+        Some((name, value)) => (value, values(&context, name, value)?),
+        None => {
+            let (replaced, mut found) = identifiers(names, word);
+            let is_begun = |(name, _): &&(&str, &str)| word.len() >= 2 && name.starts_with(word);
+            let filters = FILTERS.iter().filter(is_begun).map(|&(name, meaning)| Suggestion {
+                text: name.to_owned(),
+                kind: SuggestionKind::Filter,
+                detail: Some(meaning.to_owned()),
+                is_correction: false,
+            });
+            found.splice(..0, filters);
+            (replaced, found)
+        }
+    };
+    suggestions.truncate(request.limit);
+    Ok(Suggestions { start: query[..query.len() - replaced.len()].encode_utf16().count(), suggestions })
+}
+
+/// Completes the name that `word` ends with, and says which that is.
+fn identifiers<'w>(names: Names, word: &'w str) -> (&'w str, Vec<Suggestion>) {
+    let typed = &word[word.len() - word.bytes().rev().take_while(|&byte| is_word_byte(byte)).count()..];
+    if key(typed.as_bytes()).len() < 2 {
+        return (typed, Vec::new());
+    }
+    let mut found = names.starting_with(typed);
+    let is_correction = found.is_empty();
+    if is_correction {
+        found = names.nearest(typed);
+        let longer = names.nearly_starting_with(typed);
+        let is_new = |name: &Name| found.iter().all(|other| other.spelling != name.spelling);
+        found.extend(longer.into_iter().filter(is_new).collect::<Vec<_>>());
+    }
+    let suggestions = found.into_iter().map(|name| Suggestion {
+        text: name.spelling,
+        kind: SuggestionKind::Identifier,
+        detail: name.kind.map(|kind| kind.name().to_owned()),
+        is_correction,
+    });
+    (typed, suggestions.collect())
+}
+
+fn values(context: &Context, filter: filter::Name, typed: &str) -> Result<Vec<Suggestion>> {
+    let (kind, known): (_, BTreeSet<String>) = match filter {
+        filter::Name::Repo => {
+            let names = context.sources.iter().flatten().flatten();
+            (SuggestionKind::Repo, names.map(|source| source.name.to_owned()).collect())
+        }
+        filter::Name::Language => (SuggestionKind::Language, languages(context)?),
+        filter::Name::Revision | filter::Name::Branch => {
+            let all = Repository::all(context).collect::<Result<Vec<_>>>()?;
+            let revisions = all.into_iter().flat_map(|repository| repository.details.revisions);
+            (SuggestionKind::Revision, revisions.map(|revision| revision.name).collect())
+        }
+        filter::Name::Is => (SuggestionKind::Value, TRAITS.map(|(name, _)| name.to_owned()).into()),
+        filter::Name::Case => (SuggestionKind::Value, ["yes", "no", "auto"].map(str::to_owned).into()),
+        _ => return Ok(Vec::new()),
+    };
+    let typed = typed.trim_matches(['"', '^', '$']).replace('\\', "").to_lowercase();
+    let mut found: Vec<_> =
+        known.iter().filter_map(|value| Some((remoteness(&typed, value)?, value))).collect();
+    found.sort_by_key(|(remoteness, _)| *remoteness);
+    let suggestions = found.into_iter().map(|(remoteness, value)| {
+        let text = match kind {
+            SuggestionKind::Repo => regex_syntax::escape(value).replace("\\-", "-").replace('@', "\\x40"),
+            SuggestionKind::Revision => globset::escape(value),
+            _ => value.replace(' ', "-"),
+        };
+        let text = if text.contains(char::is_whitespace) { format!("\"{text}\"") } else { text };
+        Suggestion { text, kind, detail: None, is_correction: remoteness > IS_INSIDE }
+    });
+    Ok(suggestions.collect())
+}
+
+const IS_INSIDE: u8 = 2;
+
+/// Lower is better: the start of the value, the start of a part of it, anywhere in it, a near miss.
+fn remoteness(typed: &str, value: &str) -> Option<u8> {
+    let value = value.to_lowercase();
+    let parts = || value.split('/').chain([value.as_str()]);
+    let edits = MAX_EDITS.min(u8::try_from(typed.len() / 3).unwrap_or(MAX_EDITS));
+    let distance = |part: &str| {
+        let start = &part.as_bytes()[..part.len().min(typed.len())];
+        edit_distance(typed.as_bytes(), part.as_bytes(), edits).or(edit_distance(
+            typed.as_bytes(),
+            start,
+            edits / 2,
+        ))
+    };
+    match value.find(typed) {
+        Some(0) => Some(0),
+        Some(_) if parts().any(|part| part.starts_with(typed)) => Some(1),
+        Some(_) => Some(IS_INSIDE),
+        None => parts().filter_map(distance).min().map(|edits| IS_INSIDE + edits),
+    }
+}
+
+fn languages(context: &Context) -> Result<BTreeSet<String>> {
+    let mut is_used = vec![false; Language::all().count()];
+    for repository in Repository::all(context) {
+        let repository = repository?;
+        for row in repository.rows_starting(b"")? {
+            is_used[usize::from(repository.shard.table.row(row)?.language().id())] = true;
+        }
+    }
+    let used = Language::all().filter(|language| is_used[usize::from(language.id())]);
+    Ok(used.map(|language| language.name().to_lowercase()).collect())
+}

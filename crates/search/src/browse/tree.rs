@@ -1,0 +1,85 @@
+//! What a folder holds.
+
+use bstr::ByteSlice;
+use nearmiss_index::Snapshot;
+use nearmiss_sources::folder::stamp;
+use serde::{Deserialize, Serialize};
+
+use super::repository::Repository;
+use super::{Error, Place, Result, lossy};
+use crate::ranked::Request;
+use crate::ranked::context::Context;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Tree {
+    pub repo: String,
+    pub path: String,
+    pub revision: Option<String>,
+    /// Folders first, and then by name.
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Entry {
+    pub name: String,
+    pub path: String,
+    pub kind: EntryKind,
+    pub size: Option<u32>,
+    pub language: Option<String>,
+    /// Why the index does not hold the text.
+    pub left_out: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum EntryKind {
+    Folder,
+    File,
+}
+
+pub fn tree(snapshot: &Snapshot, request: &Request, place: Place) -> Result<Tree> {
+    let repository = Repository::of(&Context::new(snapshot, request), place)?;
+    let (table, folder) = (&repository.shard.table, repository.spelling_of(place.path)?);
+    let start = if folder.is_empty() { Vec::new() } else { [&folder[..], b"/"].concat() };
+    let (mut rows, mut entries) = (repository.rows_starting(&start)?, Vec::new());
+    while let Some(number) = rows.next() {
+        let (row, path) = (table.row(number)?, repository.path(number)?);
+        if !repository.holds(row)? {
+            continue;
+        }
+        let end = path[start.len()..].find_byte(b'/').map_or(path.len(), |slash| start.len() + slash);
+        let mut entry = Entry {
+            name: lossy(&path[start.len()..end]),
+            path: lossy(&path[..end]),
+            kind: EntryKind::File,
+            size: None,
+            language: None,
+            left_out: None,
+        };
+        if end < path.len() {
+            entry.kind = EntryKind::Folder;
+            rows.start = repository.rows_starting(&path[..=end])?.end;
+        } else if let Some((part, blob)) = row.blob().and_then(|blob| repository.shard.locate(blob)) {
+            entry.size = Some(part.segment.blob(blob)?.text_length);
+            entry.language = Some(row.language().name().to_owned());
+        } else {
+            entry.left_out = table.reason_left_out(row)?.map(str::to_owned);
+            entry.kind =
+                if *table.stamp(number)? == stamp::FOLDER { EntryKind::Folder } else { EntryKind::File };
+        }
+        entries.push(entry);
+    }
+    if entries.is_empty() && !folder.is_empty() {
+        let row = repository.find(place.path).and_then(|number| Ok(table.row(number)?));
+        return Err(match row.ok().map(|row| table.reason_left_out(row)).transpose()?.flatten() {
+            Some(reason) => Error::LeftOut { path: lossy(&folder), reason: reason.to_owned() },
+            None => repository.lacks("folder", place.path),
+        });
+    }
+    entries.sort_by_cached_key(|entry| (entry.kind, entry.name.to_lowercase()));
+    let revision = repository.revision_name();
+    Ok(Tree { repo: repository.name.to_owned(), path: lossy(&folder), revision, entries })
+}
