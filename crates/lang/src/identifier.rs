@@ -18,7 +18,21 @@ pub fn key_bytes(spelling: &[u8]) -> impl Iterator<Item = u8> + '_ {
 }
 
 pub fn key(spelling: &[u8]) -> Vec<u8> {
-    key_bytes(spelling).collect()
+    let mut key = Vec::new();
+    write_key(spelling, &mut key);
+    key
+}
+
+/// Replaces `key` with the spelling's key. Separators fall unpredictably, so this does not branch on them.
+#[inline]
+pub fn write_key(spelling: &[u8], key: &mut Vec<u8>) {
+    key.resize(spelling.len(), 0);
+    let mut length = 0;
+    for &byte in spelling {
+        key[length] = byte.to_ascii_lowercase();
+        length += usize::from((byte != b'_') & (byte != b'-'));
+    }
+    key.truncate(length);
 }
 
 /// A hash that is stored on disk, so it must never change (FNV-1a, then mixed).
@@ -79,16 +93,40 @@ impl Signature {
         (self.0 ^ other.0).count_ones() <= tolerance
     }
 
-    /// Visits the place of each of `signatures` that is within `tolerance` of this one.
-    pub fn find_within(self, signatures: &[u32], tolerance: u32, mut visit: impl FnMut(usize)) {
+    /// The places of the `signatures` that are within `tolerance` of this one.
+    pub fn find_within(self, signatures: &[u32], tolerance: u32) -> Vec<u32> {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
+            #[target_feature(enable = "avx2,popcnt")]
+            fn scan(wanted: Signature, signatures: &[u32], tolerance: u32) -> Vec<u32> {
+                wanted.scan(signatures, tolerance)
+            }
+            #[allow(unsafe_code)]
+            // SAFETY: the processor has just been seen to have these SIMD instructions.
+            return unsafe { scan(self, signatures, tolerance) };
+        }
+        self.scan(signatures, tolerance)
+    }
+
+    #[inline(always)]
+    fn scan(self, signatures: &[u32], tolerance: u32) -> Vec<u32> {
         const GROUP: usize = 32;
-        let is_close = |&bits: &u32| self.is_within(Self(bits), tolerance);
-        for (start, group) in (0..).step_by(GROUP).zip(signatures.chunks(GROUP)) {
-            // Without an early exit this compiles to SIMD, and nearly every group fails it.
-            if group.iter().fold(false, |any, bits| any | is_close(bits)) {
-                (start..).zip(group).filter(|(_, bits)| is_close(bits)).for_each(|(at, _)| visit(at));
+        let mut places = Vec::new();
+        let (groups, rest) = signatures.as_chunks::<GROUP>();
+        for (start, group) in (0..).step_by(GROUP).zip(groups) {
+            // Without an early exit this compiles to SIMD, and nearly every group ends with no bit set.
+            let mut close = 0_u32;
+            for (bit, &other) in group.iter().enumerate() {
+                close |= u32::from(self.is_within(Self(other), tolerance)) << bit;
+            }
+            while close != 0 {
+                places.push(start + close.trailing_zeros());
+                close &= close - 1;
             }
         }
+        let last = ((groups.len() * GROUP) as u32..).zip(rest);
+        places.extend(last.filter(|(_, other)| self.is_within(Self(**other), tolerance)).map(|(at, _)| at));
+        places
     }
 }
 

@@ -13,9 +13,9 @@ use bytemuck::{Pod, Zeroable};
 
 pub use self::gram_table::GramTable;
 pub use self::vocabulary::{Term, TermView, Vocabulary};
-use crate::Result;
 use crate::container::{Container, partition_point};
 use crate::text::UTF8_MARK;
+use crate::{BitSet, Result};
 
 /// The BLAKE3 of a file's bytes: a blob's identity.
 pub type BlobHash = [u8; 32];
@@ -137,6 +137,17 @@ impl Segment {
     pub fn find_block(&self, blob: &Blob, starts_by_then: impl Fn(&BlockRecord) -> bool) -> Result<u32> {
         let after = partition_point(blob.blocks.clone(), |block| Ok(starts_by_then(self.block(block)?)))?;
         Ok(after.saturating_sub(1).max(blob.blocks.start))
+    }
+
+    /// All blocks of the blobs that have any of `blocks`.
+    pub fn whole_blobs(&self, blocks: &BitSet) -> Result<BitSet> {
+        let mut whole = BitSet::empty(self.block_count());
+        for block in blocks.iter() {
+            if !whole.contains(block) {
+                self.blob(self.block(block)?.blob)?.blocks.for_each(|block| whole.insert(block));
+            }
+        }
+        Ok(whole)
     }
 
     pub fn vocabulary(&self) -> Vocabulary<'_> {

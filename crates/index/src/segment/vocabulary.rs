@@ -14,7 +14,10 @@ use crate::text::grams::{self, Class, Gram};
 use crate::text::words::MAX_TERM;
 use crate::{BitSet, Postings, Result, varint};
 
-pub(super) const PAGE_TERMS: u32 = 64;
+pub(super) const PAGE_TERMS: u32 = 32;
+
+/// Terms are copied in chunks of this size, and the last page is followed by one of padding.
+pub(super) const CHUNK: usize = 32;
 
 /// Stands after a key's last byte, so that grams can tell a suffix and find one or two bytes.
 pub(super) const KEY_END: Class = 0;
@@ -139,7 +142,7 @@ impl<'a> Vocabulary<'a> {
         let mut pages = BitSet::full(self.page_count());
         for (count, grams) in required {
             // Reading a page costs about as much as decoding this many postings.
-            const POSTINGS_A_PAGE: u64 = 300;
+            const POSTINGS_A_PAGE: u64 = 100;
             if count > u64::from(pages.count()) * POSTINGS_A_PAGE {
                 break;
             }
@@ -164,22 +167,20 @@ impl<'a> Vocabulary<'a> {
             let (&start, &end) = self.file.pair(sections::LENGTHS, length as u32)?;
             let tolerance = Signature::tolerance(edits, length.abs_diff(key.len()));
             let signatures = self.file.slice(sections::SIGNATURES, start..end)?;
-            Signature::of(key).find_within(signatures, tolerance, |at| places.push(start + at as u32));
+            places.extend(Signature::of(key).find_within(signatures, tolerance).iter().map(|at| start + at));
         }
         let suspects = places.into_iter().map(|at| self.file.get(sections::SIGNATURE_TERMS, at).copied());
         let mut suspects = suspects.collect::<Result<Vec<u32>>>()?;
         suspects.sort_unstable();
 
-        let mut found = Vec::new();
+        let (mut found, mut other) = (Vec::new(), Vec::new());
         for on_page in suspects.chunk_by(|a, b| a / PAGE_TERMS == b / PAGE_TERMS) {
             let page = on_page[0] / PAGE_TERMS;
             let (mut number, mut ahead) = (page * PAGE_TERMS, on_page);
-            let mut other = Vec::new();
             self.scan_page_while(page, |view| {
                 if number == ahead[0] {
                     ahead = &ahead[1..];
-                    other.clear();
-                    other.extend(key_bytes(view.spelling));
+                    identifier::write_key(view.spelling, &mut other);
                     if accepts(&other) {
                         found.push((page, other.clone()));
                     }
@@ -214,18 +215,22 @@ impl<'a> Vocabulary<'a> {
     #[inline]
     fn scan_page_while(&self, page: u32, mut visit: impl FnMut(TermView) -> bool) -> Result<bool> {
         let (record, next) = self.file.pair(sections::PAGES, page)?;
-        let mut bytes = self.file.slice(sections::TERMS, record.terms_start..next.terms_start)?;
+        let mut bytes = self
+            .file
+            .slice(sections::TERMS, record.terms_start..next.terms_start.saturating_add(CHUNK as u32))?;
         let mut spelling = [0; 2 * (MAX_TERM + 1)];
         let (mut single_block, mut postings_start) = (0, record.postings_start);
         let mut scan = || {
-            while let [shared, length, rest @ ..] = bytes {
+            while let [shared, length, rest @ ..] = bytes
+                && bytes.len() > CHUNK
+            {
                 let (shared, length) = (usize::from(*shared), usize::from(*length));
                 // A copy of a fixed size is much quicker than a call to memcpy.
-                match rest.first_chunk::<32>() {
-                    Some(chunk) if length <= 32 => spelling[shared..shared + 32].copy_from_slice(chunk),
-                    _ => spelling[shared..shared + length].copy_from_slice(rest.get(..length)?),
+                spelling[shared..shared + CHUNK].copy_from_slice(rest.first_chunk::<CHUNK>()?);
+                if length > CHUNK {
+                    spelling[shared..shared + length].copy_from_slice(rest.get(..length)?);
                 }
-                bytes = &rest[length..];
+                bytes = rest.get(length..)?;
                 let header = varint::read(&mut bytes)?;
                 let term = if header & 1 == 1 {
                     single_block = varint::apply_step(single_block, header >> 1);

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
-use nearmiss_lang::identifier::{key_bytes, stable_hash};
+use nearmiss_lang::identifier::{Signature, key_bytes, stable_hash};
 use nearmiss_lang::{Language, Traits};
 
 pub use self::model::{
@@ -32,7 +32,9 @@ mod sections {
     pub const PATHS: Section<u8> = Section::number(6);
     pub const NAME_SIGNATURES: Section<u32> = Section::number(7);
     pub const STAMPS: Section<Stamp> = Section::number(8);
-    pub const COUNT: usize = 9;
+    /// The rows' own, again, packed tightly for scanning.
+    pub const STEM_HASHES: Section<u32> = Section::number(9);
+    pub const COUNT: usize = 10;
 }
 
 #[repr(C)]
@@ -182,8 +184,7 @@ impl FileTable {
 
     /// The rows that have this [`stem_hash`].
     pub fn rows_with_stem(&self, hash: u32) -> Result<Vec<u32>> {
-        let rows = self.file.slice(sections::ROWS, 0..self.row_count())?;
-        Ok((0..).zip(rows).filter(|(_, row)| row.stem_hash == hash).map(|(number, _)| number).collect())
+        Ok(Signature(hash).find_within(self.file.all(sections::STEM_HASHES)?, 0))
     }
 
     /// Visits the rows whose path holds `needle`, in order.

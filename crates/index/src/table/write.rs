@@ -81,6 +81,10 @@ pub(crate) fn write(
     out.section(sections::PATHS, &paths)?;
     out.section(sections::NAME_SIGNATURES, &signatures)?;
     out.section(sections::STAMPS, &files().map(|file| file.stamp).collect::<Vec<_>>())?;
+    out.section(
+        sections::STEM_HASHES,
+        &rows[..rows.len() - 1].iter().map(|row| row.stem_hash).collect::<Vec<_>>(),
+    )?;
     out.finish()
 }
 

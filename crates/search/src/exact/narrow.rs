@@ -11,9 +11,9 @@ use super::plan::Need;
 use super::word::WordPattern;
 
 /// Rough costs, in nanoseconds.
-const BLOCK_COST: u64 = 5000;
-const PAGE_COST: u64 = 1500;
-const POSTING_COST: u64 = 3;
+const BLOCK_COST: u64 = 4000;
+const PAGE_COST: u64 = 800;
+const POSTING_COST: u64 = 5;
 const LOOKUP_COST: u64 = 10_000;
 
 /// Below this, a word rules out too little to pay for more than a glance at the vocabulary.
@@ -22,7 +22,11 @@ const TELLING_BITS: f32 = 10.0;
 impl Plan {
     /// The blocks in which a match may lie. For a pattern that spans lines they are whole blobs.
     pub fn candidates(&self, segment: &Segment) -> Result<BitSet> {
-        let mut blocks = BitSet::full(segment.block_count());
+        self.candidates_among(segment, BitSet::full(segment.block_count()))
+    }
+
+    /// The fewer `blocks` there are, the less of the index is worth reading.
+    pub(crate) fn candidates_among(&self, segment: &Segment, mut blocks: BitSet) -> Result<BitSet> {
         Narrower { segment, spans_lines: self.spans_lines, spent: 0 }.narrow(&self.need, &mut blocks)?;
         Ok(blocks)
     }
@@ -100,7 +104,8 @@ impl Narrower<'_> {
         } else {
             count * POSTING_COST
         };
-        if cost > scan_cost(blocks) / 2 {
+        // Neighbouring grams go together, so one rules out far less than its rarity suggests.
+        if cost > scan_cost(blocks) / 6 {
             return Ok(());
         }
         self.spent += cost + LOOKUP_COST;
@@ -132,18 +137,8 @@ impl Narrower<'_> {
         self.keep(holding, blocks)
     }
 
-    fn keep(&self, mut holding: BitSet, blocks: &mut BitSet) -> Result<()> {
-        if self.spans_lines {
-            let mut covered = 0;
-            for block in holding.clone().iter() {
-                if block >= covered {
-                    let whole = self.segment.blob(self.segment.block(block)?.blob)?.blocks;
-                    covered = whole.end;
-                    whole.for_each(|block| holding.insert(block));
-                }
-            }
-        }
-        blocks.intersect(&holding);
+    fn keep(&self, holding: BitSet, blocks: &mut BitSet) -> Result<()> {
+        blocks.intersect(&if self.spans_lines { self.segment.whole_blobs(&holding)? } else { holding });
         Ok(())
     }
 }

@@ -82,6 +82,13 @@ impl Need {
         }
     }
 
+    pub fn size(&self) -> usize {
+        match self {
+            Self::All(needs) | Self::Any(needs) => 1 + needs.iter().map(Self::size).sum::<usize>(),
+            Self::Gram(_) | Self::Word(_) => 1,
+        }
+    }
+
     fn without_words(self) -> Self {
         match self {
             Self::All(needs) => Self::all(needs.into_iter().map(Self::without_words)),
@@ -125,6 +132,10 @@ impl Need {
     /// Only a window that is sure to reach outside a word has been indexed.
     fn of_window(window: &[ByteSet]) -> Option<Self> {
         window.iter().find(|set| set.is_outside_word())?;
+        // The finer grams of bytes beyond ASCII say the same, from far shorter lists.
+        if window.len() > 1 && window.iter().all(|set| set.only().is_some_and(|byte| !byte.is_ascii())) {
+            return None;
+        }
         let mut spellings: Vec<Vec<Class>> = vec![Vec::new()];
         for classes in window.iter().map(ByteSet::classes) {
             if spellings.len() * classes.len() > MOST_GRAMS {

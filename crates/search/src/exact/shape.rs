@@ -11,8 +11,12 @@ use super::plan::Need;
 
 /// Past this many ways of matching, a choice is planned apart from its neighbours.
 const MOST_SHAPES: usize = 16;
+/// Up to this many items may be written out, however many of them are copies.
+const SMALL_PLAN: usize = 2048;
 /// A repetition is written out up to this many items.
 const LONGEST_REPEAT: usize = 64;
+/// Each count of a short repetition, such as `\d{1,3}`, is a way of matching.
+const MOST_WRITTEN_OUT: usize = 4;
 /// A class with up to this many characters beyond ASCII has them spelled out.
 const MOST_SPELLED: usize = 4;
 
@@ -76,9 +80,7 @@ impl Shaper {
             HirKind::Look(look) => vec![edge(*look).into_iter().collect()],
             HirKind::Repetition(repetition) => self.repetition(repetition),
             HirKind::Capture(capture) => self.shapes(&capture.sub),
-            HirKind::Concat(parts) => {
-                parts.iter().fold(vec![Vec::new()], |heads, part| concat(heads, self.shapes(part)))
-            }
+            HirKind::Concat(parts) => concat(parts.iter().map(|part| self.shapes(part))),
             HirKind::Alternation(choices) => choices.iter().flat_map(|choice| self.shapes(choice)).collect(),
         }
     }
@@ -136,34 +138,54 @@ impl Shaper {
         if once.len() != 1 {
             once = vec![vec![Item::Gap(need_of_shapes(once))]];
         }
-        let written = least.min((LONGEST_REPEAT / once[0].len().max(1)).max(1));
+        if let Some(most) = most.filter(|&most| {
+            most > least && most <= MOST_WRITTEN_OUT && matches!(once[0][..], [Item::Byte(_)])
+        }) {
+            return (least..=most).map(|count| vec![once[0][0].clone(); count]).collect();
+        }
+        let written = least.min((LONGEST_REPEAT / size(&once[0]).max(1)).max(1));
         let copies: Shape = std::iter::repeat_n(&once[0], written).flatten().cloned().collect();
         if Some(written) == most {
             return vec![copies];
         }
         // The text begins with these copies and ends with them. They may be the same ones, but runs
         // are needed one by one, so saying both is sound. Nested, it would double at every level.
-        let tail = if copies.len() <= LONGEST_REPEAT { copies.clone() } else { Vec::new() };
+        let tail = if size(&copies) <= LONGEST_REPEAT { copies.clone() } else { Vec::new() };
         vec![[copies, vec![GAP], tail].concat()]
     }
 }
 
-fn concat(mut heads: Vec<Shape>, mut tails: Vec<Shape>) -> Vec<Shape> {
-    if heads.len() > 1 && tails.len() > 1 && heads.len() * tails.len() > MOST_SHAPES {
-        heads = vec![vec![Item::Gap(need_of_shapes(heads))]];
+/// Joins each way of matching so far to each way of matching the next part. Where that would
+/// multiply too much, what has been read so far is planned on its own.
+fn concat(parts: impl Iterator<Item = Vec<Shape>>) -> Vec<Shape> {
+    let (mut heads, mut heads_size, mut settled) = (vec![Vec::new()], 0, Vec::new());
+    for tails in parts {
+        let tails_size: usize = tails.iter().map(|tail| size(tail)).sum();
+        let joined_size = heads_size * tails.len() + tails_size * heads.len();
+        let has_many = heads.len() > 1 && tails.len() > 1 && heads.len() * tails.len() > MOST_SHAPES;
+        if has_many || joined_size > SMALL_PLAN.max((heads_size + tails_size) * 3 / 2) {
+            settled.push(need_of_shapes(std::mem::replace(&mut heads, tails)));
+            heads_size = tails_size;
+            continue;
+        }
+        if let [tail] = &tails[..] {
+            heads.iter_mut().for_each(|head| head.extend_from_slice(tail));
+        } else {
+            heads = heads
+                .iter()
+                .flat_map(|head| tails.iter().map(move |tail| [&head[..], tail].concat()))
+                .collect();
+        }
+        heads_size = joined_size;
     }
-    // Many choices are written out with a short beginning, but never with a long one.
-    if tails.len() > MOST_SHAPES && heads.iter().any(|head| head.len() > LONGEST_REPEAT) {
-        tails = vec![vec![Item::Gap(need_of_shapes(tails))]];
-    }
-    if heads.len() > MOST_SHAPES && tails.iter().chain(&heads).any(|shape| shape.len() > 4 * LONGEST_REPEAT) {
-        heads = vec![vec![Item::Gap(need_of_shapes(heads))]];
-    }
-    if let [tail] = &tails[..] {
-        heads.iter_mut().for_each(|head| head.extend_from_slice(tail));
+    if settled.is_empty() {
         return heads;
     }
-    heads.iter().flat_map(|head| tails.iter().map(move |tail| [&head[..], tail].concat())).collect()
+    vec![vec![Item::Gap(Need::all(settled.into_iter().chain([need_of_shapes(heads)])))]]
+}
+
+fn size(shape: &[Item]) -> usize {
+    shape.iter().map(|item| if let Item::Gap(need) = item { need.size() } else { 1 }).sum()
 }
 
 /// An ASCII word byte is a Unicode word character too, so a Unicode edge beside one is an ASCII edge.

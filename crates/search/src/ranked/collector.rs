@@ -141,20 +141,9 @@ impl<'a> Collector<'a> {
         let table = &piece.part.table;
         let row = table.row(candidate.row)?;
         let details = table.details(&table.source(row.source)?)?;
-        let revisions: Vec<_> = scope
-            .revisions_of(piece, row)?
-            .into_iter()
-            .filter_map(|place| details.revisions.get(place))
-            .collect();
-        let path = table.path(candidate.row)?;
-        let link = |url: &String| {
-            git::web_url(
-                url,
-                git::ObjectId::from_hex(&revisions.first()?.commit)?,
-                path,
-                Some(finding.line.into()),
-            )
-        };
+        let revisions = scope.revisions_of(piece, row)?;
+        let link =
+            git::link_to(&details, revisions[0], table.path(candidate.row)?, Some(finding.line.into()));
         let round = |points: f32| (points * 100.0).round() / 100.0;
         let parts = finding.score.parts.iter().filter(|_| self.context.request.explains);
         let Copy { repo, path } = self.name(piece.shard, candidate.row)?;
@@ -163,10 +152,13 @@ impl<'a> Collector<'a> {
             named.push(self.name(shard, row)?);
         }
         Ok(Hit {
-            url: details.url.as_ref().and_then(link),
+            url: link,
             repo,
             path,
-            revisions: revisions.iter().map(|revision| revision.name.clone()).collect(),
+            revisions: revisions
+                .iter()
+                .filter_map(|&place| Some(details.revisions.get(place)?.name.clone()))
+                .collect(),
             language: row.language().name().to_owned(),
             score: round(finding.score.total()),
             class: finding.class,

@@ -7,6 +7,7 @@ use nearmiss_lang::identifier::{self, is_word_byte};
 use super::condition::needle_of;
 use super::context::Context;
 use super::needle::Needle;
+use super::readings::all_words::Fit;
 use super::readings::expand::{self, Expansion};
 use super::readings::frames::{self, Location, QualifiedName};
 use super::readings::{Ground, Offer, all_words, message, name, path, qualified, text};
@@ -52,7 +53,7 @@ pub enum Way {
     NameOfWords { has_typo: bool },
     NameWithWords,
     Message,
-    AllWords { has_typo: bool },
+    AllWords(Fit),
 }
 
 /// What a clause ranks files by.
@@ -153,7 +154,7 @@ impl<'a> Subject<'a> {
             (When::Short, vec![Way::NearMiss { edits: 1 }]),
             (When::Short, vec![Way::InsideName { at_joint: false }]),
             (When::Short, vec![Way::NearMiss { edits: 2 }]),
-            (When::Empty, vec![Way::LoosePath, Way::AllWords { has_typo: false }]),
+            (When::Empty, vec![Way::LoosePath, Way::AllWords(Fit::Inside)]),
         ];
         if self.text.starts_with("--") {
             stages.insert(0, (When::Short, vec![Way::Flag]));
@@ -166,7 +167,9 @@ impl<'a> Subject<'a> {
 
     fn text_stages(&self) -> Vec<(When, Vec<Way>)> {
         let is_place = self.qualified.is_some() || self.locations.iter().any(|place| place.is_subject);
-        let loosely = if is_place || self.words.len() >= MESSAGE_WORDS { When::Empty } else { When::Short };
+        let is_few_words =
+            self.words.len() < MESSAGE_WORDS && self.text.split_whitespace().eq(self.words.iter().copied());
+        let loosely = if is_few_words && !is_place { When::Short } else { When::Empty };
         let [exactly, with_typo] = [false, true];
         let mut stages = vec![
             (
@@ -175,7 +178,6 @@ impl<'a> Subject<'a> {
                     Way::Qualified { has_typo: exactly },
                     Way::NameOfWords { has_typo: exactly },
                     Way::Phrase,
-                    Way::Message,
                 ],
             ),
             (
@@ -187,9 +189,14 @@ impl<'a> Subject<'a> {
                 ],
             ),
             (loosely, vec![Way::NameWithWords]),
-            (loosely, vec![Way::AllWords { has_typo: exactly }]),
-            (When::Empty, vec![Way::AllWords { has_typo: with_typo }]),
+            (loosely, vec![Way::AllWords(Fit::Whole)]),
+            (loosely, vec![Way::AllWords(Fit::Inside)]),
+            (When::Empty, vec![Way::AllWords(Fit::Corrected)]),
         ];
+        // A few plain words are a name or a phrase far more often than a message with a value in it.
+        let is_name_like =
+            is_few_words && !self.words.iter().any(|word| identifier::is_number(word.as_bytes()));
+        stages[usize::from(is_name_like)].1.push(Way::Message);
         match self.locations.iter().find(|place| place.is_subject) {
             // A file's name is followed by the text that mentions it. A frame means just the file.
             Some(place) => {
@@ -219,7 +226,7 @@ impl<'a> Subject<'a> {
             Way::LoosePath => !self.locations.is_empty() && self.name.is_none_or(|name| name.edits > 0),
             Way::FileStem => forgives,
             Way::Message => forgives && has_spaces && self.words.len() >= 3,
-            Way::AllWords { has_typo } => !self.words.is_empty() && (forgives || !has_typo),
+            Way::AllWords(fit) => !self.words.is_empty() && (forgives || fit != Fit::Corrected),
             Way::AnyFile | Way::Marked | Way::Flag | Way::Phrase => true,
         }
     }
@@ -294,12 +301,16 @@ impl<'a> Subject<'a> {
                 )
             }
             Way::Message => (message::offer(ground, self.text), format!("the code that prints \"{shown}\"")),
-            Way::AllWords { has_typo } => {
-                let description = format!(
-                    "files with all the words {shown}{}",
-                    if has_typo { ", some mistyped" } else { "" }
-                );
-                (all_words::offer(ground, words, has_typo, minds_case), description)
+            Way::AllWords(fit) => {
+                let how = match fit {
+                    Fit::Whole => "",
+                    Fit::Inside => ", within longer ones too",
+                    Fit::Corrected => ", some mistyped",
+                };
+                (
+                    all_words::offer(ground, words, fit, minds_case),
+                    format!("files with all the words {shown}{how}"),
+                )
             }
         };
         Ok(Offer {

@@ -1,6 +1,6 @@
 //! Sorts a segment's terms and writes the vocabulary's sections.
 
-use nearmiss_lang::identifier::{self, Signature, key_bytes};
+use nearmiss_lang::identifier::{self, Signature};
 use rayon::prelude::*;
 
 use super::inverter::GramInverter;
@@ -8,7 +8,7 @@ use super::log::{BATCH_BLOCKS, PostingLog};
 use super::{Spellings, write_gram_table};
 use crate::container::ContainerWriter;
 use crate::segment::sections;
-use crate::segment::vocabulary::{KEY_END, PAGE_TERMS, PageRecord, key_class};
+use crate::segment::vocabulary::{CHUNK, KEY_END, PAGE_TERMS, PageRecord, key_class};
 use crate::text::grams::{self, GRAM_COUNT, Gram};
 use crate::text::words::MAX_TERM;
 use crate::{Result, postings, varint};
@@ -49,7 +49,10 @@ pub(super) fn write(
     let page_count = pages.len() as u32;
     pages.push(end);
     out.section(sections::PAGES, &pages)?;
-    out.section_from(sections::TERMS, pieces.iter().map(|piece| piece.terms.as_slice()))?;
+    out.section_from(
+        sections::TERMS,
+        pieces.iter().map(|piece| piece.terms.as_slice()).chain([&[0; CHUNK][..]]),
+    )?;
     out.section_from(sections::TERM_POSTINGS, pieces.iter().map(|piece| piece.postings.as_slice()))?;
     write_gram_table(out, sections::KEY_GRAMS, key_grams, page_count)?;
 
@@ -126,8 +129,7 @@ impl Piece {
         let mut is_signed = before.is_some_and(|spelling| !identifier::is_number(spelling));
         let mut key = Vec::new();
         for (index, spelling) in (0..).zip(spellings) {
-            key.clear();
-            key.extend(key_bytes(spelling));
+            identifier::write_key(spelling, &mut key);
             let shared = previous.iter().zip(&key).take_while(|(a, b)| a == b).count();
             is_signed &= shared == key.len() && shared == previous.len();
             if !is_signed && !key.is_empty() && !identifier::is_number(spelling) {

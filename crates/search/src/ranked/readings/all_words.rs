@@ -16,12 +16,23 @@ const MOST_WORDS: usize = 16;
 /// For words on one line; it falls by a point each time their spread doubles.
 const TOGETHER: f32 = 10.0;
 
+/// How a word must stand in a file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fit {
+    Whole,
+    /// It may be part of a longer word.
+    Inside,
+    /// Its near miss stands for it, if it is nowhere to be found.
+    Corrected,
+}
+
 struct AllWords {
     words: Vec<Located>,
     class: MatchClass,
 }
 
-pub fn offer<'a>(ground: Ground<'a>, words: &[&str], has_typo: bool, minds_case: bool) -> Offer<'a> {
+pub fn offer<'a>(ground: Ground<'a>, words: &[&str], fit: Fit, minds_case: bool) -> Offer<'a> {
+    let has_typo = fit == Fit::Corrected;
     let mut words: Vec<String> = words.iter().map(|&word| word.to_owned()).collect();
     words.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
     words.dedup();
@@ -31,31 +42,35 @@ pub fn offer<'a>(ground: Ground<'a>, words: &[&str], has_typo: bool, minds_case:
         words.clear();
     }
 
-    let needle = |word: &String| {
-        minds_case.then(|| Needle::literal(word, false).ok()).flatten().unwrap_or_else(|| Needle::word(word))
+    let needle = |word: &String| match fit {
+        _ if minds_case => Needle::literal(word, false).unwrap_or_else(|_| Needle::phrase(word, true)),
+        Fit::Whole => Needle::phrase(word, false),
+        Fit::Inside | Fit::Corrected => Needle::word(word),
     };
-    let words: Vec<Located> =
-        words.iter().map(|word| Located::new(ground.context, ground.scope, needle(word))).collect();
-    let candidates = ground.on_each_piece(|piece| {
-        let Some(sets) =
-            words.iter().map(|word| word.blocks[piece.number].as_ref()).collect::<Option<Vec<&BitSet>>>()
-        else {
-            return Ok(Vec::new());
-        };
-        let Some(rarest) = sets.iter().min_by_key(|set| set.count()) else { return Ok(Vec::new()) };
-        let share = |block| sets.iter().filter(|set| set.contains(block)).count() as f32 / sets.len() as f32;
-        let mut candidates = Vec::new();
-        for candidate in ground.candidates_among(piece, rarest, |block| TOGETHER / 2.0 * share(block))? {
-            let blocks = piece.part.segment.blob(candidate.blob)?.blocks;
-            if sets.iter().all(|set| blocks.clone().any(|block| set.contains(block))) {
-                candidates.push(candidate);
-            }
-        }
-        Ok(candidates)
-    });
+    let needles: Vec<Needle> = words.iter().map(needle).collect();
+    let found = ground.on_each_piece(|piece| candidates_in(ground, piece, &needles));
+    let (mut sets, candidates): (Vec<_>, Vec<_>) =
+        found.into_iter().map(|(sets, candidates)| (sets.into_iter(), candidates)).unzip();
+    let locate = |needle| Located { needle, blocks: sets.iter_mut().map(Iterator::next).collect() };
+    let words = needles.into_iter().map(locate).collect();
     let corrections = if candidates.iter().all(Vec::is_empty) { Vec::new() } else { corrections };
     let class = if has_typo { MatchClass::Typo } else { MatchClass::Words };
     Offer { corrections, ..Offer::new(AllWords { words, class }, candidates, false) }
+}
+
+/// Each word's candidate blocks, and the files that have some for every word.
+fn candidates_in(ground: Ground, piece: &Piece, needles: &[Needle]) -> Result<(Vec<BitSet>, Vec<Candidate>)> {
+    let segment = &piece.part.segment;
+    let (mut sets, mut files) = (Vec::new(), BitSet::full(segment.block_count()));
+    for needle in needles {
+        let blocks = needle.plan.candidates_among(segment, files)?;
+        files = segment.whole_blobs(&blocks)?;
+        sets.push(blocks);
+    }
+    let Some(last) = sets.last() else { return Ok(Default::default()) };
+    let share = |block| sets.iter().filter(|set| set.contains(block)).count() as f32 / sets.len() as f32;
+    let candidates = ground.candidates_among(piece, last, |block| TOGETHER / 2.0 * share(block))?;
+    Ok((sets, candidates))
 }
 
 /// Replaces each word that no file in scope has with its likeliest near miss.

@@ -58,6 +58,10 @@ pub fn locations(text: &str) -> Vec<Location> {
             break;
         }
     }
+    // Beside a file with a line, whatever else has a slash and a dot is a module or a function.
+    if found.iter().any(|location| location.line.is_some()) {
+        found.retain(|location| location.line.is_some());
+    }
     found
 }
 

@@ -113,10 +113,7 @@ pub fn every_file(ground: Ground) -> Offer {
 }
 
 fn similar_names(table: &FileTable, name: &[u8], edits: u8) -> Result<Vec<u32>> {
-    let mut rows = Vec::new();
-    Signature::of(&key(name))
-        .find_within(table.name_signatures()?, Signature::tolerance(edits, 0), |row| rows.push(row as u32));
-    Ok(rows)
+    Ok(Signature::of(&key(name)).find_within(table.name_signatures()?, Signature::tolerance(edits, 0)))
 }
 
 /// The rows whose text is in this part, that are in scope, and whose path `rate` accepts.

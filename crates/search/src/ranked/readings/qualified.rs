@@ -18,6 +18,7 @@ const AS_OWN_FOLDER_OR_FILE: f32 = 4.0;
 const AS_OUTER_FOLDER: f32 = 3.0;
 const AS_PART_OF_PATH: f32 = 1.5;
 const UNMATCHED: f32 = -3.0;
+const LATER_CORRECTION: f32 = 0.5;
 /// Only the likeliest corrections of the last name are looked up.
 const MOST_CORRECTED: usize = 8;
 
@@ -67,14 +68,19 @@ pub fn offer<'a>(ground: Ground<'a>, typed: &QualifiedName, has_typo: bool) -> O
                 {
                     let points = score::definition(definition.kind(), definition.is_declaration())
                         + in_path
-                        + if is_near { 3.0 } else { 0.0 };
+                        + if is_near { 3.0 } else { 0.0 }
+                        - LATER_CORRECTION * tag as f32;
                     candidates.push(Candidate { prior: candidate.prior + points, tag, ..candidate });
                 }
             }
         }
         Ok(best_of_each_blob(candidates))
     });
-    Offer::new(reading, candidates, false)
+    let best = candidates.iter().flatten().max().and_then(|best| (best.tag as usize).checked_sub(1));
+    Offer {
+        corrections: best.map(|at| corrections.swap_remove(at)).into_iter().collect(),
+        ..Offer::new(reading, candidates, false)
+    }
 }
 
 /// `path` and `qualifier` are keys.
@@ -141,7 +147,7 @@ impl Reading for Qualified {
                 };
                 let within: f32 =
                     points.iter().map(|&points| if points > 0.0 { points } else { UNMATCHED }).sum();
-                let score = Score::of("qualified name", QUALIFIED - 0.5 * candidate.tag as f32)
+                let score = Score::of("qualified name", QUALIFIED - LATER_CORRECTION * candidate.tag as f32)
                     .and("its qualifiers", within);
                 let score =
                     score.and_if(class == MatchClass::Exact, "same case", 2.0).and_symbol(Some(&symbol));

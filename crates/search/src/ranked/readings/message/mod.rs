@@ -22,9 +22,9 @@ use crate::ranked::results::MatchClass;
 /// Only this many words vote, from the start of the message.
 const MOST_VOTERS: usize = 40;
 /// How many blocks of each part are considered, and with filters, which may turn most of them away.
-const BLOCKS_A_PART: [u32; 2] = [96, 4096];
+const BLOCKS_A_PART: [u32; 2] = [64, 4096];
 /// How many of them, from all parts, are aligned.
-const MOST_ALIGNED: usize = 96;
+const MOST_ALIGNED: usize = 64;
 /// A rare word is as likely a value as the message's own, so rarity counts only so far.
 const MOST_VOTES: u32 = 7;
 const PAIR_VOTES: u32 = 5;
@@ -65,8 +65,10 @@ pub fn offer<'a>(ground: Ground<'a>, text: &str) -> Offer<'a> {
         {
             let mut together = sets[0].clone();
             together.intersect(&sets[1]);
-            narrow_by_grams(piece, &text[pair[0].end - 2..pair[1].start + 2], &mut together)?;
-            tally.add(&together, PAIR_VOTES);
+            if !together.is_empty() {
+                narrow_by_gram(piece, &text[pair[0].end - 2..pair[1].start + 2], &mut together)?;
+                tally.add(&together, PAIR_VOTES);
+            }
         }
         let mut candidates = Vec::new();
         for (block, votes) in tally.best(BLOCKS_A_PART[usize::from(ground.scope.is_narrow())]) {
@@ -85,17 +87,14 @@ pub fn offer<'a>(ground: Ground<'a>, text: &str) -> Offer<'a> {
     Offer::new(Printed { message: Message::new(text), is_complete }, vec![candidates], false)
 }
 
-/// Keeps the blocks that have the grams around the gap between two words.
-fn narrow_by_grams(piece: &Piece, joint: &[u8], blocks: &mut BitSet) -> Result<()> {
-    for window in joint.windows(3) {
-        if blocks.is_empty() {
-            break;
-        }
-        let gram = grams::gram([window[0], window[1], window[2]].map(grams::class));
-        let mut holding = BitSet::empty(piece.part.segment.block_count());
-        piece.part.segment.grams().add_to(&(gram..=gram), &mut holding)?;
-        blocks.intersect(&holding);
-    }
+/// Keeps the blocks that have the rarest of the grams around the gap between two words.
+fn narrow_by_gram(piece: &Piece, joint: &[u8], blocks: &mut BitSet) -> Result<()> {
+    let table = piece.part.segment.grams();
+    let grams = joint.array_windows().map(|window| grams::gram(window.map(grams::class)));
+    let counted = grams.map(|gram| Ok((table.count(&(gram..=gram))?, gram))).collect::<Result<Vec<_>>>()?;
+    let mut holding = BitSet::empty(piece.part.segment.block_count());
+    counted.into_iter().min().map_or(Ok(()), |(_, gram)| table.add_to(&(gram..=gram), &mut holding))?;
+    blocks.intersect(&holding);
     Ok(())
 }
 

@@ -1,0 +1,85 @@
+//! Folders of files, and an index of them.
+
+use std::fs;
+
+use nearmiss_index::write::{Options, Progress, Writer};
+use nearmiss_index::{Directory, Snapshot};
+use nearmiss_lang::symbols::Extractor;
+use nearmiss_search::ranked::{self, Hit, Request, Results};
+use nearmiss_sources::catalog::Origin;
+use nearmiss_sources::folder::Folder;
+use nearmiss_sources::sync::{Syncer, extract_symbols};
+use tempfile::TempDir;
+
+pub struct Fixture {
+    root: TempDir,
+    options: Options,
+}
+
+impl Fixture {
+    pub fn new(options: Options) -> Self {
+        Self { root: TempDir::new().unwrap(), options }
+    }
+
+    /// Indexes text in which each line `=== repo/path` begins a file.
+    pub fn index(files: &str) -> Snapshot {
+        let fixture = Self::new(Options::default());
+        for file in format!("\n{files}").split("\n=== ").skip(1) {
+            let (path, text) = file.split_once('\n').unwrap();
+            fixture.write(path, format!("{text}\n"));
+        }
+        fixture.sync(false)
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.root.path().join("sources").join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn delete(&self, path: &str) {
+        fs::remove_file(self.root.path().join("sources").join(path)).unwrap();
+    }
+
+    /// Each folder that has been written to is a source.
+    pub fn sync(&self, compacts: bool) -> Snapshot {
+        let (directory, progress) = (Directory::new(self.root.path().join("index")), Progress::default());
+        let sources = fs::read_dir(self.root.path().join("sources")).unwrap().map(|entry| {
+            let path = entry.unwrap().path();
+            let name = path.file_name().unwrap().to_str().unwrap().to_owned();
+            (name, Origin::Folder(Folder { path, no_ignore: true, hidden: true }))
+        });
+        let writer = Writer::lock(&directory, self.options.clone(), || true).unwrap().unwrap();
+        let mut syncer = Syncer::new(writer, &progress).unwrap();
+        assert!(syncer.add(sources.collect()).unwrap().iter().all(|outcome| outcome.result.is_ok()));
+        if compacts {
+            syncer.compact().unwrap();
+        }
+        drop(syncer);
+        extract_symbols(&directory, Extractor::Lines, &self.options, &progress).unwrap();
+        Snapshot::open(&directory).unwrap()
+    }
+}
+
+pub fn search(snapshot: &Snapshot, query: &str, limit: usize) -> Results {
+    ranked::search(snapshot, &Request { query, limit, ..Request::default() }).unwrap()
+}
+
+pub fn path_of(hit: &Hit) -> String {
+    format!("{}/{}", hit.repo, hit.path)
+}
+
+/// The marked text of a hit, fragment by fragment.
+pub fn marked(hit: &Hit) -> Vec<&str> {
+    let marks = hit.fragments.iter().flat_map(|fragment| {
+        fragment.matches.iter().map(|found| {
+            &fragment.text.split('\n').nth((found.line - fragment.start_line) as usize).unwrap()
+                [found.start..found.end]
+        })
+    });
+    marks.collect()
+}
+
+pub fn pick<'a>(random: &mut fastrand::Rng, choices: &[&'a str]) -> &'a str {
+    choices[random.usize(..choices.len())]
+}

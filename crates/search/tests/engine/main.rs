@@ -1,0 +1,7 @@
+//! Searches of real indexes, compared with plain scans and with recorded rankings.
+
+mod exact;
+mod fixture;
+mod queries;
+mod ranking;
+mod typos;

@@ -1,0 +1,161 @@
+//! What holds for any query: no panic, stable pages, readable fragments, and nothing of hidden sources.
+
+use nearmiss_index::write::Options;
+use nearmiss_search::ranked::{self, Request};
+use nearmiss_search::{MAX_QUERY_BYTES, QueryError};
+
+use crate::fixture::{Fixture, marked, path_of, pick, search};
+use crate::ranking::{FILES, queries};
+
+const PLAIN: &[&str] = &[
+    "ship", "Pump", "x", "42", "_", " ", " ", "\t", "(", ")", ".", "::", "->", "--", "%s", "{", "\\", "é",
+    "雪", ",", "=", "#", "+0x", "~", "'", "*",
+];
+const MARKS: &[&str] = &[
+    "\"", "/", " -", " OR ", " NOT ", " AND ", "lang:", "go", "path:", "repo:", "sym:", "is:", "rev:",
+    "case:yes", ":", "[", "~1", "\n", "\0",
+];
+
+#[test]
+fn any_text_is_answered_or_refused_without_a_panic() {
+    let (snapshot, mut random) = (Fixture::index(FILES), fastrand::Rng::with_seed(11));
+    let (pieces, mut answered) = ([PLAIN, MARKS].concat(), 0);
+    for _ in 0..4000 {
+        let query: String = (0..random.usize(..12)).map(|_| pick(&mut random, &pieces)).collect();
+        if let Ok(results) =
+            ranked::search(&snapshot, &Request { query: &query, limit: 5, ..Request::default() })
+        {
+            answered += results.hits.iter().map(|hit| marked(hit).len()).sum::<usize>();
+        }
+    }
+    assert!(answered > 1000);
+}
+
+#[test]
+fn plain_text_finds_itself() {
+    let (fixture, mut random) = (Fixture::new(Options::default()), fastrand::Rng::with_seed(12));
+    let texts: Vec<String> =
+        (0..300).map(|_| (0..random.usize(1..10)).map(|_| pick(&mut random, PLAIN)).collect()).collect();
+    (0..).zip(&texts).for_each(|(number, text)| {
+        fixture.write(&format!("repo/{number}.txt"), format!("{text}\n{number}\n"))
+    });
+    let snapshot = fixture.sync(false);
+    for (number, text) in (0..).zip(&texts).filter(|(_, text)| !text.trim().is_empty()) {
+        assert!(
+            search(&snapshot, text, 1000).hits.iter().any(|hit| hit.path == format!("{number}.txt")),
+            "{text:?}"
+        );
+    }
+}
+
+#[test]
+fn a_long_paste_works_and_a_longer_one_is_refused() {
+    let pasted: String =
+        (0..).map(|line| format!("total{line} = add(total, \"item\", -step{line});\n")).take(380).collect();
+    assert!((15_000..MAX_QUERY_BYTES).contains(&pasted.len()));
+    let snapshot = Fixture::index(&format!("{FILES}=== fleet/long.c\n{pasted}"));
+    assert_eq!(path_of(&search(&snapshot, &pasted, 1).hits[0]), "fleet/long.c");
+    let refused = ranked::search(&snapshot, &Request { query: &pasted.repeat(2), ..Request::default() });
+    assert!(matches!(refused, Err(QueryError::TooLong(_))));
+}
+
+#[test]
+fn mistakes_are_named() {
+    let snapshot = Fixture::index(FILES);
+    for (query, message) in [
+        ("/a(b/", "unclosed group"),
+        ("x file:*.go(", "bad regex in file:"),
+        ("x is:tset", "did you mean test?"),
+        (" ", "empty"),
+    ] {
+        let error =
+            ranked::search(&snapshot, &Request { query, ..Request::default() }).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn pages_neither_repeat_nor_skip_whatever_the_segments() {
+    let index = |memory_budget| {
+        let (fixture, mut random) = (
+            Fixture::new(Options { memory_budget, block_size: 64, threads: 2 }),
+            fastrand::Rng::with_seed(13),
+        );
+        for number in 0..300 {
+            let name = pick(
+                &mut random,
+                &["addShip", "AddShip", "add_ship", "addShips", "addShop", "add ship", "ship, add"],
+            );
+            let (folder, lead) =
+                (pick(&mut random, &["a", "b/test", "a/vendor"]), pick(&mut random, &["func ", "// "]));
+            fixture.write(
+                &format!("{folder}/{number}.go"),
+                format!("{}{lead}{name}() {{}}\n// {number}\n", "\n".repeat(random.usize(..90))),
+            );
+        }
+        fixture.sync(false)
+    };
+    let (whole, split) = (index(1 << 30), index(1 << 10));
+    assert!(split.parts().count() > whole.parts().count());
+    for query in ["addShip", "add ship", "/[Ss]hip/", "addShop OR add_ship"] {
+        let all: Vec<String> = search(&whole, query, 1000).hits.iter().map(path_of).collect();
+        let page = |offset| {
+            ranked::search(&split, &Request { query, limit: 7, offset, ..Request::default() }).unwrap()
+        };
+        let pages: Vec<_> = (0..all.len() + 7).step_by(7).map(page).collect();
+        assert_eq!(pages.iter().flat_map(|page| &page.hits).map(path_of).collect::<Vec<_>>(), all, "{query}");
+        assert!(
+            all.len() > 100 && pages.windows(2).all(|pair| pair[0].has_more || pair[1].hits.is_empty()),
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn a_hidden_source_changes_no_reply() {
+    let (both, alone) = (Fixture::index(FILES), Fixture::index(&FILES[FILES.find("=== engine").unwrap()..]));
+    for query in queries() {
+        let request = Request {
+            query,
+            limit: 10,
+            explains: true,
+            may_see: Some(&|name| name == "engine"),
+            ..Request::default()
+        };
+        assert_eq!(ranked::search(&both, &request).unwrap(), ranked::search(&alone, &request).unwrap());
+    }
+}
+
+#[test]
+fn fragments_are_whole_lines_with_their_definition_or_function() {
+    let snapshot = Fixture::index(FILES);
+    let hit = &search(&snapshot, "addShip", 1).hits[0];
+    let definition = "// addShip records a ship that has docked.\nfunc (s *Store) addShip(ship *Ship) {\n\ts.ships[ship.Name] = ship\n}\n";
+    assert_eq!((hit.fragments[0].start_line, hit.fragments[0].text.as_str()), (8, definition));
+    assert_eq!(
+        (hit.fragments[1].enclosing.as_deref(), marked(hit)),
+        (Some("findAndAddNewShips"), vec!["addShip"; 3])
+    );
+}
+
+#[test]
+fn files_as_people_save_them_read_alike_and_long_lines_are_cut() {
+    let fixture = Fixture::new(Options::default());
+    let text = "x = 'größe'\ndef add_ship():\n    pass\n";
+    fixture.write("a/clean.py", text);
+    fixture.write("a/windows.PY", format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    fixture.write(
+        "a/wide.py",
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
+    fixture.write(
+        "a/long.txt",
+        [&b"\xe9 "[..], "é ".repeat(5000).as_bytes(), b"\xe9 add_ship ", "é".repeat(5000).as_bytes()]
+            .concat(),
+    );
+    let hits = search(&fixture.sync(false), "add_ship", 10).hits;
+    assert!(hits.len() == 4 && hits.iter().all(|hit| marked(hit) == ["add_ship"]));
+    assert!(hits[..3].iter().all(|hit| hit.definition && hit.fragments == hits[0].fragments));
+    let cut = &hits[3].fragments[0].text;
+    assert!(cut.starts_with('…') && cut.ends_with("é…\n") && cut.len() < 300, "{cut}");
+}
