@@ -10,6 +10,7 @@ use axum::http::request::Parts;
 use nearmiss_index::Snapshot;
 use nearmiss_search::browse::{self, Definitions, Examples, Paths, References, Suggestions};
 use nearmiss_search::ranked::{Request, Results};
+use prometheus_client::metrics::counter::Counter;
 use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 
@@ -98,6 +99,7 @@ impl Partial for Examples {}
 pub struct Task<T> {
     outcome: JoinHandle<Result<T, ApiError>>,
     is_cancelled: Arc<AtomicBool>,
+    cancellations: Counter,
 }
 
 impl Asker {
@@ -156,6 +158,7 @@ impl Asker {
             tokio::time::timeout(PATIENCE, turns.acquire_owned()).await.map_err(|_| ApiError::busy())?;
         let is_cancelled = Arc::new(AtomicBool::new(false));
         let (flag, Self { service, may_see }) = (Arc::clone(&is_cancelled), self);
+        let cancellations = service.metrics.cancelled.clone();
         let outcome = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             let view = service.index.current()?;
@@ -166,11 +169,9 @@ impl Asker {
                 is_cancelled: Some(&flag),
                 ..Request::default()
             };
-            let outcome = work(&view, request);
-            service.metrics.cancelled.inc_by(flag.load(Relaxed).into());
-            outcome
+            work(&view, request)
         });
-        Ok(Task { outcome, is_cancelled })
+        Ok(Task { outcome, is_cancelled, cancellations })
     }
 }
 
@@ -183,5 +184,6 @@ impl<T> Task<T> {
 impl<T> Drop for Task<T> {
     fn drop(&mut self) {
         self.is_cancelled.store(true, Relaxed);
+        self.cancellations.inc_by((!self.outcome.is_finished()).into());
     }
 }

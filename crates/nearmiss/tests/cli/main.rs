@@ -6,6 +6,8 @@ mod grep;
 mod private;
 mod scratch;
 #[cfg(unix)]
+mod serve;
+#[cfg(unix)]
 mod sources;
 #[cfg(target_os = "linux")]
 mod watch;

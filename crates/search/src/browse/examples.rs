@@ -85,7 +85,10 @@ fn subject(snapshot: &Snapshot, request: &Request) -> Result<Option<Subject>> {
                 continue;
             }
             let place = Place { repo: repository.name, path: &path, revision: "" };
-            for symbol in outline(snapshot, request, place)?.symbols.into_iter().filter(is_telling) {
+            // A damaged file is no worse an example than an empty one.
+            for symbol in
+                outline(snapshot, request, place).unwrap_or_default().symbols.into_iter().filter(is_telling)
+            {
                 let word_count = subwords(symbol.name.as_bytes()).len();
                 let subject = Subject { symbol, path: path.clone(), language: row.language().name() };
                 match word_count {

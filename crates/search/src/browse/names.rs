@@ -50,8 +50,13 @@ impl Names<'_> {
         })
     }
 
+    /// For a name that begins nothing: those it is a near miss of, or of whose start it is.
+    pub fn corrections(self, typed: &str) -> Vec<Name> {
+        self.merge([self.nearest(typed), self.nearly_starting_with(typed)])
+    }
+
     /// Names that begin with what is one edit from `typed`.
-    pub fn nearly_starting_with(self, typed: &str) -> Vec<Name> {
+    fn nearly_starting_with(self, typed: &str) -> Vec<Name> {
         let wanted = key(typed.as_bytes());
         // One edit leaves the head or the tail whole. A short tail is in too many names to look for.
         let (head, tail) = match wanted.len() {
@@ -77,7 +82,12 @@ impl Names<'_> {
                         let near = starts.filter(|start| edit_distance(&wanted, start, 1).is_some());
                         cost = near.map(|start| slips::unlikelihood(&wanted, start, 1)).reduce(f32::min);
                     }
-                    cost.inspect(|cost| offer(view, -cost - 0.1 * view.spelling.len() as f32));
+                    if let Some(cost) = cost {
+                        let begun = &view.spelling[..view.spelling.len().min(typed.len())];
+                        let keeps_style = edit_distance(typed.as_bytes(), begun, MAX_EDITS).is_some();
+                        let rest = (view.spelling.len() - begun.len()) as f32;
+                        offer(view, fit_of_slip(1, cost, keeps_style) - 0.1 * rest);
+                    }
                 })
             })
         })
@@ -93,7 +103,7 @@ impl Names<'_> {
                     let keeps_style =
                         edit_distance(typed.as_bytes(), view.spelling, MAX_EDITS) == Some(edits);
                     let cost = slips::unlikelihood(&wanted, &key(view.spelling), edits);
-                    offer(view, if keeps_style { 4.0 } else { 0.0 } - 2.0 * cost);
+                    offer(view, fit_of_slip(edits, cost, keeps_style));
                 };
                 let is_near = |other: &[u8]| edit_distance(&wanted, other, edits) == Some(edits);
                 match edits {
@@ -107,7 +117,10 @@ impl Names<'_> {
 
     /// A name counts as much as it does in the part where it counts most.
     fn best(self, find: impl Fn(Vocabulary, Offer) -> Result<()> + Sync) -> Vec<Name> {
-        let found = self.context.on_each_piece(self.scope, |piece| self.best_in(piece, &find));
+        self.merge(self.context.on_each_piece(self.scope, |piece| self.best_in(piece, &find)))
+    }
+
+    fn merge(self, found: impl IntoIterator<Item = Vec<Name>>) -> Vec<Name> {
         let mut names: Vec<Name> = found.into_iter().flatten().collect();
         names.sort_by(Name::order);
         let mut seen = foldhash::HashSet::default();
@@ -164,6 +177,11 @@ impl Names<'_> {
         let points = fit + score::doublings(uses) + kind.map_or(0.0, |_| DEFINED);
         Ok((uses > 0).then(|| Name { spelling: lossy(spelling), kind, points }))
     }
+}
+
+/// A slip seldom changes the style too.
+fn fit_of_slip(edits: u8, unlikelihood: f32, keeps_style: bool) -> f32 {
+    4.0 * (f32::from(keeps_style) - f32::from(edits)) - 2.0 * unlikelihood
 }
 
 impl Name {

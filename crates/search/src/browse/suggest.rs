@@ -8,7 +8,7 @@ use nearmiss_lang::identifier::{MAX_EDITS, edit_distance, is_word_byte, key};
 use serde::{Deserialize, Serialize};
 
 use super::file::TRAITS;
-use super::names::{Name, Names};
+use super::names::Names;
 use super::repository::Repository;
 use super::{Result, within_limit};
 use crate::query::{Query, filter};
@@ -97,10 +97,7 @@ fn identifiers<'w>(names: Names, word: &'w str) -> (&'w str, Vec<Suggestion>) {
     let mut found = names.starting_with(typed);
     let is_correction = found.is_empty();
     if is_correction {
-        found = names.nearest(typed);
-        let longer = names.nearly_starting_with(typed);
-        let is_new = |name: &Name| found.iter().all(|other| other.spelling != name.spelling);
-        found.extend(longer.into_iter().filter(is_new).collect::<Vec<_>>());
+        found = names.corrections(typed);
     }
     let suggestions = found.into_iter().map(|name| Suggestion {
         text: name.spelling,

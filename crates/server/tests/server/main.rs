@@ -1,0 +1,9 @@
+//! The real server on loopback, over real folders and git repositories.
+
+mod browse;
+mod freshness;
+mod grep;
+mod guard;
+mod names;
+mod site;
+mod visibility;
