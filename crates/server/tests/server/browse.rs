@@ -78,7 +78,7 @@ fn outlines_a_file() {
     let outline = Site::new().get("symbols?repo=org/kube&path=pkg/scheduler/cache.go");
     let symbols = column(&outline["symbols"], "kind:scope:name:line:end_line");
     assert!(symbols.contains(&"method:Cache:addPod:8:10".to_owned()), "{symbols:?}");
-    assert!(symbols.contains(&"struct:null:Cache:4:6".to_owned()), "{symbols:?}");
+    assert!(symbols.contains(&"struct:cache:Cache:4:6".to_owned()), "{symbols:?}");
 }
 
 #[test]
