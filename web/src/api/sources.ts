@@ -15,8 +15,9 @@ export function usePolledSources() {
   const { reply, error, reload } = sources;
   useEffect(() => {
     const isChanging = reply?.indexing || reply?.complete === false;
-    const timer = setInterval(() => document.hidden || reload(), isChanging ? 1000 : error ? 5000 : 20_000);
-    return () => clearInterval(timer);
+    // A hidden tab gets no frames, and so asks nothing.
+    const timer = setTimeout(() => requestAnimationFrame(reload), isChanging ? 1000 : error ? 5000 : 20_000);
+    return () => clearTimeout(timer);
   }, [reply, error, reload]);
   return sources;
 }

@@ -94,6 +94,7 @@ export interface FileText {
 export interface OutlineSymbol {
   name: string;
   kind: string;
+  scope?: string;
   line: number;
   end_line: number;
 }

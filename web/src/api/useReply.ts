@@ -46,5 +46,10 @@ export function useReply<Reply>(
   const isSettled = settled.request === request;
   const error = isSettled ? settled.error : undefined;
   const reply = error ? undefined : isSettled ? settled.reply : request.recalled;
-  return { reply, latest: reply ?? settled.reply, error, isLoading: !!address && !reply && !error, reload };
+  const latest = reply ?? settled.reply;
+  const isLoading = !!address && !reply && !error;
+  return useMemo(
+    () => ({ reply, latest, error, isLoading, reload }),
+    [reply, latest, error, isLoading, reload],
+  );
 }

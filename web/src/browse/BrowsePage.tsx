@@ -44,7 +44,7 @@ export function BrowsePage({ place, isFile }: { place: Place; isFile: boolean })
             <Icon name="search" /> Go to file <kbd aria-hidden="true">t</kbd>
           </button>
         </div>
-        <FileTree key={JSON.stringify([place.repo, place.rev])} place={place} />
+        <FileTree key={JSON.stringify([place.repo, place.rev])} place={place} isFile={isFile} />
       </nav>
       <main tabIndex={-1}>
         <div class="location-bar">

@@ -70,7 +70,6 @@ export function FileLines({ layout, language, selected, symbol, found }: Props) 
       isSelectingHere.current = true;
       select(event.shiftKey && selected ? selected.first : line, line);
     } else if (name && getSelection()?.isCollapsed) {
-      isSelectingHere.current = true;
       lookUp(name, line);
     }
   }

@@ -16,13 +16,16 @@ export const entryLink = (place: Place, { kind, path }: Entry) =>
 const foldersAbove = (path: string) =>
   path.split("/").map((_, depth, parts) => parts.slice(0, depth).join("/"));
 
-export function FileTree({ place }: { place: Place }) {
+export function FileTree({ place, isFile }: { place: Place; isFile: boolean }) {
   const { repo, rev, path } = place;
   const [open, setOpen] = useState(new Set<string>());
   const [listings, setListings] = useState(new Map<string, Entry[]>());
   const asked = useRef(new Set<string>());
 
-  useLayoutEffect(() => setOpen((open) => new Set([...open, ...foldersAbove(path)])), [path]);
+  useLayoutEffect(
+    () => setOpen((open) => new Set([...open, ...foldersAbove(isFile ? path : `${path}/`)])),
+    [path, isFile],
+  );
   useEffect(() => {
     for (const folder of open) {
       if (asked.current.has(folder)) continue;

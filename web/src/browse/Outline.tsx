@@ -67,7 +67,9 @@ export function Outline({ place, onWanted }: { place: Place; onWanted: () => voi
               data-step
             >
               <i class={`kind kind-${symbol.kind}`} data-letter={symbol.kind[0]} aria-hidden="true" />{" "}
-              <span>{symbol.name}</span>
+              <span>
+                {symbol.name} {symbol.depth === 0 && <small>{symbol.scope}</small>}
+              </span>
             </a>
           ))
         }

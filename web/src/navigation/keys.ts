@@ -32,7 +32,7 @@ export function step(by: 1 | -1) {
   const at = links.findLastIndex((link) =>
     (link.closest("article") ?? link).contains(document.activeElement),
   );
-  const link = links[at + by];
+  const link = (at < 0 && links.find((link) => link.ariaCurrent === "true")) || links[at + by];
   link?.focus({ preventScroll: true });
   (link?.closest("article") ?? link)?.scrollIntoView({ block: "nearest" });
   if (at === 0 && by < 0) (list?.querySelector<HTMLElement>("input[type=search]") ?? focusSearch())?.focus();

@@ -8,6 +8,8 @@ export interface Visit {
   isReturn: boolean;
   /** Whether typing led here. More typing replaces such an entry, so Back skips half-typed queries. */
   isDraft: boolean;
+  /** Whether a link led to the address that was showing already. */
+  isRepeat?: boolean;
 }
 
 const listeners = new Set<(visit: Visit) => void>();
@@ -27,14 +29,15 @@ export const currentVisit = () => visit;
 
 export function navigate(address: string, how: "push" | "replace" | "draft" = "push") {
   const url = new URL(address, document.baseURI);
-  const replaces = how === "replace" || url.href === visit.url.href || (how === "draft" && visit.isDraft);
+  const isRepeat = url.href === visit.url.href;
+  const replaces = how === "replace" || isRepeat || (how === "draft" && visit.isDraft);
   const entry = replaces ? visit.entry : Math.random();
   try {
     history[replaces ? "replaceState" : "pushState"](entry, "", url);
   } catch {
     // Safari limits how often the address may change. The page goes on, and the next change catches up.
   }
-  announce({ url, entry, isReturn: false, isDraft: how === "draft" });
+  announce({ url, entry, isReturn: false, isDraft: how === "draft", isRepeat });
 }
 
 export function useVisit() {

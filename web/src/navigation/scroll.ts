@@ -7,7 +7,7 @@ const positions = new Map<number, number>();
 
 /**
  * Puts a page's main scroller back where it was when Back or Forward leads here. Otherwise `place`
- * positions it, whenever `subject` changes.
+ * positions it, whenever `subject` changes or the same link is followed again.
  */
 export function useScrollMemory(
   scroller: RefObject<HTMLElement | null>,
@@ -21,7 +21,7 @@ export function useScrollMemory(
     if (!element) return;
     const position = visit.isReturn ? positions.get(visit.entry) : undefined;
     if (position !== undefined) element.scrollTop = position;
-    else if (placed.current !== subject) place(element);
+    else if (placed.current !== subject || visit.isRepeat) place(element);
     placed.current = subject;
     const remember = () => void (currentVisit() === visit && positions.set(visit.entry, element.scrollTop));
     remember();

@@ -5,7 +5,7 @@ import { Page } from "../widgets/Page";
 import { Pending } from "../widgets/States";
 import { NoRepositories, RepositoryTiles } from "./RepositoriesPage";
 
-const MOST_REPOSITORIES = 9;
+const MOST_TILES = 6;
 
 export function HomePage() {
   const sources = useSources();
@@ -26,10 +26,10 @@ export function HomePage() {
             Start typing to search {count(total("files"), "file")} ({size(total("bytes"))}) in{" "}
             {count(all.length, "repository", "repositories")}.
           </p>
-          <Examples />
+          <Examples most={MOST_TILES} />
           <h2 class="section-title">Browse</h2>
-          <RepositoryTiles sources={all.slice(0, MOST_REPOSITORIES)} />
-          {all.length > MOST_REPOSITORIES && (
+          <RepositoryTiles sources={all.slice(0, MOST_TILES)} />
+          {all.length > MOST_TILES && (
             <a class="text-button" href="repos">
               All {count(all.length, "repository", "repositories")}
             </a>

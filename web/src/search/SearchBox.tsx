@@ -30,9 +30,7 @@ export function SearchBox({ isOnSearchPage }: { isOnSearchPage: boolean }) {
   const [typed, setTyped] = useState<{ q: string; caret: number }>();
   const [chosen, setChosen] = useState(0);
   const head = typed?.q === search.q ? typed.q.slice(0, typed.caret) : "";
-  const { reply, latest } = useReply(
-    /\S$/.test(head) ? endpoint("suggest", { q: head, limit: 6 }) : undefined,
-  );
+  const { latest } = useReply(/\S$/.test(head) ? endpoint("suggest", { q: head, limit: 6 }) : undefined);
   const start = latest?.start ?? 0;
   const completions = (head && latest?.suggestions.filter(({ text }) => text !== head.slice(start))) || [];
 
@@ -66,12 +64,7 @@ export function SearchBox({ isOnSearchPage }: { isOnSearchPage: boolean }) {
     if (event.isComposing) return;
     const completion = completions[chosen];
     const isAtEnd = input.current?.selectionStart === search.q.length;
-    if (
-      completion &&
-      reply &&
-      !event.shiftKey &&
-      (event.key === "Tab" || (event.key === "Enter" && chosen > 0))
-    ) {
+    if (completion && !event.shiftKey && (event.key === "Tab" || (event.key === "Enter" && chosen > 0))) {
       complete(completion.text);
     } else if (completion && isAtEnd && event.key === "ArrowRight") {
       setChosen((chosen + 1) % completions.length);
