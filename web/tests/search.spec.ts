@@ -1,4 +1,4 @@
-import { expect } from "@playwright/test";
+import { expect, type Route } from "@playwright/test";
 
 import { hits, searchBox, searchFor, selectedLines, test } from "./fixtures";
 import { WIDGET_FILES } from "./projects";
@@ -157,4 +157,22 @@ test("bad queries, partial answers and a lost server are explained", async ({ pa
   await page.unrouteAll();
   await page.getByRole("button", { name: "Try again" }).click();
   await expect(hits(page).first()).toContainText("addPod");
+});
+
+test("results fill in once the first index is built", async ({ page }) => {
+  const partly = (changes: object) => async (route: Route) => {
+    const whole = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...whole, complete: false, ...changes } });
+  };
+  await page.route(
+    /v1\/sources/,
+    partly({ indexing: { task: "indexing tools", done_bytes: 1000, total_bytes: 4000, is_first: true } }),
+  );
+  await page.route(/v1\/search/, partly({ hits: [] }));
+  await searchFor(page, "drain");
+  await expect(page.getByText("Nothing matches so far")).toBeVisible();
+  await expect(page.getByRole("progressbar", { name: "1.0 kB of 4.0 kB" })).toBeVisible();
+  await page.unrouteAll({ behavior: "wait" });
+  await expect(hits(page).first()).toContainText("func drain");
+  await expect(page.getByRole("progressbar")).toBeHidden();
 });

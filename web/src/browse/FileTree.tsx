@@ -69,22 +69,22 @@ export function FileTree({ place, isFile }: { place: Place; isFile: boolean }) {
     <Rows count={rows.length} rowHeight={ROW_HEIGHT} label="File tree" scroller={scroller}>
       {(from, to) =>
         rows.slice(from, to).map(({ entry, depth }) => {
-          const isFolder = entry.kind === "folder";
+          const unfolds = entry.kind === "folder" && !entry.left_out;
           const isOpen = open.has(entry.path);
           return (
             <a
               key={entry.path}
-              class="row"
+              class={entry.left_out ? "row unindexed" : "row"}
               href={entryLink(place, entry)}
               title={entry.name}
               style={{ "--depth": depth }}
               aria-current={entry.path === path}
-              aria-expanded={isFolder ? isOpen : undefined}
+              aria-expanded={unfolds ? isOpen : undefined}
               tabIndex={-1}
               data-step
-              onClick={isFolder ? (event) => toggle(event, entry.path) : undefined}
+              onClick={unfolds ? (event) => toggle(event, entry.path) : undefined}
             >
-              <Icon name={isFolder ? (isOpen ? "down" : "right") : "file"} /> <span>{entry.name}</span>
+              <Icon name={unfolds ? (isOpen ? "down" : "right") : entry.kind} /> <span>{entry.name}</span>
             </a>
           );
         })

@@ -54,7 +54,12 @@ function Listing({ place, entries }: { place: Place; entries: Entry[] }) {
       <Rows count={entries.length} rowHeight={36} label="Folder contents" scroller={scroller}>
         {(from, to) =>
           entries.slice(from, to).map((entry) => (
-            <a key={entry.name} class="row" href={entryLink(place, entry)} data-step>
+            <a
+              key={entry.name}
+              class={entry.left_out ? "row unindexed" : "row"}
+              href={entryLink(place, entry)}
+              data-step
+            >
               <Icon name={entry.kind} /> <span>{entry.name}</span>
               <small>{entry.left_out ? `left out: ${entry.left_out}` : entry.language}</small>
               <small class="size">{entry.kind === "file" && entry.size != null && size(entry.size)}</small>

@@ -38,7 +38,7 @@ function Status({ index }: { index: Sources }) {
   };
   return (
     <>
-      <Warnings of={index} />
+      {!index.indexing?.is_first && <Warnings of={index} />}
       <dl class="figures">
         {Object.entries(figures).map(([name, value]) => (
           <div key={name} class="card">
@@ -47,7 +47,7 @@ function Status({ index }: { index: Sources }) {
           </div>
         ))}
       </dl>
-      {index.indexing && (
+      {index.indexing?.is_first === false && (
         <div class="card working">
           <Progress {...index.indexing} />
         </div>

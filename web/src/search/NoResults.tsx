@@ -1,13 +1,14 @@
+import type { Results } from "../api/types";
 import { changed } from "../navigation/links";
 import { useVisit } from "../navigation/router";
 import { openDialog } from "../widgets/Dialog";
 import { Empty } from "../widgets/States";
 import { filtersOf, withoutFilter, type Search } from "./query";
 
-export function NoResults({ search, notes }: { search: Search; notes: string[] }) {
+export function NoResults({ search, results: { notes, complete } }: { search: Search; results: Results }) {
   const { url } = useVisit();
   return (
-    <Empty icon="search" title="Nothing matches">
+    <Empty icon="search" title={complete ? "Nothing matches" : "Nothing matches so far"}>
       {notes.map((note) => (
         <p key={note} class="sentence">
           {note}

@@ -72,7 +72,7 @@ export function SearchPage() {
                     ? count(shown.total_files, "file")
                     : `${number(shown.total_files)}+ files`}
                 </strong>{" "}
-                <span>Read as {shown.interpreted}</span>
+                {shown.interpreted && <span>Read as {shown.interpreted}</span>}
               </p>
               <button
                 class="button narrow-only"
@@ -84,11 +84,7 @@ export function SearchPage() {
             </div>
             <Warnings of={shown} />
             <Corrections results={shown} />
-            {shown.hits.length ? (
-              <HitList first={shown} />
-            ) : (
-              <NoResults search={search} notes={shown.notes} />
-            )}
+            {shown.hits.length ? <HitList first={shown} /> : <NoResults search={search} results={shown} />}
           </div>
         )}
       </div>
