@@ -17,7 +17,8 @@ pub struct Working {
     working: WorkingFolder,
     name: String,
     prefix: Vec<u8>,
-    opened: Mutex<Option<Arc<Snapshot>>>,
+    /// Kept, since a snapshot that has been searched has its pages mapped and checked.
+    refreshed: Mutex<Option<Arc<Snapshot>>>,
     pub progress: Arc<Progress>,
     /// Builds the first index, and then starts the watcher, which saves each request a walk.
     builder: Option<JoinHandle<Option<Watcher>>>,
@@ -28,7 +29,9 @@ impl Working {
         let progress = Arc::new(Progress::default());
         let (folder, shown) = (working.clone(), Arc::clone(&progress));
         let builder = thread::spawn(move || {
-            if let Err(error) = folder.refresh(&shown) {
+            if let Err(error) = folder.refresh(&shown)
+                && !shown.is_cancelled()
+            {
                 tracing::error!(cause = error.to_string(), "the folder cannot be indexed");
             }
             shown.begin("", 0);
@@ -47,7 +50,7 @@ impl Working {
             name: path.file_name().map_or("root".into(), |name| name.to_string_lossy().into_owned()),
             prefix: table_path(&working.scope.join("")).to_vec(),
             working,
-            opened: Mutex::default(),
+            refreshed: Mutex::default(),
             progress,
             builder: Some(builder),
         }
@@ -58,28 +61,22 @@ impl Working {
     }
 
     pub fn refresh(&self) -> Result<Arc<Snapshot>> {
+        if let Some(last) = self.last_opened().filter(|last| self.working.is_known_to_hold(last)) {
+            return Ok(last);
+        }
         let refreshed = self.working.refresh(&self.progress);
         self.progress.begin("", 0);
-        Ok(self.keep(refreshed?.snapshot))
+        let snapshot = Arc::new(refreshed?.snapshot);
+        *self.refreshed.lock().expect("no holder panics") = Some(Arc::clone(&snapshot));
+        Ok(snapshot)
     }
 
     pub fn published(&self) -> Option<Arc<Snapshot>> {
-        self.working.open().map(|snapshot| self.keep(snapshot))
+        self.working.open().map(Arc::new)
     }
 
     pub fn last_opened(&self) -> Option<Arc<Snapshot>> {
-        self.opened.lock().expect("no holder panics").clone()
-    }
-
-    /// An equal snapshot that has been searched before is quicker: its pages are mapped and checked.
-    fn keep(&self, new: Snapshot) -> Arc<Snapshot> {
-        let identity = |snapshot: &Snapshot| {
-            let parts: Vec<_> = snapshot.parts().map(|part| part.id()).collect();
-            (snapshot.generation(), snapshot.shards().first().map(|shard| shard.table.size()), parts)
-        };
-        let mut opened = self.opened.lock().expect("no holder panics");
-        opened.take_if(|old| identity(old) != identity(&new));
-        Arc::clone(opened.get_or_insert_with(|| Arc::new(new)))
+        self.refreshed.lock().expect("no holder panics").clone()
     }
 }
 

@@ -83,6 +83,11 @@ impl WorkingFolder {
         })
     }
 
+    /// Whether a watcher vouches that `snapshot` holds every write made before the call.
+    pub fn is_known_to_hold(&self, snapshot: &Snapshot) -> bool {
+        self.watched_changes(snapshot).is_some_and(|(_, paths)| paths.is_empty())
+    }
+
     /// Brings the index up to date, in a temporary copy if the cache cannot be written.
     pub fn refresh(&self, progress: &Progress) -> Result<Refreshed> {
         let snapshot = self.open();
