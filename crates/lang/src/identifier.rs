@@ -69,7 +69,8 @@ fn is_joint(before: u8, byte: u8, after: Option<&u8>) -> bool {
             && (before.is_ascii_lowercase() || after.is_some_and(u8::is_ascii_lowercase))
 }
 
-/// Which characters occur an odd number of times in a key.
+/// A key's characters without their order: the first `a` flips one bit, the second `a` another,
+/// and so on.
 ///
 /// An insertion or deletion flips one bit, a substitution at most two and a swap none, so
 /// signatures rule out nearly every key that is not a near miss, and never one that is.
@@ -79,8 +80,14 @@ pub struct Signature(pub u32);
 impl Signature {
     #[inline]
     pub fn of(key: &[u8]) -> Self {
-        let bit = |byte: u8| if byte.is_ascii_lowercase() { byte - b'a' } else { 26 + byte % 6 };
-        Self(key.iter().fold(0, |bits, &byte| bits ^ 1 << bit(byte)))
+        let mut seen = [0_u8; 64];
+        Self(key.iter().fold(0, |bits, &byte| {
+            // Letters take the places 1 to 26, and digits 27 to 36.
+            let place = if byte.is_ascii_digit() { byte - b'0' + 27 } else { byte % 32 };
+            let count = &mut seen[usize::from(place)];
+            *count = count.wrapping_add(1);
+            bits ^ 1 << (place.wrapping_add(count.wrapping_mul(13)) % 32)
+        }))
     }
 
     /// The most bits in which the signatures of two keys within `edits` can differ.

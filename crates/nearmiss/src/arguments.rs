@@ -119,7 +119,7 @@ pub struct SearchArguments {
     /// How many files to skip
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub offset: usize,
-    /// Put `--` before a query that begins with a hyphen
+    /// Put `--` before a query that begins with two hyphens
     #[arg(required = true)]
     pub query: Vec<OsString>,
 }
@@ -235,10 +235,29 @@ pub fn parse() -> Arguments {
                 if word != "search" && Arguments::command().find_subcommand(word).is_none() {
                     words.insert(at, "search".into());
                 }
+                if words[at] == "search" {
+                    let arguments = words.split_off(at + 1);
+                    words.extend(set_query_apart(arguments));
+                }
                 break;
             }
         }
         at += 1;
     }
     Arguments::parse_from(words)
+}
+
+/// Moves a search's query behind `--`, so that `-is:test` is not taken for flags. A word with two
+/// hyphens stays a flag, so that a mistyped one is refused rather than searched for.
+fn set_query_apart(arguments: Vec<OsString>) -> Vec<OsString> {
+    let (mut flags, mut query, mut rest) = (Vec::new(), vec![OsString::from("--")], arguments.into_iter());
+    while let Some(word) = rest.next() {
+        match word.to_str() {
+            Some("--") => query.extend(&mut rest),
+            Some("--limit" | "--offset") => flags.extend([word].into_iter().chain(rest.next())),
+            Some(flag) if flag == "-h" || flag.starts_with("--") && !flag.contains(' ') => flags.push(word),
+            _ => query.push(word),
+        }
+    }
+    [flags, query].concat()
 }

@@ -5,6 +5,7 @@ mod freshness;
 mod grep;
 mod private;
 mod scratch;
+mod search;
 #[cfg(unix)]
 mod serve;
 #[cfg(unix)]

@@ -41,23 +41,34 @@ impl Fixture {
         fs::remove_file(self.root.path().join("sources").join(path)).unwrap();
     }
 
-    /// Each folder that has been written to is a source.
+    pub fn directory(&self) -> Directory {
+        Directory::new(self.root.path().join("index"))
+    }
+
+    pub fn writer(&self) -> Writer {
+        Writer::lock(&self.directory(), self.options.clone(), || true).unwrap().unwrap()
+    }
+
     pub fn sync(&self, compacts: bool) -> Snapshot {
-        let (directory, progress) = (Directory::new(self.root.path().join("index")), Progress::default());
+        self.sync_text(compacts);
+        extract_symbols(&self.directory(), Extractor::Lines, &self.options, &Progress::default()).unwrap();
+        Snapshot::open(&self.directory()).unwrap()
+    }
+
+    /// Each folder that has been written to is a source.
+    pub fn sync_text(&self, compacts: bool) -> Snapshot {
         let sources = fs::read_dir(self.root.path().join("sources")).unwrap().map(|entry| {
             let path = entry.unwrap().path();
             let name = path.file_name().unwrap().to_str().unwrap().to_owned();
             (name, Origin::Folder(Folder { path, no_ignore: true, hidden: true }))
         });
-        let writer = Writer::lock(&directory, self.options.clone(), || true).unwrap().unwrap();
-        let mut syncer = Syncer::new(writer, &progress).unwrap();
+        let progress = Progress::default();
+        let mut syncer = Syncer::new(self.writer(), &progress).unwrap();
         assert!(syncer.add(sources.collect()).unwrap().iter().all(|outcome| outcome.result.is_ok()));
         if compacts {
             syncer.compact().unwrap();
         }
-        drop(syncer);
-        extract_symbols(&directory, Extractor::Lines, &self.options, &progress).unwrap();
-        Snapshot::open(&directory).unwrap()
+        Snapshot::open(&self.directory()).unwrap()
     }
 }
 

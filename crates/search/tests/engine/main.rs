@@ -4,4 +4,5 @@ mod exact;
 mod fixture;
 mod queries;
 mod ranking;
+mod symbols;
 mod typos;

@@ -82,6 +82,8 @@ pub fn offer<'a>(ground: Ground<'a>, text: &str) -> Offer<'a> {
     });
     let mut candidates: Vec<Candidate> = candidates.into_iter().flat_map(best_of_each_blob).collect();
     candidates.sort_by(|a, b| b.cmp(a));
+    let most = candidates.first().map_or(0.0, |best| best.prior);
+    candidates.retain(|candidate| candidate.prior >= most / 2.0 - PAIR_VOTES as f32);
     let is_complete = candidates.len() <= MOST_ALIGNED;
     candidates.truncate(MOST_ALIGNED);
     Offer::new(Printed { message: Message::new(text), is_complete }, vec![candidates], false)

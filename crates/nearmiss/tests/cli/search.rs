@@ -1,0 +1,115 @@
+//! `nearmiss search` as people and scripts see it. Ranking itself is tested in the search crate.
+
+use bstr::ByteSlice;
+use serde_json::{Value, json};
+
+use crate::scratch::{Ran, Run, Scratch};
+
+fn project() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("pkg/cache.go", "package pkg\n\nfunc addPod(p *Pod) {\n\tstore(p)\n}\n");
+    scratch.write("pkg/cache_test.go", "package pkg\n\nvar _ = addPod\n");
+    scratch.write("tool.py", "print(add_pod, '--dry-run')\n");
+    scratch
+}
+
+fn run(scratch: &Scratch, args: &str) -> Ran {
+    scratch.nearmiss(&args.split(' ').collect::<Vec<_>>()).run()
+}
+
+fn paths(ran: &Ran) -> Vec<String> {
+    let results: Value = serde_json::from_slice(&ran.stdout).unwrap();
+    results["hits"].as_array().unwrap().iter().map(|hit| hit["path"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_typo_is_forgiven_with_no_set_up() {
+    let ran = run(&project(), "adPod lang:go --limit 1");
+    assert_eq!(
+        ran.stdout,
+        "pkg/cache.go:3  definition, near miss\n  3: func addPod(p *Pod) {\n  4  \tstore(p)\n  5  }\n"
+    );
+    assert!(ran.status == 0 && ran.stderr.contains_str("did you mean addPod?"), "{ran:?}");
+}
+
+#[test]
+fn json_has_the_promised_fields() {
+    let scratch = project();
+    assert_eq!(run(&scratch, "--index ../index add . --name app").status, 0);
+    let mut results: Value =
+        serde_json::from_slice(&run(&scratch, "--index ../index search --json adPod lang:go").stdout)
+            .unwrap();
+    assert_eq!(results["interpreted"], "identifier adPod within 1 edit, in Go files");
+    assert_eq!(
+        (&results["total_files"], &results["total_is_exact"], &results["complete"]),
+        (&json!(2), &json!(true), &json!(true))
+    );
+    assert_eq!(results["corrections"], json!([{"typed": "adPod", "found": "addPod", "edits": 1}]));
+    assert_eq!(results["facets"]["language"], json!([{"value": "Go", "files": 2}]));
+    assert!(results["hits"][0].as_object_mut().unwrap().remove("score").unwrap().is_number());
+    let fragment = json!({"start_line": 3, "text": "func addPod(p *Pod) {\n\tstore(p)\n}\n", "matches": [{"line": 3, "start": 5, "end": 11}]});
+    let hit = json!({
+        "repo": "app", "path": "pkg/cache.go", "revisions": [], "language": "Go", "match": "typo",
+        "definition": true, "line": 3, "copies": [], "fragments": [fragment],
+    });
+    assert_eq!(results["hits"][0], hit);
+}
+
+#[test]
+fn negations_need_no_escape_but_mistyped_flags_are_refused() {
+    let scratch = project();
+    assert_eq!(paths(&run(&scratch, "addPod -is:test --json -lang:python")), ["pkg/cache.go"]);
+    assert_eq!(paths(&run(&scratch, "search --json -- --dry-run")), ["tool.py"]);
+    run(&scratch, "addPod --limt 3").assert_fails_with("--limit");
+}
+
+#[test]
+fn the_exit_status_tells_nothing_from_a_mistake() {
+    let scratch = project();
+    let nothing = run(&scratch, "addPod lang:rust");
+    assert!(
+        nothing.status == 1 && nothing.stdout.is_empty() && nothing.stderr.contains_str("without lang:rust"),
+        "{nothing:?}"
+    );
+    run(&scratch, "addPod lang:pyhton").assert_fails_with("did you mean python?");
+    run(&scratch, "/add(/").assert_fails_with("unclosed group");
+    run(&scratch, "--index ../nowhere addPod").assert_fails_with("there is no index");
+}
+
+#[test]
+fn a_working_folder_is_never_stale_and_a_subfolder_stands_alone() {
+    let scratch = project();
+    assert_eq!(paths(&run(&scratch, "--json add_pod~0")).len(), 3);
+    scratch.write("pkg/cache_test.go", "package pkg\n");
+    scratch.write("pkg/new.go", "// addPod\n");
+    std::fs::remove_file(scratch.tree().join("pkg/cache.go")).unwrap();
+    assert_eq!(paths(&run(&scratch, "--json addPod")), ["pkg/new.go", "tool.py"]);
+    assert_eq!(
+        paths(&scratch.nearmiss(&["--json", "addPod"]).current_dir(scratch.tree().join("pkg")).run()),
+        ["new.go"]
+    );
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_does_not_stop_a_search() {
+    let scratch = project();
+    std::fs::write(scratch.home().join(".cache"), "a file where the folder should be").unwrap();
+    assert_eq!(paths(&run(&scratch, "--json adPod --limit 1")), ["pkg/cache.go"]);
+}
+
+#[test]
+fn editors_get_lines_and_columns_and_terminals_no_control_characters() {
+    let scratch = project();
+    scratch.write("odd.txt", "\x1b]0;title\x07 lonelyWord\n");
+    assert_eq!(
+        run(&scratch, "--vimgrep addPod --limit 1").stdout,
+        "pkg/cache.go:3:6:func addPod(p *Pod) {\n"
+    );
+    let shown = scratch.nearmiss(&["lonelyWord", "--explain"]).env("CLICOLOR_FORCE", "1").run().stdout;
+    assert!(
+        shown.contains_str("␛]0;title␇")
+            && shown.contains_str("-1.5 not code")
+            && shown.contains_str("\x1b[31m"),
+        "{shown:?}"
+    );
+}
