@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-const EXAMPLES: &str = "\
+pub const EXAMPLES: &str = "\
 Code search that forgives typos, and a much faster ripgrep.
 
 Examples:
   nearmiss adPod                        find addPod, add_pod and their kin in this folder
+  nearmiss                              search as you type, with a preview
   nearmiss pod add new lang:go          words in any order, in Go files
   nearmiss grep -n 'fn \\w+_pod'         exactly what ripgrep would print
   nearmiss --index DIR add ~/src/*      index many folders
@@ -100,6 +101,13 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         max_watches: Option<usize>,
     },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    ManPages { folder: PathBuf },
+    /// No command and no query, on a terminal
+    #[command(skip)]
+    Interactive,
 }
 
 #[derive(Args)]
@@ -243,6 +251,9 @@ pub fn parse() -> Arguments {
             }
         }
         at += 1;
+    }
+    if at == words.len() && crate::interactive::is_possible() {
+        return Arguments { index, config, server, all, command: Command::Interactive };
     }
     Arguments::parse_from(words)
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod grep;
+mod interactive;
 mod terminal;
 
 use std::io;

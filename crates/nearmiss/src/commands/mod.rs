@@ -2,6 +2,7 @@
 
 mod add;
 mod inspect;
+mod manual;
 mod navigate;
 mod remote;
 mod search;
@@ -40,6 +41,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     );
     match arguments.command {
         Command::Search(search) => search::run(&location.asked()?, search),
+        Command::Interactive => crate::interactive::run(&location.asked()?),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::ManPages { folder } => manual::man_pages(&folder),
         Command::Def(name) => navigate::definitions(&location.asked()?, &name),
         Command::Refs(name) => navigate::references(&location.asked()?, &name),
         Command::Grep { mut arguments } => {

@@ -12,6 +12,7 @@ use super::remote::{Refusal, Remote};
 use super::working;
 use crate::arguments::SearchArguments;
 use crate::grep::complain;
+use crate::terminal::links::Folders;
 use crate::terminal::progress::with_progress;
 use crate::terminal::{printable, results};
 
@@ -70,7 +71,7 @@ pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> 
     } else if arguments.vimgrep {
         results::for_editors(&found, shows_repo)
     } else {
-        results::for_people(&found, shows_repo)
+        results::for_people(&found, shows_repo, link_folders(searched).as_ref())
     };
     anstream::stdout().write_all(text.as_bytes())?;
     if !arguments.json {
@@ -81,6 +82,16 @@ pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> 
         .iter()
         .for_each(|warning| complain(format_args!("the answer is partial: {}", printable(warning))));
     Ok(ExitCode::from(if found.complete { u8::from(found.total_files == 0) } else { 2 }))
+}
+
+/// `None` where the terminal does not take links.
+fn link_folders(searched: &Searched) -> Option<Folders> {
+    match searched {
+        _ if !supports_hyperlinks::on(supports_hyperlinks::Stream::Stdout) => None,
+        Searched::Working => Folders::working().ok(),
+        Searched::Index(directory) => Folders::of(&Snapshot::open(directory).ok()?).ok(),
+        Searched::Server(_) => Some(Folders::none()),
+    }
 }
 
 pub fn in_working_folder<T>(

@@ -28,6 +28,7 @@ use anyhow::Result;
 use nearmiss_index::Snapshot;
 
 use crate::commands::{Searched, index_in_background};
+pub use flags::describe;
 use flags::{Flags, Mode};
 use inputs::Inputs;
 pub use messages::{called_as_rg, complain};

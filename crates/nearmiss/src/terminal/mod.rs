@@ -1,5 +1,6 @@
 //! Output for people.
 
+pub mod links;
 pub mod progress;
 pub mod results;
 

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use nearmiss_search::ranked::{Fragment, Hit, MatchClass, Results};
 
+use super::links::Folders;
 use super::printable;
 
 const PATH: Style = AnsiColor::Magenta.on_default().bold();
@@ -15,7 +16,8 @@ const ASIDE: Style = Style::new().dimmed();
 
 const NAMED_COPIES: usize = 2;
 
-pub fn for_people(results: &Results, shows_repo: bool) -> String {
+/// With `links`, each file's heading is a link.
+pub fn for_people(results: &Results, shows_repo: bool, links: Option<&Folders>) -> String {
     let mut out = String::new();
     let mut previous = None;
     for hit in &results.hits {
@@ -25,7 +27,7 @@ pub fn for_people(results: &Results, shows_repo: bool) -> String {
                 out += &paint(HEADING, "Near misses\n");
             }
         }
-        write_hit(&mut out, hit, shows_repo).expect("a string takes any text");
+        write_hit(&mut out, hit, shows_repo, links).expect("a string takes any text");
     }
     out
 }
@@ -63,6 +65,17 @@ pub fn for_editors(results: &Results, shows_repo: bool) -> String {
 
 /// What goes to standard error after the hits.
 pub fn notes(results: &Results, offset: usize) -> Vec<String> {
+    let mut notes = remarks(results, offset);
+    if results.has_more && !results.hits.is_empty() {
+        let count =
+            format!("{}{}", if results.total_is_exact { "" } else { "at least " }, results.total_files);
+        notes.push(format!("{count} files match; --offset {} shows more", offset + results.hits.len()));
+    }
+    notes
+}
+
+/// Why nothing was found, or which typo was forgiven.
+pub fn remarks(results: &Results, offset: usize) -> Vec<String> {
     let mut notes = Vec::new();
     if results.total_files == 0 {
         notes.push("nothing found".to_owned());
@@ -76,15 +89,10 @@ pub fn notes(results: &Results, offset: usize) -> Vec<String> {
         let others = if others.is_empty() { String::new() } else { format!(" (or {})", others.join(", ")) };
         notes.push(format!("did you mean {}?{others}", best.found));
     }
-    if results.has_more && !results.hits.is_empty() {
-        let count =
-            format!("{}{}", if results.total_is_exact { "" } else { "at least " }, results.total_files);
-        notes.push(format!("{count} files match; --offset {} shows more", offset + results.hits.len()));
-    }
     notes
 }
 
-fn write_hit(out: &mut String, hit: &Hit, shows_repo: bool) -> std::fmt::Result {
+fn write_hit(out: &mut String, hit: &Hit, shows_repo: bool, links: Option<&Folders>) -> std::fmt::Result {
     let mut labels = Vec::new();
     labels.extend(hit.definition.then_some("definition"));
     labels
@@ -93,12 +101,11 @@ fn write_hit(out: &mut String, hit: &Hit, shows_repo: bool) -> std::fmt::Result 
     labels.extend((!hit.revisions.is_empty()).then_some(revisions.as_str()));
     let labels =
         if labels.is_empty() { String::new() } else { paint(ASIDE, &format!("  {}", labels.join(", "))) };
-    writeln!(
-        out,
-        "{}:{}{labels}",
-        paint(PATH, &name(&hit.repo, &hit.path, shows_repo)),
-        paint(NUMBER, &hit.line.to_string())
-    )?;
+    let mut path = paint(PATH, &name(&hit.repo, &hit.path, shows_repo));
+    if let Some(folders) = links {
+        path = folders.link(hit, path);
+    }
+    writeln!(out, "{path}:{}{labels}", paint(NUMBER, &hit.line.to_string()))?;
     if !hit.explanation.is_empty() {
         let parts: Vec<String> =
             hit.explanation.iter().map(|part| format!("{:+} {}", part.points, part.reason)).collect();
@@ -148,7 +155,7 @@ fn write_fragment(out: &mut String, fragment: &Fragment, width: usize) -> std::f
     Ok(())
 }
 
-fn name(repo: &str, path: &str, shows_repo: bool) -> String {
+pub fn name(repo: &str, path: &str, shows_repo: bool) -> String {
     printable(if shows_repo { format!("{repo}/{path}") } else { path.to_owned() })
 }
 

@@ -10,6 +10,8 @@ mod search;
 mod serve;
 #[cfg(unix)]
 mod sources;
+#[cfg(unix)]
+mod terminal;
 #[cfg(target_os = "linux")]
 mod watch;
 mod working;

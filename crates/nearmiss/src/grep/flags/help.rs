@@ -2,7 +2,7 @@
 
 use super::table::{Action, Flag, SECTIONS};
 
-const INTRODUCTION: &str = r"Examples:
+pub const INTRODUCTION: &str = r"Examples:
   nearmiss grep addPod                    every line with addPod, in this folder and below
   nearmiss grep -iw deadlock src docs     a whole word in any case, in two folders
   nearmiss grep -F 'x & (x - 1)' -t c     literal text, in C files

@@ -1,5 +1,6 @@
 //! The command line as typed, before any file is read or pattern compiled.
 
+mod describe;
 mod help;
 mod parse;
 mod table;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use grep_printer::{HyperlinkFormat, UserColorSpec};
 use termcolor::ColorChoice;
 
+pub use describe::describe;
 pub use help::help;
 pub use nearmiss_search::exact::Case;
 

@@ -1,0 +1,114 @@
+//! What is searched, and searches that run while the user types on.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+
+use anyhow::{Result, bail, ensure};
+use nearmiss_index::Snapshot;
+use nearmiss_search::QueryError;
+use nearmiss_search::browse::{self, File, Place};
+use nearmiss_search::ranked::{self, Folder, Hit, Request, Results};
+use nearmiss_sources::folder::table_path;
+use nearmiss_sources::working::{Cache, Refreshed, WorkingFolder};
+
+use crate::commands::Searched;
+use crate::terminal::links::Folders;
+use crate::terminal::progress::with_progress;
+
+type Answer = Result<Results, QueryError>;
+
+pub struct Corpus {
+    text: Text,
+    pub folders: Folders,
+}
+
+enum Text {
+    Index(Snapshot),
+    Working { index: Refreshed, name: String, prefix: Vec<u8> },
+}
+
+/// A running search. Dropping it cancels it.
+pub struct Search {
+    is_cancelled: Arc<AtomicBool>,
+    answer: Receiver<Answer>,
+}
+
+impl Corpus {
+    pub fn open(searched: &Searched) -> Result<Self> {
+        Ok(match searched {
+            Searched::Index(directory) => {
+                let snapshot = Snapshot::open(directory)?;
+                Self { folders: Folders::of(&snapshot)?, text: Text::Index(snapshot) }
+            }
+            Searched::Working => {
+                let working = WorkingFolder::of(".".as_ref(), Cache::of_user()?)?;
+                let path = working.root.join(&working.scope);
+                // A newcomer's first `nearmiss` is often typed there, and is no wish to index it all.
+                let holds_home = etcetera::home_dir().is_ok_and(|home| home.starts_with(&path));
+                ensure!(
+                    !holds_home || working.open().is_some(),
+                    "this would index your whole home folder; go to a project, or run `nearmiss index` here first, or see `nearmiss --help`"
+                );
+                let text = Text::Working {
+                    index: with_progress(|progress| working.refresh(progress))?,
+                    name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+                    prefix: table_path(&working.scope.join("")).to_vec(),
+                };
+                Self { folders: Folders::working()?, text }
+            }
+            Searched::Server(_) => bail!(
+                "the interactive search cannot ask a server; give a query, or switch the server off with --server="
+            ),
+        })
+    }
+
+    pub fn has_many_sources(&self) -> bool {
+        matches!(self.text, Text::Index(_))
+    }
+
+    pub fn search(self: &Arc<Self>, query: String, limit: usize) -> Search {
+        let (sender, answer) = mpsc::channel();
+        let search = Search { is_cancelled: Arc::default(), answer };
+        let (corpus, is_cancelled) = (Arc::clone(self), Arc::clone(&search.is_cancelled));
+        std::thread::spawn(move || {
+            let (snapshot, request) = corpus.reader();
+            let request = Request { query: &query, limit, is_cancelled: Some(&is_cancelled), ..request };
+            // Nobody listens to a search that was cancelled.
+            let _ = sender.send(ranked::search(snapshot, &request));
+        });
+        search
+    }
+
+    pub fn lines(&self, hit: &Hit, lines: RangeInclusive<u32>) -> browse::Result<File> {
+        let (snapshot, request) = self.reader();
+        let revision = hit.revisions.first().map_or("", String::as_str);
+        browse::file(snapshot, &request, Place { repo: &hit.repo, path: &hit.path, revision }, lines)
+    }
+
+    fn reader(&self) -> (&Snapshot, Request<'_>) {
+        match &self.text {
+            Text::Index(snapshot) => (snapshot, Request::default()),
+            Text::Working { index, name, prefix } => {
+                (&index.snapshot, Request { folder: Some(Folder { name, prefix }), ..Request::default() })
+            }
+        }
+    }
+}
+
+impl Search {
+    pub fn answer(&self) -> Result<Option<Answer>> {
+        match self.answer.try_recv() {
+            Ok(answer) => Ok(Some(answer)),
+            Err(TryRecvError::Empty) => Ok(None),
+            Err(TryRecvError::Disconnected) => bail!("the search ended without an answer"),
+        }
+    }
+}
+
+impl Drop for Search {
+    fn drop(&mut self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
+    }
+}

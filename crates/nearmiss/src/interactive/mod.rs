@@ -1,0 +1,68 @@
+//! `nearmiss` without a query: a search that answers as you type.
+//!
+//! Keys change the [`State`], which [`view`] draws. Each search runs on a thread of its own, and the
+//! next one cancels it.
+
+mod corpus;
+mod editor;
+mod preview;
+mod prompt;
+mod screen;
+mod state;
+mod syntax;
+mod view;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use ratatui::crossterm::event;
+
+use self::corpus::Corpus;
+use self::screen::Screen;
+pub use self::screen::is_possible;
+use self::state::{State, Wish};
+use crate::commands::Searched;
+
+/// How long to wait for a key before looking for the answer of a running search.
+const ANSWER_POLL: Duration = Duration::from_millis(4);
+
+pub fn run(searched: &Searched) -> Result<ExitCode> {
+    let mut state = State::new(Corpus::open(searched)?);
+    screen::restore_on_sudden_exit()?;
+    while converse(&mut state)? == Wish::Edit {
+        let (file, line) = state.chosen().expect("only a file on this machine is wished for");
+        let edited = screen::lend(|| editor::open(&file, line));
+        state.resume(Corpus::open(searched)?, edited.err());
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Holds the screen until the user wishes to do something without it.
+fn converse(state: &mut State) -> Result<Wish> {
+    let mut screen = Screen::enter()?;
+    loop {
+        screen.draw(|frame| view::draw(frame, state))?;
+        if !wait_for_answer(state)? {
+            state.handle(event::read()?);
+            // Keys that came together make one search.
+            while event::poll(Duration::ZERO)? {
+                state.handle(event::read()?);
+            }
+            state.search_if_changed();
+        }
+        if let Some(wish) = state.take_wish() {
+            return Ok(wish);
+        }
+    }
+}
+
+/// Whether a running search answered before the next key came.
+fn wait_for_answer(state: &mut State) -> Result<bool> {
+    while state.is_searching() && !event::poll(ANSWER_POLL)? {
+        if state.take_answer()? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

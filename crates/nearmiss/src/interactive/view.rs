@@ -1,0 +1,79 @@
+//! The layout: the prompt, the hits beside or above the preview, and a line of status.
+
+use nearmiss_search::ranked::{Hit, MatchClass};
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::style::{Style, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Borders, List, Paragraph};
+
+use super::preview;
+use super::prompt::Prompt;
+use super::state::State;
+use crate::terminal::{printable, results};
+
+/// From this many columns on, the preview is beside the hits.
+const WIDE: u16 = 120;
+const KEYS: &str = "↑↓ choose  Enter edit  PgUp/PgDn scroll  Esc quit";
+
+pub fn draw(frame: &mut Frame, state: &mut State) {
+    let [prompt, middle, bottom] = Layout::vertical([Length(1), Fill(1), Length(1)]).areas(frame.area());
+    let (is_wide, shares) = (middle.width >= WIDE, [Fill(2), Fill(3)]);
+    let layout = if is_wide { Layout::horizontal(shares).spacing(1) } else { Layout::vertical(shares) };
+    let [left, right] = layout.areas(middle);
+    let rule = || Block::new().borders(Borders::TOP).border_style(Style::new().dim());
+    let shows_repo = state.corpus.has_many_sources();
+
+    draw_prompt(frame, &state.prompt, prompt);
+    let rows = state.results.hits.iter().map(|hit| row(hit, shows_repo));
+    let list = List::new(rows).block(rule().title(count(state)));
+    let list = list.highlight_symbol("▌").highlight_style(Style::new().reversed());
+    frame.render_stateful_widget(list, left, &mut state.list);
+    if let Some(hit) = state.list.selected().and_then(|selected| state.results.hits.get(selected)) {
+        let lines = preview::lines(&state.corpus, hit, &mut state.scroll, rule().inner(right).height);
+        let title = format!(" {} ", results::name(&hit.repo, &hit.path, shows_repo));
+        frame.render_widget(Paragraph::new(lines).block(rule().title(title)), right);
+    }
+    frame.render_widget(status(state), bottom);
+}
+
+fn draw_prompt(frame: &mut Frame, prompt: &Prompt, area: Rect) {
+    let mut line = Line::from(vec!["> ".cyan().bold(), Span::raw(&prompt.before)]);
+    let cursor = u16::try_from(line.width()).unwrap_or(u16::MAX).min(u16::MAX / 2);
+    let hidden = cursor.saturating_sub(area.width.saturating_sub(1));
+    line.push_span(Span::raw(&prompt.after));
+    frame.render_widget(Paragraph::new(line).scroll((0, hidden)), area);
+    frame.set_cursor_position((area.x + cursor - hidden, area.y));
+}
+
+/// The file's name comes first, as its folder may not fit.
+fn row(hit: &Hit, shows_repo: bool) -> Line<'static> {
+    let path = results::name(&hit.repo, &hit.path, shows_repo);
+    let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
+    let labels = [(hit.definition, " definition"), (hit.class == MatchClass::Typo, " near miss")];
+    let mut row = Line::from(vec![name.to_owned().magenta().bold(), format!(":{}", hit.line).green()]);
+    row.extend(labels.into_iter().filter(|(applies, _)| *applies).map(|(_, label)| label.yellow()));
+    row.push_span(format!(" {folder}").dim());
+    row
+}
+
+fn count(state: &State) -> String {
+    let (total, more) = (state.results.total_files, if state.results.total_is_exact { "" } else { "+" });
+    match state.list.selected() {
+        _ if state.is_searching() => " searching ".to_owned(),
+        Some(selected) => format!(" {}/{total}{more} ", selected + 1),
+        None => String::new(),
+    }
+}
+
+fn status(state: &State) -> Span<'static> {
+    let found = &state.results;
+    let one_line = |text: &str| printable(text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let partial = found.warnings.first().map(|warning| format!("the answer is partial: {warning}"));
+    if let Some(problem) = state.problem.as_ref().or(partial.as_ref()) {
+        return one_line(problem).red();
+    }
+    let remarks = if found.query.is_empty() { Vec::new() } else { results::remarks(found, 0) };
+    if remarks.is_empty() { KEYS.dim() } else { one_line(&remarks.join("; ")).yellow() }
+}

@@ -1,0 +1,60 @@
+//! Where a hit can be opened: on this machine, or on its code host.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use nearmiss_index::Snapshot;
+use nearmiss_search::ranked::Hit;
+use nearmiss_sources::catalog::{Catalog, Origin};
+use url::Url;
+
+/// The folders in which hits are files. Their paths are absolute.
+pub enum Folders {
+    Working(PathBuf),
+    /// Those of an index's sources that are folders.
+    Sources(Catalog),
+}
+
+impl Folders {
+    pub fn working() -> Result<Self> {
+        Ok(Self::Working(std::env::current_dir()?))
+    }
+
+    pub fn of(snapshot: &Snapshot) -> Result<Self> {
+        Ok(Self::Sources(Catalog::of(snapshot)?))
+    }
+
+    pub fn none() -> Self {
+        Self::Sources(Catalog::default())
+    }
+
+    pub fn file(&self, hit: &Hit) -> Option<PathBuf> {
+        match self {
+            Self::Working(folder) => Some(folder.join(&hit.path)),
+            Self::Sources(catalog) => match &catalog.get(&hit.repo)?.origin {
+                Origin::Folder(folder) => Some(folder.path.join(&hit.path)),
+                Origin::Git(_) | Origin::Host(_) => None,
+            },
+        }
+    }
+
+    /// `text` as a link to the hit, if there is anywhere to go. A parsed URL has no control characters.
+    pub fn link(&self, hit: &Hit, text: String) -> String {
+        match self.url(hit) {
+            Some(url) => format!("\x1b]8;;{url}\x1b\\{text}\x1b]8;;\x1b\\"),
+            None => text,
+        }
+    }
+
+    fn url(&self, hit: &Hit) -> Option<Url> {
+        let Some(file) = self.file(hit) else {
+            return Url::parse(hit.url.as_ref()?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        };
+        let mut url = Url::from_file_path(file).ok()?;
+        // By the host a terminal knows that a file seen over SSH is not its own.
+        if cfg!(unix) {
+            url.set_host(grep_cli::hostname().ok()?.to_str()).ok()?;
+        }
+        Some(url)
+    }
+}

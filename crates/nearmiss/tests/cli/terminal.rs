@@ -1,0 +1,128 @@
+//! The interactive search in a real tmux, links, completions and man pages.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use bstr::ByteSlice;
+
+use crate::scratch::{NEARMISS, Run, Scratch};
+
+/// Runs the program twice, and says after each time how it ended and whether the terminal is as it was.
+const SESSION: &str = r#"
+before=$(stty -g)
+for round in first second; do
+    sh -c 'echo $$ > ../pid; exec "$PROGRAM"'
+    status=$?
+    [ "$(stty -g)" = "$before" ] && echo "$round: restored after $status"
+done
+read -r _
+"#;
+
+struct Tmux<'a>(&'a Scratch);
+
+impl Tmux<'_> {
+    fn command(&self, args: &[&str]) -> std::process::Command {
+        let mut command = self.0.command("tmux");
+        command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.0.home().join("tmux")).args(args);
+        command
+    }
+
+    fn press(&self, keys: &[&str]) {
+        assert_eq!(self.command(&["send-keys"]).args(keys).run().status, 0);
+    }
+
+    fn ask(&self, format: &str) -> String {
+        self.command(&["display-message", "-p", format]).run().stdout.to_string().trim().to_owned()
+    }
+
+    #[track_caller]
+    fn wait_for(&self, text: &str) {
+        let patience = Instant::now() + Duration::from_secs(60);
+        loop {
+            let screen = self.command(&["capture-pane", "-p"]).run().stdout;
+            if screen.contains_str(text) {
+                return;
+            }
+            assert!(Instant::now() < patience, "no {text:?} in\n{screen}");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+impl Drop for Tmux<'_> {
+    fn drop(&mut self) {
+        let _ = self.command(&["kill-server"]).output();
+    }
+}
+
+#[test]
+fn finds_as_you_type_opens_the_editor_and_restores_the_terminal() {
+    let scratch = Scratch::new();
+    let name = "-c $(touch x); é.go";
+    let file = scratch.write(name, "package a\n// \x1b]2;driven\x07\nfunc addPod() {}\n");
+    let editor = r#"printf '%s\n' "$@" > ../opened; echo '// edited since' >> "$2""#;
+    fs::write(scratch.home().join("my editor"), editor).unwrap();
+    let tmux = Tmux(&scratch);
+    let mut start = tmux.command(&["new-session", "-d", "-x", "100", "-y", "30", "sh", "-c", SESSION]);
+    start.env("PROGRAM", NEARMISS).env("EDITOR", "sh '../home/my editor'");
+    assert!(start.status().expect("this test needs tmux").success());
+
+    tmux.wait_for("Esc quit");
+    tmux.press(&["adPod"]);
+    tmux.wait_for("did you mean addPod?");
+    tmux.wait_for("2 // ␛]2;driven␇");
+    assert_ne!(tmux.ask("#{pane_title}"), "driven");
+
+    // Enter takes the answer to all that was typed before it.
+    tmux.press(&["C-u", "addPod", "Enter"]);
+    tmux.wait_for("4 // edited since");
+    let opened = fs::read_to_string(scratch.tree().join("../opened")).unwrap();
+    assert_eq!(opened, format!("+3\n{}\n", file.canonicalize().unwrap().display()));
+    assert!(!scratch.tree().join("x").exists());
+
+    tmux.press(&["Escape"]);
+    tmux.wait_for(">\n");
+    tmux.wait_for("Esc quit");
+    tmux.press(&["package"]);
+    tmux.wait_for("1 package a");
+    assert_eq!(scratch.command("sh").args(["-c", "kill $(cat ../pid)"]).run().status, 0);
+    tmux.wait_for("first: restored after 0");
+    tmux.wait_for("second: restored after 143");
+    assert_eq!(tmux.ask("#{alternate_on} #{cursor_flag}"), "0 1");
+}
+
+#[test]
+fn without_a_terminal_no_query_gives_the_help() {
+    Scratch::new().nearmiss(&[]).run().assert_fails_with("Examples:");
+}
+
+#[test]
+fn headings_are_links_only_where_wanted() {
+    let scratch = Scratch::new();
+    scratch.write("a b\x1b.go", "func addPod() {}\n");
+    assert_eq!(scratch.nearmiss(&["--index", "../index", "add", "."]).run().status, 0);
+    for args in [&["addPod"][..], &["--index", "../index", "addPod"]] {
+        let run =
+            |links| scratch.nearmiss(args).env("CLICOLOR_FORCE", "1").env("FORCE_HYPERLINK", links).run();
+        let linked = run("1").stdout;
+        assert!(linked.starts_with(b"\x1b]8;;file://"), "{linked:?}");
+        assert!(linked.contains_str("/tree/a%20b%1B.go\x1b\\"), "{linked:?}");
+        assert!(!run("0").stdout.contains_str("]8;"));
+    }
+}
+
+#[test]
+fn completions_and_man_pages_know_the_flags_of_grep() {
+    let scratch = Scratch::new();
+    fs::write(scratch.tree().join("script"), scratch.nearmiss(&["completions", "bash"]).run().stdout)
+        .unwrap();
+    let complete = "source ./script; COMP_WORDS=(nearmiss grep --no-fix); COMP_CWORD=2
+        _nearmiss nearmiss --no-fix grep; echo $COMPREPLY";
+    assert_eq!(scratch.command("bash").args(["-c", complete]).run().stdout, "--no-fixed-strings\n");
+
+    assert_eq!(scratch.nearmiss(&["man-pages", "man1"]).run().status, 0);
+    for (page, flag) in [("nearmiss", "index"), ("nearmiss-search", "vimgrep"), ("nearmiss-grep", "iglob")] {
+        let text = fs::read_to_string(scratch.tree().join(format!("man1/{page}.1"))).unwrap();
+        assert!(text.contains(&format!(r"\fB\-\-{flag}\fR")), "{text}");
+    }
+}
