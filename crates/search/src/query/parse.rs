@@ -22,7 +22,9 @@ impl Query {
             return Err(QueryError::Empty);
         }
         let pasted = pasted(text, &tokens);
-        let clauses = Parser { rest: &tokens, depth: 0 }.any(false).and_then(|conjunctions| {
+        let (shared, inner) = shared_filters(&tokens);
+        let clauses = Parser { rest: inner, depth: 0 }.any(false).and_then(|conjunctions| {
+            let conjunctions = join(conjunctions, vec![shared], true)?;
             conjunctions
                 .iter()
                 .map(|conjunction| clause(text, &tokens, conjunction))
@@ -158,6 +160,51 @@ fn clause(text: &str, tokens: &[Token], conjunction: &Conjunction) -> Result<Cla
     Ok(clause)
 }
 
+/// Filters at either end hold for every alternative, as in `a OR b lang:go`, unless the alternatives
+/// have their own, as in `a lang:c OR b lang:go`. Returns them, and the tokens between.
+fn shared_filters(tokens: &[Token]) -> (Conjunction<'_>, &[Token]) {
+    let (filters, inner) = filters_at_ends(tokens, |_, _| true);
+    let name_of = |token: &Token| if let Kind::Filter { name, .. } = token.kind { Some(name) } else { None };
+    let is_own = inner
+        .iter()
+        .filter_map(name_of)
+        .any(|name| filters.iter().any(|(filter, _)| name_of(filter) == Some(name)));
+    let is_operator = |token: &Token| matches!(token.kind, Kind::Or | Kind::And);
+    let stands_alone = inner
+        .first()
+        .zip(inner.last())
+        .is_some_and(|(first, last)| !is_operator(first) && !is_operator(last) && last.kind != Kind::Not);
+    if stands_alone && !is_own && inner.iter().any(|token| token.kind == Kind::Or) {
+        (filters, inner)
+    } else {
+        (Vec::new(), tokens)
+    }
+}
+
+/// Takes off both ends the filters on files that `accepts`, which is told whether each is negated.
+fn filters_at_ends<'a>(
+    mut inner: &'a [Token],
+    mut accepts: impl FnMut(&Token, bool) -> bool,
+) -> (Conjunction<'a>, &'a [Token]) {
+    let mut filters = Vec::new();
+    let mut take = |token: &'a Token, is_negated| {
+        let is_on_files =
+            matches!(token.kind, Kind::Filter { name, .. } if !matches!(name, Name::Symbol | Name::Content));
+        let is_taken = is_on_files && accepts(token, is_negated);
+        filters.extend(is_taken.then_some((token, is_negated)));
+        is_taken
+    };
+    loop {
+        inner = match inner {
+            [rest @ .., not, last] if not.kind == Kind::Not && take(last, true) => rest,
+            [not, first, rest @ ..] if not.kind == Kind::Not && take(first, true) => rest,
+            [rest @ .., last] if take(last, false) => rest,
+            [first, rest @ ..] if take(first, false) => rest,
+            _ => return (filters, inner),
+        };
+    }
+}
+
 fn word_count(tokens: &[Token]) -> usize {
     tokens.iter().filter(|token| token.kind == Kind::Word).count()
 }
@@ -165,22 +212,10 @@ fn word_count(tokens: &[Token]) -> usize {
 /// Filters at either end still count, since that is where people add them to what they paste.
 fn pasted(text: &str, tokens: &[Token]) -> Option<Pasted> {
     let mut clause = Clause::default();
-    let mut take = |token: &Token, is_negated| match &token.kind {
-        Kind::Filter { name, value } if !matches!(name, Name::Symbol | Name::Content) => {
-            clause.add_filter(*name, value, &text[token.span.clone()], is_negated).is_ok()
-        }
-        _ => false,
-    };
-    let mut inner = tokens;
-    loop {
-        inner = match inner {
-            [rest @ .., not, last] if not.kind == Kind::Not && take(last, true) => rest,
-            [not, first, rest @ ..] if not.kind == Kind::Not && take(first, true) => rest,
-            [rest @ .., last] if take(last, false) => rest,
-            [first, rest @ ..] if take(first, false) => rest,
-            _ => break,
-        };
-    }
+    let (_, inner) = filters_at_ends(tokens, |token, is_negated| {
+        let Kind::Filter { name, value } = &token.kind else { return false };
+        clause.add_filter(*name, value, &text[token.span.clone()], is_negated).is_ok()
+    });
     let (words, span) = (word_count(inner), inner.first()?.span.start..inner.last()?.span.end);
     let only_quotes = inner.iter().all(|token| matches!(token.kind, Kind::Word | Kind::Exact(_)));
     clause.wanted.push(Atom::Text(text[span].to_owned()));
@@ -227,6 +262,9 @@ mod tests {
                 "Text(a) Text(c) -Text(d) -is:test | Text(b) Text(c) -Text(d) -is:test",
             ),
             ("x NOT (a OR \"b\")", "Text(x) -Text(a) -Exact(b)"),
+            ("a OR b lang:go", "Text(a) lang:go | Text(b) lang:go"),
+            ("a lang:c OR b lang:go", "Text(a) lang:c | Text(b) lang:go"),
+            ("lang:c OR path:x", "lang:c | path:x"),
             ("a AND b", "Text(a) Text(b)"),
             ("OR (a OR", "Text(OR (a OR)"),
             ("sym:Len path:\"my dir\"", "Definition(Len) path:my dir"),

@@ -78,6 +78,13 @@ impl<'a> Context<'a> {
         self.sources[shard].get(place as usize).copied().flatten().expect("only visible files are admitted")
     }
 
+    /// An admitted row's path, beginning with its source's name, which people write as a folder or a package.
+    pub fn full_path(&self, piece: &Piece, row: u32) -> Result<Vec<u8>> {
+        let table = &piece.part.table;
+        let source = self.source(piece.shard, table.row(row)?.source);
+        Ok([source.name.as_bytes(), b"/", &table.path(row)?[self.folder().len()..]].concat())
+    }
+
     /// Runs `work` on the parts within `scope`, on all cores. The results are in the order of all
     /// parts, with the default for one that is out of scope or fails.
     pub fn on_each_piece<T: Default + Send>(

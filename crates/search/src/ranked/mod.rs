@@ -19,6 +19,7 @@ pub(crate) mod score;
 pub(crate) mod slips;
 mod stages;
 
+use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
@@ -105,7 +106,7 @@ fn run(context: &Context, query: &Query) -> Result<Results, QueryError> {
 
     let wanted = (request.offset + request.limit).max(1);
     let mut results = Results { query: request.query.to_owned(), total_is_exact: true, ..Results::default() };
-    let (mut collector, mut tried) = (Collector::new(context), Vec::new());
+    let mut collector = Collector::new(context);
     let mut opened: Vec<(&Branch, Stage)> = Vec::new();
     for (level, mut stages) in levels.into_iter().enumerate() {
         let is_empty = collector.hit_count() == 0;
@@ -128,7 +129,6 @@ fn run(context: &Context, query: &Query) -> Result<Results, QueryError> {
         if is_empty {
             results.interpreted = outcome.descriptions.join(", or ");
         }
-        tried.extend(outcome.tried);
         opened.extend(stages);
     }
 
@@ -138,8 +138,18 @@ fn run(context: &Context, query: &Query) -> Result<Results, QueryError> {
     (results.total_files, results.facets) = context.tolerate(collector.facets()).unwrap_or_default();
     results.corrections.truncate(MOST_CORRECTIONS);
     if collector.hit_count() == 0 {
-        results.interpreted = tried.first().cloned().unwrap_or_default();
-        results.notes.push(format!("tried: {}", tried.join("; ")));
+        let subjects: Vec<String> = branches
+            .iter()
+            .take(query.clauses.len().max(1))
+            .map(|branch| branch.subject.describe())
+            .collect();
+        results.interpreted = subjects.join(", or ");
+        let (mut tried, mut seen): (Vec<&str>, _) = (
+            opened.iter().flat_map(|(_, stage)| &stage.ways).map(|way| way.summary()).collect(),
+            BTreeSet::new(),
+        );
+        tried.retain(|way| seen.insert(*way));
+        results.notes.push(format!("tried: {}", tried.join(", ")));
     }
     if let Some(branch) = opened.first().map(|(branch, _)| branch) {
         results.interpreted.push_str(&branch.describe_limits());

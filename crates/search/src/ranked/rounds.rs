@@ -36,7 +36,6 @@ pub struct Outcome {
     pub corrections: Vec<Correction>,
     /// Of the readings that found something, the best first.
     pub descriptions: Vec<String>,
-    pub tried: Vec<String>,
 }
 
 struct Queue<'a> {
@@ -112,7 +111,6 @@ pub fn run<'a>(
             ));
         }
         outcome.corrections.extend(corrections);
-        outcome.tried.push(description.clone());
         queues.push(Queue { branch, reading, candidates: candidates.into(), description, is_counted });
     }
 

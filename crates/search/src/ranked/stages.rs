@@ -56,6 +56,30 @@ pub enum Way {
     AllWords(Fit),
 }
 
+impl Way {
+    /// For the list of what was tried in vain.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::AnyFile => "all files",
+            Self::Marked => "exactly as marked",
+            Self::Spelled(MatchClass::Exact) | Self::Phrase => "as typed",
+            Self::Spelled(_) => "other cases and styles",
+            Self::Flag => "as a flag",
+            Self::InsideName { .. } => "inside longer names",
+            Self::NearMiss { edits: 1 } => "1 edit",
+            Self::NearMiss { .. } => "2 edits",
+            Self::FileStem | Self::Path | Self::LoosePath => "as a path",
+            Self::Qualified { has_typo: false } => "as a qualified name",
+            Self::NameOfWords { has_typo: false } | Self::NameWithWords => "as the words of a name",
+            Self::Qualified { .. } | Self::NameOfWords { .. } | Self::AllWords(Fit::Corrected) => {
+                "with typos"
+            }
+            Self::Message => "as a printed message",
+            Self::AllWords(_) => "files with all the words",
+        }
+    }
+}
+
 /// What a clause ranks files by.
 pub struct Subject<'a> {
     ground: Ground<'a>,
@@ -129,6 +153,17 @@ impl<'a> Subject<'a> {
             ways: ways.into_iter().filter(|&way| self.allows(way)).collect(),
         });
         stages.collect()
+    }
+
+    /// How the text was read, where no reading of it found anything.
+    pub fn describe(&self) -> String {
+        match (self.atom, self.name) {
+            (None, _) => "all files".to_owned(),
+            (Some(Atom::Regex(pattern)), _) => format!("regex /{}/", shorten(pattern)),
+            (Some(Atom::Exact(text)), _) => format!("exactly \"{}\"", shorten(text)),
+            (_, Some(name)) => format!("identifier {}", name.typed),
+            (_, None) => format!("text \"{}\"", shorten(self.text)),
+        }
     }
 
     /// For a query whose marks are taken as text.
@@ -241,16 +276,12 @@ impl<'a> Subject<'a> {
         };
         let all = |_: &expand::Variant| true;
         let (offer, description) = match way {
-            Way::AnyFile => (path::every_file(ground), "all files".to_owned()),
+            Way::AnyFile => (path::every_file(ground), self.describe()),
             Way::Marked => {
                 let atom = self.atom.expect("only a marked atom is read this way");
-                let (class, description) = match atom {
-                    Atom::Regex(pattern) => (MatchClass::Regex, format!("regex /{}/", shorten(pattern))),
-                    Atom::Exact(text) | Atom::Text(text) | Atom::Definition(text) => {
-                        (MatchClass::Exact, format!("exactly \"{}\"", shorten(text)))
-                    }
-                };
-                (text::marked(ground, needle_of(atom, self.case)?, atom, class), description)
+                let class =
+                    if matches!(atom, Atom::Regex(_)) { MatchClass::Regex } else { MatchClass::Exact };
+                (text::marked(ground, needle_of(atom, self.case)?, atom, class), self.describe())
             }
             Way::Flag => (text::flag(ground, typed)?, format!("flag --{typed}")),
             Way::Phrase => (

@@ -22,7 +22,8 @@ const LATER_CORRECTION: f32 = 0.5;
 /// Only the likeliest corrections of the last name are looked up.
 const MOST_CORRECTED: usize = 8;
 
-struct Qualified {
+struct Qualified<'a> {
+    ground: Ground<'a>,
     typed: Vec<u8>,
     /// The spellings looked for; a candidate's tag is a place here.
     names: Vec<Vec<u8>>,
@@ -41,6 +42,7 @@ pub fn offer<'a>(ground: Ground<'a>, typed: &QualifiedName, has_typo: bool) -> O
     }
     let corrected = corrections.iter().take(MOST_CORRECTED).map(|correction| &correction.found);
     let reading = Qualified {
+        ground,
         typed: typed.name.clone().into_bytes(),
         names: [&typed.name].into_iter().chain(corrected).map(|name| name.clone().into_bytes()).collect(),
         qualifiers: typed.qualifiers.iter().map(|qualifier| key(qualifier.as_bytes())).collect(),
@@ -57,7 +59,7 @@ pub fn offer<'a>(ground: Ground<'a>, typed: &QualifiedName, has_typo: bool) -> O
                     Some(blocks) => blocks,
                     None => mentions.insert(expand::blocks_with(piece, innermost)?),
                 };
-                let path = key(piece.part.table.path(candidate.row)?);
+                let path = key(&ground.context.full_path(piece, candidate.row)?);
                 let in_path: f32 =
                     reading.qualifiers.iter().map(|qualifier| points_in_path(&path, qualifier)).sum();
                 let is_near = mentions.contains(definition.block());
@@ -94,10 +96,10 @@ fn points_in_path(path: &[u8], qualifier: &[u8]) -> f32 {
     }
 }
 
-impl Reading for Qualified {
+impl Reading for Qualified<'_> {
     fn examine(&self, piece: &Piece, candidate: &Candidate) -> Result<Option<Finding>> {
         let (part, wanted) = (piece.part, key(&self.names[candidate.tag as usize]));
-        let path = key(part.table.path(candidate.row)?);
+        let path = key(&self.ground.context.full_path(piece, candidate.row)?);
         let blocks = part.segment.blob(candidate.blob)?.blocks;
         let mut defining: Vec<u32> = part
             .definitions_like(&wanted)?

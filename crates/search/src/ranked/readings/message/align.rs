@@ -126,7 +126,7 @@ impl Message {
     fn judge(&self, passage: &Passage, chain: &[&Link]) -> Alignment {
         let text = &passage.text[..];
         let (first, last) = (chain[0], chain[chain.len() - 1]);
-        let is_quoted = passage.is_in_string(passage.span(first.word.clone()).start);
+        let is_quoted = passage.is_in_string(passage.span(chain[chain.len() / 2].word.clone()).start);
         let weight_of = |places: Range<usize>| self.weights[places].iter().sum::<f32>();
         let matched: f32 = chain.iter().map(|link| self.weights[link.place]).sum();
 
@@ -138,7 +138,10 @@ impl Message {
             missed += between.missed as f32;
             in_holes += if between.has_hole { weight_of(skipped.clone()) } else { 0.0 };
             let is_adjacent = skipped.is_empty() && between.missed == 0;
-            adjacent += usize::from(is_adjacent);
+            adjacent += usize::from(
+                is_adjacent
+                    || skipped.len() == 1 && between.has_hole && between.missed == 0 && !between.breaks,
+            );
             match spans.last_mut() {
                 Some(span) if is_adjacent && !between.breaks && pair[1].word.start - span.end <= 3 => {
                     span.end = pair[1].word.end
@@ -158,7 +161,8 @@ impl Message {
         let precision = chain.len() as f32 / (chain.len() as f32 + missed);
         let is_enough = match chain.len() {
             0..=1 => false,
-            2 => is_quoted && precision > 0.9 && coverage >= 0.6 && in_holes > 0.0 && matched >= 4.25,
+            2 if in_holes > 0.0 => is_quoted && precision > 0.9 && coverage >= 0.6 && matched >= 4.25,
+            2 => is_quoted && precision > 0.9 && coverage >= 0.3 && adjacent == 1 && matched >= 5.5,
             3..=4 => {
                 adjacent >= 1
                     && (is_quoted && precision >= 0.7 && coverage >= 0.3

@@ -7,6 +7,7 @@
 mod align;
 mod tally;
 
+use foldhash::HashMap;
 use nearmiss_index::text::grams;
 use nearmiss_index::text::words::for_each_word;
 use nearmiss_index::{BitSet, Result};
@@ -14,7 +15,7 @@ use nearmiss_lang::identifier::is_number;
 
 use self::align::Message;
 use self::tally::Tally;
-use super::{Candidate, Finding, Ground, Offer, Reading, best_of_each_blob, expand};
+use super::{Candidate, Finding, Ground, Offer, Reading, expand};
 use crate::ranked::context::Piece;
 use crate::ranked::passage::Passage;
 use crate::ranked::results::MatchClass;
@@ -25,6 +26,7 @@ const MOST_VOTERS: usize = 40;
 const BLOCKS_A_PART: [u32; 2] = [64, 4096];
 /// How many of them, from all parts, are aligned.
 const MOST_ALIGNED: usize = 64;
+const BLOCKS_A_FILE: usize = 6;
 /// A rare word is as likely a value as the message's own, so rarity counts only so far.
 const MOST_VOTES: u32 = 7;
 const PAIR_VOTES: u32 = 5;
@@ -80,8 +82,14 @@ pub fn offer<'a>(ground: Ground<'a>, text: &str) -> Offer<'a> {
         }
         Ok(candidates)
     });
-    let mut candidates: Vec<Candidate> = candidates.into_iter().flat_map(best_of_each_blob).collect();
-    candidates.sort_by(|a, b| b.cmp(a));
+    let mut candidates: Vec<Candidate> = candidates.concat();
+    candidates.sort_by(|a, b| b.cmp(a).then(a.block.cmp(&b.block)));
+    // Blocks of one file often tie, since they share its words, so it gets a few tries.
+    let mut tries = HashMap::<(u32, u32), usize>::default();
+    candidates.retain(|candidate| {
+        *tries.entry((candidate.piece, candidate.blob)).and_modify(|count| *count += 1).or_insert(1)
+            <= BLOCKS_A_FILE
+    });
     let most = candidates.first().map_or(0.0, |best| best.prior);
     candidates.retain(|candidate| candidate.prior >= most / 2.0 - PAIR_VOTES as f32);
     let is_complete = candidates.len() <= MOST_ALIGNED;
