@@ -56,6 +56,7 @@ impl Drop for Tmux<'_> {
 }
 
 #[test]
+#[ignore = "needs tmux"]
 fn finds_as_you_type_opens_the_editor_and_restores_the_terminal() {
     let scratch = Scratch::new();
     let name = "-c $(touch x); é.go";
