@@ -56,6 +56,11 @@ pub enum Command {
     Refs(crate::commands::NavigateArguments),
     /// Serve the web interface and the HTTP API
     Serve(crate::commands::ServeArguments),
+    /// Serve a coding agent over standard input and output, by the Model Context Protocol
+    Mcp {
+        /// The folder to search and watch, in place of the working folder
+        folder: Option<PathBuf>,
+    },
     /// Index sources
     Add(AddArguments),
     /// Bring sources up to date

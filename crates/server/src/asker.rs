@@ -30,6 +30,7 @@ const MOST_SCANS: usize = 16;
 const SCAN_TIME_FACTOR: u32 = 60;
 /// How long a request waits for its turn before it is refused.
 const PATIENCE: Duration = Duration::from_secs(2);
+const BUILD_CHECK: Duration = Duration::from_millis(50);
 
 /// Scans queue apart, so that they cannot keep searches waiting.
 pub struct Turns {
@@ -46,16 +47,17 @@ impl Default for Turns {
     }
 }
 
+#[derive(Clone)]
 pub struct Asker {
     service: Arc<Service>,
-    may_see: Option<MaySee>,
+    may_see: Option<Arc<MaySee>>,
 }
 
 impl FromRequestParts<Arc<Service>> for Asker {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self, ApiError> {
-        let may_see = service.settings.policy.as_ref().map(|policy| policy(parts));
+        let may_see = service.settings.policy.as_ref().map(|policy| Arc::new(policy(parts)));
         Ok(Self { service: Arc::clone(service), may_see })
     }
 }
@@ -103,6 +105,20 @@ pub struct Task<T> {
 }
 
 impl Asker {
+    /// Whoever started the process, who can read the index's files anyway.
+    pub fn owner(service: &Arc<Service>) -> Self {
+        Self { service: Arc::clone(service), may_see: None }
+    }
+
+    /// Gives a working folder's first index as long as a search may take.
+    pub async fn wait_for_folder(&self) {
+        let started = Instant::now();
+        while self.service.index.is_building_folder() && started.elapsed() < self.service.settings.time_limit
+        {
+            tokio::time::sleep(BUILD_CHECK).await;
+        }
+    }
+
     /// Answers from as much of the index as there is.
     pub async fn search<T: Partial>(
         self,
@@ -129,10 +145,10 @@ impl Asker {
     }
 
     /// Starts long work, which hands over its results as it goes.
-    pub async fn scan(
+    pub async fn scan<T: Send + 'static>(
         self,
-        work: impl FnOnce(&View, Request) -> Result<(), ApiError> + Send + 'static,
-    ) -> Result<Task<()>, ApiError> {
+        work: impl FnOnce(&View, Request) -> Result<T, ApiError> + Send + 'static,
+    ) -> Result<Task<T>, ApiError> {
         let time_limit = self.service.settings.time_limit.saturating_mul(SCAN_TIME_FACTOR);
         let turns = Arc::clone(&self.service.turns.scans);
         self.start(turns, time_limit, work).await
@@ -163,7 +179,7 @@ impl Asker {
             let _turn = turn;
             let view = service.index.current()?;
             let request = Request {
-                may_see: may_see.as_deref().map(|may_see| may_see as _),
+                may_see: may_see.as_deref().map(|may_see| &**may_see as _),
                 folder: service.index.folder(),
                 deadline: Instant::now().checked_add(time_limit),
                 is_cancelled: Some(&flag),

@@ -28,6 +28,10 @@ impl ApiError {
         Self { status, error: Cause { code, message: message.to_string() } }
     }
 
+    pub fn message(&self) -> &str {
+        &self.error.message
+    }
+
     pub fn bad_parameter(message: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, "bad_parameter", message)
     }

@@ -1,7 +1,7 @@
 //! The HTTP server: the API under `/api/v1`, and the web interface that is built on it.
 //!
-//! A request passes the `guard`, reaches a route in `api` or `page`, and puts its question through
-//! an `asker`, which decides what it may see and runs the work on the live `index`.
+//! A request passes the `guard`, reaches a route in `api`, `mcp` or `page`, and puts its question
+//! through an `asker`, which decides what it may see and runs the work on the live `index`.
 
 mod api;
 mod asker;
@@ -9,12 +9,14 @@ mod error;
 mod guard;
 mod index;
 mod listener;
+mod mcp;
 mod monitoring;
 mod page;
 mod parameters;
 mod routes;
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use nearmiss_sources::secret::SecretSource;
@@ -22,6 +24,7 @@ use nearmiss_sources::secret::SecretSource;
 pub use self::asker::{MaySee, Policy};
 pub use self::index::Served;
 pub use self::listener::Server;
+pub use self::mcp::serve_stdio;
 
 pub struct Settings {
     pub served: Served,
@@ -44,4 +47,12 @@ struct Service {
     index: index::LiveIndex,
     turns: asker::Turns,
     metrics: monitoring::Metrics,
+}
+
+impl Service {
+    fn start(settings: Settings) -> Arc<Self> {
+        let metrics = monitoring::Metrics::new();
+        let index = index::LiveIndex::start(&settings.served, metrics.sync_failures.clone());
+        Arc::new(Self { settings, index, turns: Default::default(), metrics })
+    }
 }

@@ -11,8 +11,6 @@ use tokio::runtime::{self, Runtime};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
-use crate::index::LiveIndex;
-use crate::monitoring::Metrics;
 use crate::{Service, Settings, routes};
 
 /// How long running requests get to finish.
@@ -37,9 +35,7 @@ impl Server {
             runtime::Builder::new_multi_thread().worker_threads(NETWORK_THREADS).enable_all().build()?;
         let listener = runtime.block_on(TcpListener::bind(settings.address))?;
         let address = listener.local_addr()?;
-        let metrics = Metrics::new();
-        let index = LiveIndex::start(&settings.served, metrics.sync_failures.clone());
-        let service = Arc::new(Service { settings, index, turns: Default::default(), metrics });
+        let service = Service::start(settings);
 
         let (stop, stopped) = oneshot::channel();
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
@@ -82,7 +78,7 @@ impl Drop for Server {
     }
 }
 
-async fn follow_while_idle(service: Arc<Service>) {
+pub async fn follow_while_idle(service: Arc<Service>) {
     loop {
         tokio::time::sleep(IDLE_CHECK).await;
         let service = Arc::clone(&service);

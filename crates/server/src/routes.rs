@@ -7,14 +7,14 @@ use axum::extract::{Request, State};
 use axum::http::Uri;
 use axum::middleware::{from_fn_with_state, map_request_with_state};
 use axum::response::IntoResponse;
-use axum::routing::get;
+use axum::routing::{get, post};
 use tower_http::CompressionLevel;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{NotForContentType, Predicate, SizeAbove};
 
 use crate::error::ApiError;
-use crate::{Service, api, guard, monitoring, page};
+use crate::{Service, api, guard, mcp, monitoring, page};
 
 /// Below this a reply fits in one packet anyway.
 const COMPRESSED_FROM: u16 = 1400;
@@ -31,6 +31,7 @@ pub fn router(service: &Arc<Service>) -> Router {
         .layer(compression(if is_local { u16::MAX } else { COMPRESSED_FROM }, CompressionLevel::Fastest));
     let routes = Router::new()
         .route("/healthz", get(monitoring::health))
+        .route("/mcp", post(mcp::serve_http))
         .route("/metrics", get(monitoring::metrics))
         .route("/opensearch.xml", get(page::open_search))
         .fallback(page::serve)

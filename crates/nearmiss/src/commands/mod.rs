@@ -3,6 +3,7 @@
 mod add;
 mod inspect;
 mod manual;
+mod mcp;
 mod navigate;
 mod remote;
 mod search;
@@ -52,6 +53,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             grep::run(arguments, Location { all: all || location.all, ..location }.asked()?)
         }
         Command::Serve(serve) => serve::run(&location, serve),
+        Command::Mcp { folder } => mcp::run(location.searched()?, folder),
         Command::Add(add) => add::run(&location.managed()?, add),
         Command::Sync { names, symbols } => {
             update::sync(&location.managed()?, location.config()?, &names, symbols)

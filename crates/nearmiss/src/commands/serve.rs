@@ -14,7 +14,8 @@ use nearmiss_sources::catalog::{Catalog, Origin};
 use nearmiss_sources::config::{Config, ServerConfig};
 use nearmiss_sources::secret::SecretSource;
 use nearmiss_sources::working::Cache;
-use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 use super::{Location, add, working};
 use crate::arguments::AddArguments;
@@ -83,18 +84,22 @@ pub fn run(location: &Location, arguments: ServeArguments) -> Result<ExitCode> {
         policy: None,
     };
 
-    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false);
-    let log = log.with_max_level(arguments.log_level);
-    if arguments.log_json {
-        log.json().flatten_event(true).init()
-    } else {
-        log.init()
-    }
-
+    start_log(arguments.log_level, arguments.log_json);
     let server = Server::start(settings)
         .with_context(|| format!("cannot listen on {address} (--listen takes another address)"))?;
     server.wait_for_signal(|| writeln!(io::stdout(), "{}", server.url()))?;
     Ok(ExitCode::SUCCESS)
+}
+
+pub fn start_log(level: LevelFilter, is_json: bool) {
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).with_max_level(level);
+    // The MCP library logs whole requests, queries included.
+    let filter = Targets::new().with_default(level).with_target("rmcp", LevelFilter::OFF);
+    if is_json {
+        log.json().flatten_event(true).finish().with(filter).init()
+    } else {
+        log.finish().with(filter).init()
+    }
 }
 
 fn address(named: Option<&String>, may_be_public: bool) -> Result<SocketAddr> {

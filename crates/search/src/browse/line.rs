@@ -42,7 +42,7 @@ impl Line {
     }
 
     /// What is cut off is marked with `…`.
-    pub(super) fn short(number: u32, line: &[u8], matches: &[Range<usize>]) -> Self {
+    pub fn short(number: u32, line: &[u8], matches: &[Range<usize>]) -> Self {
         let first = matches.first().map_or(0, |found| found.start);
         let start = first.saturating_sub(SHORT_LINE / 3).min(line.len().saturating_sub(SHORT_LINE));
         let (start, end) = (character_start(line, start), character_start(line, start + SHORT_LINE));

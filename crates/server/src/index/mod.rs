@@ -93,6 +93,11 @@ impl LiveIndex {
         }
     }
 
+    /// Whether a working folder has no index yet.
+    pub fn is_building_folder(&self) -> bool {
+        self.folder().is_some() && !self.first_build.is_over()
+    }
+
     pub fn folder(&self) -> Option<Folder<'_>> {
         if let Keeper::Working(working) = &self.keeper { Some(working.folder()) } else { None }
     }

@@ -4,6 +4,7 @@ mod browse;
 mod freshness;
 mod grep;
 mod guard;
+mod mcp;
 mod names;
 mod site;
 mod visibility;

@@ -1,0 +1,127 @@
+//! Every matching line, a page at a time.
+
+use std::ops::ControlFlow;
+
+use nearmiss_index::Snapshot;
+use nearmiss_index::write::Options;
+use nearmiss_search::QueryError;
+use nearmiss_search::browse::{self, GrepFile, Line, MOST_CONTEXT};
+use nearmiss_search::exact::Case;
+use nearmiss_search::ranked::Request;
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+
+use crate::error::ApiError;
+use crate::mcp::reply::{Reply, count, heading};
+use crate::parameters::at_most;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Grep {
+    /// A regex in ripgrep's syntax, matched within lines.
+    #[serde(alias = "pattern")]
+    query: String,
+    /// Take the query as plain text.
+    #[serde(default)]
+    literal: bool,
+    #[serde(default)]
+    ignore_case: bool,
+    /// Whole words only.
+    #[serde(default)]
+    word: bool,
+    /// A regex on the repository's name.
+    #[serde(default)]
+    repo: String,
+    /// A part of the path within the repository, or a glob.
+    #[serde(default)]
+    path: String,
+    #[serde(default)]
+    lang: String,
+    /// A branch or tag.
+    #[serde(default)]
+    rev: String,
+    /// Lines before and after each match.
+    #[serde(default)]
+    context: usize,
+    /// Lines of output to skip.
+    #[serde(default)]
+    offset: usize,
+}
+
+impl Grep {
+    pub fn answer(&self, snapshot: &Snapshot, request: Request, reply: &mut Reply) -> Result<(), ApiError> {
+        let options = browse::Grep {
+            is_literal: self.literal,
+            case: if self.ignore_case { Case::Insensitive } else { Case::Sensitive },
+            is_whole_word: self.word,
+            has_crlf: true,
+            context: at_most("context", self.context, MOST_CONTEXT as usize)? as u32,
+            repo: &self.repo,
+            path: &self.path,
+            language: &self.lang,
+            revision: &self.rev,
+        };
+        // Warnings come first and are known last, so the page is gathered before it is written.
+        let (mut entries, mut to_skip, mut chars, room) = (Vec::new(), self.offset, 0, reply.room());
+        let gather = |files: Vec<GrepFile>| {
+            for file in &files {
+                let skipped = to_skip.min(file.lines.len());
+                to_skip -= skipped;
+                for at in skipped..file.lines.len() {
+                    let entry = entry(file, at, at == skipped);
+                    chars += entry.chars().count();
+                    entries.push(entry);
+                    if chars > room {
+                        return ControlFlow::Break(());
+                    }
+                }
+            }
+            ControlFlow::Continue(())
+        };
+        let request = Request { query: &self.query, limit: usize::MAX, ..request };
+        let scan = Options::default().on_own_threads(|| browse::grep(snapshot, &request, options, gather));
+        let mut summary = scan.map_err(advised)?;
+
+        let is_stopped = chars > room;
+        if is_stopped {
+            // The last warning is of that stop, which the ending explains better.
+            summary.coverage.warnings.pop();
+        }
+        reply.warn(&summary.coverage.warnings);
+        if summary.files == 0 {
+            reply.note("No line matches. Try ignore_case, fewer filters, or search, which forgives typos.");
+            return Ok(());
+        }
+        let bound = if is_stopped { "at least " } else { "" };
+        let (lines, files) = (count(summary.lines, "line"), count(summary.files, "file"));
+        reply.note(format_args!("Found {bound}{lines} in {files}."));
+        if entries.is_empty() {
+            reply.note("None is left at this offset.");
+        } else if !reply.add_all(entries) || is_stopped {
+            reply.more(self.offset, "narrow with repo, path or lang");
+        }
+        Ok(())
+    }
+}
+
+fn entry(file: &GrepFile, at: usize, has_heading: bool) -> String {
+    let line = &file.lines[at];
+    let matches: Vec<_> = line.matches.iter().map(|mark| mark.start..mark.end).collect();
+    let text = Line::short(line.line, line.text.as_bytes(), &matches).text;
+    let entry = format!("{}{} {text}", line.line, if matches.is_empty() { '-' } else { ':' });
+    if !has_heading {
+        return entry;
+    }
+    let first_match = file.lines[at..].iter().find(|it| !it.matches.is_empty()).unwrap_or(line);
+    let revision = file.revisions.first().map(|revision| format!("rev {revision}"));
+    format!("{}\n{entry}", heading(&file.repo, &file.path, first_match.line, revision.as_slice()))
+}
+
+fn advised(error: browse::Error) -> ApiError {
+    match error {
+        browse::Error::Query(QueryError::BadRegex { .. }) => {
+            ApiError::bad_parameter(format_args!("{error}\nFor plain text, set literal to true."))
+        }
+        error => super::advised(error),
+    }
+}

@@ -1,0 +1,51 @@
+//! What there is to search.
+
+use nearmiss_index::Snapshot;
+use nearmiss_search::browse::{self, Source};
+use nearmiss_search::ranked::Request;
+use nearmiss_sources::catalog::Catalog;
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+
+use crate::error::ApiError;
+use crate::mcp::reply::{Reply, count};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListRepos {
+    /// Only those whose names hold this.
+    #[serde(default)]
+    query: String,
+    /// Repositories to skip.
+    #[serde(default)]
+    offset: usize,
+}
+
+impl ListRepos {
+    pub fn answer(&self, snapshot: &Snapshot, request: Request, reply: &mut Reply) -> Result<(), ApiError> {
+        let mut listed = browse::sources(snapshot, &request, &Catalog::of(snapshot)?)?;
+        let (total, wanted) = (listed.sources.len(), self.query.trim().to_lowercase());
+        listed.sources.retain(|source| source.name.to_lowercase().contains(&wanted));
+        reply.warn(&listed.coverage.warnings);
+        reply.note(format_args!("Repositories: {} of {total}.", listed.sources.len()));
+        let entries = listed.sources.iter().skip(self.offset);
+        if !reply.add_all(entries.map(|source| entry(source, request.folder.is_some()))) {
+            reply.more(self.offset, "narrow with query");
+        }
+        Ok(())
+    }
+}
+
+fn entry(source: &Source, is_watched: bool) -> String {
+    let mut facts =
+        vec![format!("{} {}", source.kind, source.location), count(source.files as usize, "file")];
+    facts.extend((source.left_out > 0).then(|| format!("{} left out", source.left_out)));
+    facts.extend(source.default_revision.as_ref().map(|revision| format!("rev {revision}")));
+    facts.push(match &source.last_success {
+        _ if is_watched => "always fresh".to_owned(),
+        Some(time) => format!("synced {time}"),
+        None => "never synced".to_owned(),
+    });
+    facts.extend(source.last_error.as_ref().map(|error| format!("last sync failed: {error}")));
+    format!("{}: {}", source.name, facts.join(", "))
+}
