@@ -1,0 +1,1 @@
+//! An index in object storage, and its copy on the local disk.
