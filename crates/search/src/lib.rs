@@ -10,4 +10,4 @@ mod query;
 pub mod ranked;
 mod term_matcher;
 
-pub use query::{MAX_QUERY_BYTES, QueryError};
+pub use query::{MAX_QUERY_BYTES, QueryError, has_regex};

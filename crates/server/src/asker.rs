@@ -10,55 +10,34 @@ use axum::http::request::Parts;
 use nearmiss_index::Snapshot;
 use nearmiss_search::browse::{self, Definitions, Examples, Paths, References, Suggestions};
 use nearmiss_search::ranked::{Request, Results};
+use nearmiss_sources::rights::Rights;
 use prometheus_client::metrics::counter::Counter;
-use tokio::sync::Semaphore;
 use tokio::task::JoinHandle;
 
 use crate::Service;
+use crate::access::Identity;
 use crate::error::ApiError;
 use crate::index::View;
+use crate::limits::Resource;
 
-/// Whether somebody may see the source of this name.
-pub type MaySee = Box<dyn Fn(&str) -> bool + Send + Sync>;
-
-/// What the sender of a request may see.
-pub type Policy = Box<dyn Fn(&Parts) -> MaySee + Send + Sync>;
-
-const MOST_SEARCHES: usize = 64;
-const MOST_SCANS: usize = 16;
 /// A scan sends as it goes, and at its reader's pace, so it gets much longer than a search.
 const SCAN_TIME_FACTOR: u32 = 60;
-/// How long a request waits for its turn before it is refused.
-const PATIENCE: Duration = Duration::from_secs(2);
 const BUILD_CHECK: Duration = Duration::from_millis(50);
-
-/// Scans queue apart, so that they cannot keep searches waiting.
-pub struct Turns {
-    searches: Arc<Semaphore>,
-    scans: Arc<Semaphore>,
-}
-
-impl Default for Turns {
-    fn default() -> Self {
-        Self {
-            searches: Arc::new(Semaphore::new(MOST_SEARCHES)),
-            scans: Arc::new(Semaphore::new(MOST_SCANS)),
-        }
-    }
-}
 
 #[derive(Clone)]
 pub struct Asker {
     service: Arc<Service>,
-    may_see: Option<Arc<MaySee>>,
+    identity: Arc<Identity>,
+    queue: Resource,
 }
 
 impl FromRequestParts<Arc<Service>> for Asker {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self, ApiError> {
-        let may_see = service.settings.policy.as_ref().map(|policy| Arc::new(policy(parts)));
-        Ok(Self { service: Arc::clone(service), may_see })
+        // Only the gate puts it there, so an open route cannot reach the index.
+        let identity = parts.extensions.get().cloned().ok_or_else(ApiError::internal)?;
+        Ok(Self { service: Arc::clone(service), identity, queue: Resource::Searches })
     }
 }
 
@@ -107,7 +86,16 @@ pub struct Task<T> {
 impl Asker {
     /// Whoever started the process, who can read the index's files anyway.
     pub fn owner(service: &Arc<Service>) -> Self {
-        Self { service: Arc::clone(service), may_see: None }
+        Self { service: Arc::clone(service), identity: Identity::anybody().into(), queue: Resource::Searches }
+    }
+
+    pub fn rights(&self) -> &Rights {
+        self.identity.sight.rights()
+    }
+
+    /// Work that may read all the text, as a regex may, queues with the scans and gives way to searches.
+    pub fn costly_if(self, is_costly: bool) -> Self {
+        if is_costly { Self { queue: Resource::Scans, ..self } } else { self }
     }
 
     /// Gives a working folder's first index as long as a search may take.
@@ -150,8 +138,7 @@ impl Asker {
         work: impl FnOnce(&View, Request) -> Result<T, ApiError> + Send + 'static,
     ) -> Result<Task<T>, ApiError> {
         let time_limit = self.service.settings.time_limit.saturating_mul(SCAN_TIME_FACTOR);
-        let turns = Arc::clone(&self.service.turns.scans);
-        self.start(turns, time_limit, work).await
+        self.costly_if(true).start(time_limit, work).await
     }
 
     /// `work` gets a request that holds the asker's rights and limits, and no query yet.
@@ -159,33 +146,39 @@ impl Asker {
         self,
         work: impl FnOnce(&View, Request) -> Result<T, ApiError> + Send + 'static,
     ) -> Result<T, ApiError> {
-        let (turns, time_limit) =
-            (Arc::clone(&self.service.turns.searches), self.service.settings.time_limit);
-        self.start(turns, time_limit, work).await?.finish().await
+        let time_limit = self.service.settings.time_limit;
+        self.start(time_limit, work).await?.finish().await
     }
 
     async fn start<T: Send + 'static>(
         self,
-        turns: Arc<Semaphore>,
         time_limit: Duration,
         work: impl FnOnce(&View, Request) -> Result<T, ApiError> + Send + 'static,
     ) -> Result<Task<T>, ApiError> {
-        let turn =
-            tokio::time::timeout(PATIENCE, turns.acquire_owned()).await.map_err(|_| ApiError::busy())?;
+        let Self { service, identity, queue } = self;
+        let turn = service.shares.take(identity.account.as_deref(), queue, 1).await?;
+        let is_indexing = |service: &Service| service.index.progress().is_some();
+        if queue == Resource::Searches {
+            service.scan_pools.make_way(|| is_indexing(&service));
+        }
         let is_cancelled = Arc::new(AtomicBool::new(false));
-        let (flag, Self { service, may_see }) = (Arc::clone(&is_cancelled), self);
-        let cancellations = service.metrics.cancelled.clone();
+        let (flag, cancellations) = (Arc::clone(&is_cancelled), service.metrics.cancelled.clone());
         let outcome = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
-            let view = service.index.current()?;
-            let request = Request {
-                may_see: may_see.as_deref().map(|may_see| &**may_see as _),
-                folder: service.index.folder(),
-                deadline: Instant::now().checked_add(time_limit),
-                is_cancelled: Some(&flag),
-                ..Request::default()
-            };
-            work(&view, request)
+            let (_turn, may_see) = (turn, identity.sight.may_see());
+            let outcome = service.index.current().map_err(ApiError::from).and_then(|view| {
+                let request = Request {
+                    may_see: may_see.as_ref().map(|may_see| may_see as _),
+                    folder: service.index.folder(),
+                    deadline: Instant::now().checked_add(time_limit),
+                    is_cancelled: Some(&flag),
+                    ..Request::default()
+                };
+                match queue {
+                    Resource::Scans => service.scan_pools.run(is_indexing(&service), || work(&view, request)),
+                    _ => work(&view, request),
+                }
+            });
+            outcome.map_err(|error| error.discreet_if(may_see.is_some()))
         });
         Ok(Task { outcome, is_cancelled, cancellations })
     }

@@ -11,6 +11,11 @@ use utoipa::ToSchema;
 pub struct ApiError {
     #[serde(skip)]
     status: StatusCode,
+    /// The message may name the index's files, or any source.
+    #[serde(skip)]
+    is_revealing: bool,
+    #[serde(skip)]
+    retry_seconds: Option<u64>,
     #[schema(inline)]
     error: Cause,
 }
@@ -25,7 +30,22 @@ struct Cause {
 
 impl ApiError {
     pub fn new(status: StatusCode, code: &'static str, message: impl ToString) -> Self {
-        Self { status, error: Cause { code, message: message.to_string() } }
+        let retry_seconds = (status == StatusCode::SERVICE_UNAVAILABLE).then_some(1);
+        Self {
+            status,
+            is_revealing: false,
+            retry_seconds,
+            error: Cause { code, message: message.to_string() },
+        }
+    }
+
+    /// For an asker who may not see everything, the cause of damage goes to the log alone.
+    pub fn discreet_if(self, is_restricted: bool) -> Self {
+        if !(self.is_revealing && is_restricted) {
+            return self;
+        }
+        tracing::error!(cause = self.error.message, "the index cannot be read");
+        Self::index_unavailable("the index cannot be read; the server's log says why")
     }
 
     pub fn message(&self) -> &str {
@@ -53,8 +73,34 @@ impl ApiError {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "index_unavailable", cause)
     }
 
+    fn damage(cause: impl ToString) -> Self {
+        Self { is_revealing: true, ..Self::index_unavailable(cause) }
+    }
+
+    pub fn unauthorized(message: impl ToString) -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, "unauthorized", message)
+    }
+
+    /// The cause is logged and not sent, as the client is a stranger.
+    pub fn login_unavailable(cause: impl ToString) -> Self {
+        tracing::error!(cause = cause.to_string(), "a login cannot be checked");
+        let message = "your login cannot be checked now; the server's log says why";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "login_unavailable", message)
+    }
+
+    pub fn too_many(message: impl ToString, retry_seconds: u64) -> Self {
+        Self {
+            retry_seconds: Some(retry_seconds),
+            ..Self::new(StatusCode::TOO_MANY_REQUESTS, "too_many", message)
+        }
+    }
+
     pub fn busy() -> Self {
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, "busy", "too many searches are running; try again shortly")
+        Self::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "busy",
+            "too many requests are under way; try again shortly",
+        )
     }
 }
 
@@ -72,7 +118,7 @@ impl From<browse::Error> for ApiError {
         use browse::Error::{Index, LeftOut, NoPath, NoRepository, NoRevision, Query};
         match error {
             Query(error) => error.into(),
-            Index(error) => Self::index_unavailable(error),
+            Index(error) => Self::damage(error),
             NoRepository(_) | NoRevision { .. } | NoPath { .. } | LeftOut { .. } => Self::not_found(error),
         }
     }
@@ -80,7 +126,7 @@ impl From<browse::Error> for ApiError {
 
 impl From<nearmiss_sources::sync::Error> for ApiError {
     fn from(error: nearmiss_sources::sync::Error) -> Self {
-        Self::index_unavailable(error)
+        Self::damage(error)
     }
 }
 
@@ -90,8 +136,11 @@ impl IntoResponse for ApiError {
             tracing::error!(code = self.error.code, cause = self.error.message, "a request failed");
         }
         let mut response = (self.status, Json(&self)).into_response();
-        if self.status == StatusCode::SERVICE_UNAVAILABLE {
-            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+        if let Some(seconds) = self.retry_seconds {
+            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+        }
+        if self.status == StatusCode::UNAUTHORIZED {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         response
     }

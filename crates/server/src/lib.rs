@@ -1,13 +1,16 @@
 //! The HTTP server: the API under `/api/v1`, and the web interface that is built on it.
 //!
-//! A request passes the `guard`, reaches a route in `api`, `mcp` or `page`, and puts its question
-//! through an `asker`, which decides what it may see and runs the work on the live `index`.
+//! A request passes the `guard` and the gate of [`access`], which decides who is asking and what they may
+//! see. It reaches a route in `api`, `mcp` or `page`, and puts its question through an `asker`, which
+//! runs the work on the live `index` within the `limits`.
 
+pub mod access;
 mod api;
 mod asker;
 mod error;
 mod guard;
 mod index;
+mod limits;
 mod listener;
 mod mcp;
 mod monitoring;
@@ -21,9 +24,8 @@ use std::time::Duration;
 
 use nearmiss_sources::secret::SecretSource;
 
-pub use self::asker::{MaySee, Policy};
 pub use self::index::Served;
-pub use self::listener::Server;
+pub use self::listener::{Server, Tls, TlsError};
 pub use self::mcp::serve_stdio;
 
 pub struct Settings {
@@ -37,15 +39,33 @@ pub struct Settings {
     pub webhook_secret: Option<SecretSource>,
     /// How long a search may run before it answers with what it has.
     pub time_limit: Duration,
-    /// Without one, everybody sees everything.
-    pub policy: Option<Policy>,
+    pub access: access::Access,
+    pub tls: Option<Tls>,
+}
+
+impl Settings {
+    /// For a free port on loopback, without a login.
+    pub fn new(served: Served) -> Self {
+        Self {
+            served,
+            address: ([127, 0, 0, 1], 0).into(),
+            path_prefix: String::new(),
+            allowed_hosts: Vec::new(),
+            webhook_secret: None,
+            time_limit: Duration::from_secs(10),
+            access: access::Access::default(),
+            tls: None,
+        }
+    }
 }
 
 /// What all requests share.
 struct Service {
     settings: Settings,
     index: index::LiveIndex,
-    turns: asker::Turns,
+    shares: limits::Shares,
+    accounts: Option<limits::Accounts>,
+    scan_pools: limits::ScanPools,
     metrics: monitoring::Metrics,
 }
 
@@ -53,6 +73,13 @@ impl Service {
     fn start(settings: Settings) -> Arc<Self> {
         let metrics = monitoring::Metrics::new();
         let index = index::LiveIndex::start(&settings.served, metrics.sync_failures.clone());
-        Arc::new(Self { settings, index, turns: Default::default(), metrics })
+        Arc::new(Self {
+            index,
+            shares: limits::Shares::of_server(),
+            accounts: settings.access.requests_per_minute.map(limits::Accounts::new),
+            scan_pools: limits::ScanPools::default(),
+            metrics,
+            settings,
+        })
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use axum::extract::{MatchedPath, Request, State};
-use axum::http::header;
+use axum::extract::{Extension, MatchedPath, Request, State};
+use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use prometheus_client::metrics::counter::Counter;
@@ -14,6 +14,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
 use crate::Service;
+use crate::access::Identity;
 use crate::error::ApiError;
 
 type Labels<const COUNT: usize> = [(&'static str, String); COUNT];
@@ -71,12 +72,23 @@ pub async fn observe(State(service): State<Arc<Service>>, request: Request, next
 
 /// Well while the index can be opened, or is still being built.
 pub async fn health(State(service): State<Arc<Service>>) -> Result<&'static str, ApiError> {
+    let has_login = service.settings.access.login.is_some();
     let opened = tokio::task::spawn_blocking(move || service.index.published()).await;
-    opened.map_err(|_| ApiError::internal())??;
+    opened
+        .map_err(|_| ApiError::internal())?
+        .map_err(|error| ApiError::from(error).discreet_if(has_login))?;
     Ok("ok\n")
 }
 
-pub async fn metrics(State(service): State<Arc<Service>>) -> Result<Response, ApiError> {
+pub async fn metrics(
+    State(service): State<Arc<Service>>,
+    Extension(identity): Extension<Arc<Identity>>,
+) -> Result<Response, ApiError> {
+    if !identity.may_monitor {
+        let message =
+            "metrics tell of all sources; use a token made with `nearmiss token create NAME --metrics`";
+        return Err(ApiError::new(StatusCode::FORBIDDEN, "forbidden", message));
+    }
     let Metrics { registry, generation, index_bytes, .. } = &service.metrics;
     if let Some(snapshot) = service.index.last_opened() {
         generation.set(snapshot.generation().cast_signed());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Request, State};
+use axum::handler::Handler;
 use axum::http::Uri;
 use axum::middleware::{from_fn_with_state, map_request_with_state};
 use axum::response::IntoResponse;
@@ -14,12 +15,22 @@ use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{NotForContentType, Predicate, SizeAbove};
 
 use crate::error::ApiError;
-use crate::{Service, api, guard, mcp, monitoring, page};
+use crate::{Service, access, api, guard, mcp, monitoring, page};
 
 /// Below this a reply fits in one packet anyway.
 const COMPRESSED_FROM: u16 = 1400;
 
-pub fn router(service: &Arc<Service>) -> Router {
+/// Each of these needs a login, is limited and is audited, unless the gate lists it as open.
+pub fn all() -> Router<Arc<Service>> {
+    api::router()
+        .route("/healthz", get(monitoring::health))
+        .route("/mcp", post(mcp::serve_http))
+        .route("/metrics", get(monitoring::metrics))
+        .route("/opensearch.xml", get(page::open_search))
+}
+
+/// Puts the layers around `routes`, and serves the page at every other address.
+pub fn layered(routes: Router<Arc<Service>>, service: &Arc<Service>) -> Router {
     let settings = &service.settings;
     // On one machine, compressing a page of results takes longer than sending it.
     let is_local = settings.address.ip().is_loopback() && settings.allowed_hosts.is_empty();
@@ -27,17 +38,14 @@ pub fn router(service: &Arc<Service>) -> Router {
         let is_worthwhile = SizeAbove::new(from.into()).and(NotForContentType::IMAGES);
         CompressionLayer::new().quality(level).compress_when(is_worthwhile)
     };
-    let api = api::router()
-        .layer(compression(if is_local { u16::MAX } else { COMPRESSED_FROM }, CompressionLevel::Fastest));
-    let routes = Router::new()
-        .route("/healthz", get(monitoring::health))
-        .route("/mcp", post(mcp::serve_http))
-        .route("/metrics", get(monitoring::metrics))
-        .route("/opensearch.xml", get(page::open_search))
-        .fallback(page::serve)
-        .layer(compression(COMPRESSED_FROM, CompressionLevel::Default))
-        .merge(api)
+    let routes = routes
         .method_not_allowed_fallback(async || ApiError::method_not_allowed())
+        .route_layer(from_fn_with_state(Arc::clone(service), access::gate))
+        .route_layer(compression(
+            if is_local { u16::MAX } else { COMPRESSED_FROM },
+            CompressionLevel::Fastest,
+        ))
+        .fallback(page::serve.layer(compression(COMPRESSED_FROM, CompressionLevel::Default)))
         .layer(CatchPanicLayer::custom(|_| ApiError::internal().into_response()))
         .layer(from_fn_with_state(Arc::clone(service), guard::guard))
         .layer(from_fn_with_state(Arc::clone(service), monitoring::observe))

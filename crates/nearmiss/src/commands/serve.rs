@@ -81,7 +81,8 @@ pub fn run(location: &Location, arguments: ServeArguments) -> Result<ExitCode> {
             .chain(configured.allowed_hosts)
             .collect(),
         time_limit: arguments.time_limit,
-        policy: None,
+        access: Default::default(),
+        tls: None,
     };
 
     start_log(arguments.log_level, arguments.log_json);

@@ -64,6 +64,12 @@ pub enum Atom {
     Definition(String),
 }
 
+/// Whether a ranked query has a `/regex/`, for which all the text may have to be read.
+pub fn has_regex(query: &str) -> bool {
+    let is_regex = |token: &token::Token| matches!(token.kind, token::Kind::Regex(_));
+    query.len() <= MAX_QUERY_BYTES && query.contains('/') && token::tokenise(query).iter().any(is_regex)
+}
+
 /// Compiles a user's regex within limits on its size.
 pub fn compile_regex(
     pattern: &str,

@@ -2,12 +2,10 @@
 
 use std::convert::Infallible;
 use std::ops::ControlFlow;
-use std::time::Duration;
 
 use axum::body::Body;
 use axum::response::IntoResponse;
 use futures_util::stream::{self, StreamExt};
-use nearmiss_index::write::Options;
 use nearmiss_search::browse::{self, GrepEvent, GrepSummary, MOST_CONTEXT};
 use nearmiss_search::exact::Case;
 use nearmiss_search::ranked::Request;
@@ -18,10 +16,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::asker::Asker;
 use crate::error::ApiError;
+use crate::listener::STALL;
 use crate::parameters::{Parameters, at_most, flag};
-
-/// A client that reads nothing for this long is given up on.
-const STALL: Duration = Duration::from_secs(120);
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -85,8 +81,7 @@ pub async fn grep(asker: Asker, Parameters(asked): Parameters<Grep>) -> Result<i
     let task = asker.scan(move |view, request| {
         let request = Request { query: &asked.q, limit: asked.limit.unwrap_or(usize::MAX), ..request };
         let emit = |files: Vec<_>| send(&mut files.into_iter().map(GrepEvent::File));
-        let scan =
-            |all| Options::default().on_own_threads(|| browse::grep(all, &request, asked.options(), emit));
+        let scan = |all| browse::grep(all, &request, asked.options(), emit);
         let mut summary = view.snapshot().map_or_else(|| Ok(GrepSummary::default()), scan)?;
         view.caveat().inspect(|caveat| summary.coverage.warn(caveat));
         let _ = send(&mut [GrepEvent::Done(summary)].into_iter());

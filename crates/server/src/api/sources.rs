@@ -7,6 +7,7 @@ use axum::extract::State;
 use nearmiss_search::browse::{self, LeftOut, Revisions, Sources};
 use nearmiss_search::ranked::Request;
 use nearmiss_sources::catalog::Catalog;
+use nearmiss_sources::rights::Rights;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -59,14 +60,14 @@ pub struct LeftOutPage {
 /// Lists the sources, with their sizes, freshness and errors, and what is being indexed.
 #[utoipa::path(get, path = "/api/v1/sources", responses((status = OK, body = Status)))]
 pub async fn sources(State(service): State<Arc<Service>>, asker: Asker) -> Result<Json<Status>, ApiError> {
+    let sees_all = *asker.rights() == Rights::Everything;
     let status = asker.ask(move |view, request| {
         let mut sources = match view.snapshot() {
             Some(snapshot) => browse::sources(snapshot, &request, &Catalog::of(snapshot)?)?,
             None => Sources::default(),
         };
         view.caveat().inspect(|caveat| sources.coverage.warn(caveat));
-        // These tell of all sources.
-        let sees_all = request.may_see.is_none();
+        // Progress and size tell of all sources.
         let progress = service.index.progress().filter(|_| sees_all);
         let is_first = view.is_first_build();
         let indexing = progress

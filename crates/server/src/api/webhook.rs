@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use axum::body::Body;
+use axum::body::{Body, HttpBody};
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use nearmiss_sources::hosts::webhook::{WebhookError, verify};
 
 use crate::Service;
 use crate::error::ApiError;
+use crate::limits::{Resource, read_body};
 
 /// GitHub sends no larger event.
 const LARGEST_EVENT: usize = 25 << 20;
@@ -34,9 +35,9 @@ pub async fn webhook(
             "this server takes no webhooks; it needs sources that it syncs, and --webhook-secret-env",
         ));
     };
-    let event = axum::body::to_bytes(body, LARGEST_EVENT).await.map_err(|_| {
-        ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", "the event is cut short or over 25 MiB")
-    })?;
+    let size = body.size_hint().exact().unwrap_or(LARGEST_EVENT as u64);
+    let _share = service.shares.take(None, Resource::WebhookKibibytes, size >> 10).await?;
+    let event = read_body(body, LARGEST_EVENT).await?;
     // Read each time, so that it can be changed without a restart.
     let secret = secret.read().map_err(|error| {
         tracing::error!(cause = error.to_string(), "the webhook secret cannot be read");
@@ -51,7 +52,7 @@ pub async fn webhook(
         Err(error @ WebhookError::Malformed) => Err(ApiError::bad_parameter(error)),
         Err(error) => {
             tracing::warn!(cause = error.to_string(), "a webhook was refused");
-            Err(ApiError::new(StatusCode::UNAUTHORIZED, "unauthorized", error))
+            Err(ApiError::unauthorized(error))
         }
     }
 }

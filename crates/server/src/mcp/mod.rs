@@ -5,7 +5,6 @@ mod tools;
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::Request;
 use axum::response::IntoResponse;
@@ -25,7 +24,6 @@ use crate::{Served, Service, Settings};
 const INSTRUCTIONS: &str = "Code search that forgives typos. Start with search: a guessed name, a few words, a \
     log line or a stack frame will do. Use grep for every exact match. Places are written repo/path:line, \
     which read_file takes as it is; on disk, the path is relative to the repository's folder.";
-const STDIO_TIME_LIMIT: Duration = Duration::from_secs(10);
 
 struct Handler(Asker);
 
@@ -46,16 +44,7 @@ pub async fn serve_http(asker: Asker, request: Request) -> impl IntoResponse {
 
 /// Answers on standard output until standard input ends.
 pub fn serve_stdio(served: Served) -> io::Result<()> {
-    let service = Service::start(Settings {
-        served,
-        time_limit: STDIO_TIME_LIMIT,
-        policy: None,
-        // Nothing listens, so the rest is never read.
-        address: ([127, 0, 0, 1], 0).into(),
-        path_prefix: String::new(),
-        allowed_hosts: Vec::new(),
-        webhook_secret: None,
-    });
+    let service = Service::start(Settings::new(served));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.spawn(follow_while_idle(Arc::clone(&service)));
     let outcome = runtime.block_on(async {

@@ -1,9 +1,5 @@
-use std::io::Write;
-use std::net::TcpStream;
-use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
-use nearmiss_server::{MaySee, Settings};
 use nearmiss_testkit::wait_until;
 
 use crate::site::Site;
@@ -98,40 +94,6 @@ fn describes_its_routes_and_counts_requests() {
         "{metrics}"
     );
     assert!(!metrics.contains("confidential"));
-}
-
-/// Runs `act` in the middle of the work for any request that has an `act` header.
-fn interfere(settings: &mut Settings, act: impl Fn() + Clone + Send + Sync + 'static) {
-    settings.policy = Some(Box::new(move |request| -> MaySee {
-        let act = request.headers.contains_key("act").then(|| act.clone());
-        Box::new(move |name| {
-            act.iter().filter(|_| name == "tools").for_each(|act| act());
-            true
-        })
-    }));
-}
-
-#[test]
-fn outlives_a_panic() {
-    let site = Site::with(|settings| interfere(settings, || panic!("on purpose")));
-    for route in ["api/v1/search?q=addPod", "api/v1/grep?q=addPod"] {
-        let reply = site.send("GET", route, &[("act", "1")], "");
-        assert!(reply.status() == 500 && reply.body().contains(r#""code":"internal""#));
-        assert_eq!(site.fetch(route).status(), 200);
-    }
-}
-
-#[test]
-fn cancels_a_search_whose_client_has_left() {
-    let (gate, (enter, entered)) = (Arc::new(Mutex::new(())), mpsc::channel());
-    let inside = Arc::clone(&gate);
-    let site = Site::with(|settings| interfere(settings, move || drop((enter.send(()), inside.lock()))));
-    let _held = gate.lock().unwrap();
-    let mut client = TcpStream::connect(site.server.url().split('/').nth(2).unwrap()).unwrap();
-    client.write_all(b"GET /api/v1/search?q=addPod HTTP/1.1\r\nhost: localhost\r\nact: 1\r\n\r\n").unwrap();
-    entered.recv().unwrap();
-    drop(client);
-    wait_until(|| site.fetch("metrics").body().contains("nearmiss_searches_cancelled_total 1"));
 }
 
 #[test]

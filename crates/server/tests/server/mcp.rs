@@ -1,6 +1,7 @@
 //! Who may ask at `/mcp`, and what they see. The tools are tested with the official client.
 
-use nearmiss_server::MaySee;
+use nearmiss_server::access::Scope;
+use nearmiss_sources::rights::Rights;
 use serde_json::{Value, json};
 use ureq::http::Response;
 
@@ -25,12 +26,8 @@ fn refuses_web_pages_and_foreign_hosts() {
 
 #[test]
 fn a_hidden_source_changes_no_reply() {
-    let hiding = Site::with(|settings| {
-        settings.policy = Some(Box::new(|request| -> MaySee {
-            let sees_all = request.headers.contains_key("x-staff");
-            Box::new(move |name| sees_all || name != "tools")
-        }));
-    });
+    let hiding = Site::seeing("org/*");
+    let staff = hiding.bearer("staff", Scope::Repositories(Rights::Everything));
     let lacking = Site::start(|folder| sources(folder)[..1].to_vec(), |_| {}).indexed();
     let calls = [
         ("search", json!({"query": "secretHandshak"})),
@@ -45,7 +42,7 @@ fn a_hidden_source_changes_no_reply() {
     for (tool, arguments) in &calls {
         let [hidden, absent] = [&hiding, &lacking].map(|site| call(site, tool, arguments, &[]).into_body());
         assert_eq!(hidden, absent, "{tool} {arguments}");
-        let shown = call(&hiding, tool, arguments, &[("x-staff", "yes")]).into_body();
+        let shown = call(&hiding, tool, arguments, &[("authorization", &staff)]).into_body();
         assert!(shown != hidden && shown.contains("tools"), "{shown}");
     }
 }

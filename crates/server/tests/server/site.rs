@@ -2,12 +2,15 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use nearmiss_index::Directory;
+use nearmiss_server::access::{FolderStore, Ledger, Login, Scope};
 use nearmiss_server::{Served, Server, Settings};
 use nearmiss_sources::catalog::Origin;
 use nearmiss_sources::config::SourceConfig;
+use nearmiss_sources::rights::Rights;
 use nearmiss_sources::spec::SourceSpec;
 use nearmiss_testkit::{BareRepository, Edit, wait_until};
 use serde_json::Value;
@@ -34,6 +37,13 @@ func findNewPods(c *Cache) {
 pub struct Site {
     pub server: Server,
     pub folder: TempDir,
+    /// Sent with every request that has no such header of its own.
+    pub authorization: Option<String>,
+}
+
+pub fn store_of(settings: &Settings) -> Arc<FolderStore> {
+    let Served::Index { directory, .. } = &settings.served else { panic!("no index is served") };
+    Arc::new(FolderStore::in_index(directory.root()))
 }
 
 /// A git repository `org/kube` with a branch `next`, and a folder `tools`.
@@ -92,21 +102,33 @@ impl Site {
         adjust: impl FnOnce(&mut Settings),
     ) -> Self {
         let folder = TempDir::new().unwrap();
-        let mut settings = Settings {
-            served: Served::Index {
-                directory: Directory::new(folder.path().join("index")),
-                poll_interval: Some(Duration::from_secs(3600)),
-                declared: Some(sources(folder.path())),
-            },
-            address: ([127, 0, 0, 1], 0).into(),
-            path_prefix: String::new(),
-            allowed_hosts: Vec::new(),
-            webhook_secret: None,
-            time_limit: Duration::from_secs(600),
-            policy: None,
+        let served = Served::Index {
+            directory: Directory::new(folder.path().join("index")),
+            poll_interval: Some(Duration::from_secs(3600)),
+            declared: Some(sources(folder.path())),
         };
+        let mut settings = Settings { time_limit: Duration::from_secs(600), ..Settings::new(served) };
         adjust(&mut settings);
-        Self { server: Server::start(settings).unwrap(), folder }
+        Self { server: Server::start(settings).unwrap(), folder, authorization: None }
+    }
+
+    /// It needs a login, and this client may see only the sources that match `glob`.
+    pub fn seeing(glob: &str) -> Self {
+        let require_login = |settings: &mut Settings| {
+            settings.access.login = Some(Login::by_token(store_of(settings)));
+        };
+        let mut site = Self::start(sources, require_login);
+        site.authorization = Some(site.bearer("client", Scope::Repositories(Rights::matching([glob]))));
+        site.indexed()
+    }
+
+    pub fn store(&self) -> FolderStore {
+        FolderStore::in_index(&self.folder.path().join("index"))
+    }
+
+    /// An `Authorization` header with a new token.
+    pub fn bearer(&self, name: &str, scope: Scope) -> String {
+        format!("Bearer {}", Ledger::create_token(&self.store(), name, scope, None).unwrap())
     }
 
     /// Waits for the text and the definitions.
@@ -118,6 +140,9 @@ impl Site {
     /// `target` is relative to the front page.
     pub fn send(&self, method: &str, target: &str, headers: &[(&str, &str)], body: &str) -> Response<String> {
         let request = Request::builder().method(method).uri(self.server.url() + target);
+        let usual =
+            self.authorization.iter().filter(|_| headers.iter().all(|(name, _)| *name != "authorization"));
+        let request = usual.fold(request, |request, value| request.header("authorization", value));
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
         let reply = agent.run(request.body(body).unwrap()).unwrap();

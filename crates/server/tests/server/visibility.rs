@@ -1,12 +1,8 @@
-use nearmiss_server::MaySee;
-
 use crate::site::{Site, sources};
 
 #[test]
 fn a_hidden_source_changes_no_answer() {
-    let hiding = Site::with(|settings| {
-        settings.policy = Some(Box::new(|_| -> MaySee { Box::new(|name| name != "tools") }));
-    });
+    let hiding = Site::seeing("org/*");
     let lacking = Site::start(|folder| sources(folder)[..1].to_vec(), |_| {}).indexed();
     let routes = [
         "search?q=secretHandshak",

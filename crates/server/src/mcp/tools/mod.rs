@@ -9,8 +9,8 @@ mod search;
 use std::sync::Arc;
 
 use nearmiss_index::Snapshot;
-use nearmiss_search::browse;
 use nearmiss_search::ranked::Request;
+use nearmiss_search::{browse, has_regex};
 use rmcp::handler::server::common::schema_for_type;
 use rmcp::model::{self, JsonObject, ToolAnnotations};
 use serde::de::DeserializeOwned;
@@ -108,6 +108,8 @@ impl Tool {
         // Some models send every argument, with null for those that they leave out.
         arguments.retain(|_, value| !value.is_null());
         let mut reply = Reply::new(arguments.remove(BUDGET).map_or(Ok(DEFAULT_CHARS), budget)?);
+        let query = arguments.get("query").and_then(Value::as_str);
+        let asker = asker.costly_if(query.is_some_and(has_regex));
         let answer = (self.parse)(arguments.into()).map_err(|error| self.misuse(error))?;
         let work = move |view: &View, request: Request| {
             let caveat = view.caveat();

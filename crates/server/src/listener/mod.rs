@@ -1,16 +1,23 @@
 //! Starting and stopping.
 
+mod connections;
+#[cfg(test)]
+mod tests;
+mod tls;
+
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
+use axum::Router;
 use tokio::net::TcpListener;
 use tokio::runtime::{self, Runtime};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
+pub use self::connections::{Peer, STALL};
+pub use self::tls::{Tls, TlsError};
 use crate::{Service, Settings, routes};
 
 /// How long running requests get to finish.
@@ -24,13 +31,17 @@ const NETWORK_THREADS: usize = 2;
 pub struct Server {
     address: SocketAddr,
     stop: Option<oneshot::Sender<()>>,
-    serving: JoinHandle<io::Result<()>>,
+    serving: JoinHandle<()>,
     runtime: Runtime,
     service: Arc<Service>,
 }
 
 impl Server {
     pub fn start(settings: Settings) -> io::Result<Self> {
+        Self::with_routes(settings, routes::all())
+    }
+
+    fn with_routes(settings: Settings, routes: Router<Arc<Service>>) -> io::Result<Self> {
         let runtime =
             runtime::Builder::new_multi_thread().worker_threads(NETWORK_THREADS).enable_all().build()?;
         let listener = runtime.block_on(TcpListener::bind(settings.address))?;
@@ -38,17 +49,16 @@ impl Server {
         let service = Service::start(settings);
 
         let (stop, stopped) = oneshot::channel();
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let serving = axum::serve(listener, routes::router(&service))
-            .with_graceful_shutdown(async { stopped.await.unwrap_or_default() });
-        let serving = runtime.spawn(serving.into_future());
+        let (tls, router) = (service.settings.tls.clone(), routes::layered(routes, &service));
+        let serving = runtime.spawn(connections::serve(listener, tls, router, stopped));
         runtime.spawn(follow_while_idle(Arc::clone(&service)));
         Ok(Self { address, stop: Some(stop), serving, runtime, service })
     }
 
     /// Of the front page; it ends with a slash.
     pub fn url(&self) -> String {
-        format!("http://{}{}/", self.address, self.service.settings.path_prefix)
+        let Settings { tls, path_prefix, .. } = &self.service.settings;
+        format!("http{}://{}{path_prefix}/", if tls.is_some() { "s" } else { "" }, self.address)
     }
 
     /// Returns at Ctrl-C or SIGTERM. `announce` is called once those no longer kill the process.

@@ -1,0 +1,122 @@
+//! API tokens, of which only hashes are kept, and the sessions that were ended before their time.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::time::Duration;
+
+use data_encoding::HEXLOWER;
+use nearmiss_sources::catalog::now;
+use nearmiss_sources::rights::Rights;
+use ring::digest::{SHA256, digest};
+use serde::{Deserialize, Serialize};
+
+use super::{Store, random};
+
+/// Lets a secret scanner know a leaked token.
+const TOKEN_PREFIX: &str = "nmt_";
+const LONGEST_NAME: usize = 100;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Ledger {
+    pub tokens: BTreeMap<String, Token>,
+    /// By id, with the time at which each would have ended anyway.
+    pub(super) ended_sessions: BTreeMap<String, u64>,
+}
+
+/// Times are seconds since 1970.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Token {
+    pub scope: Scope,
+    pub created: u64,
+    pub expires: Option<u64>,
+    pub(super) hash: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Repositories(Rights),
+    /// Whatever this user may see at the time.
+    User(String),
+    /// `/metrics`, and no code.
+    Metrics,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LedgerError {
+    #[error("cannot read or write the tokens: {0}")]
+    Store(#[from] io::Error),
+    #[error(
+        "the stored tokens are damaged ({0}); restore access/ledger.json, or delete it and make new ones"
+    )]
+    Damaged(#[from] serde_json::Error),
+    #[error("a token's name has 1 to {LONGEST_NAME} characters, without spaces or control characters")]
+    BadName,
+    #[error("there is already a token named {0:?}; revoke it, or choose another name")]
+    Taken(String),
+    #[error("there is no token named {0:?}; `nearmiss token list` names them")]
+    Unknown(String),
+}
+
+type Result<T> = std::result::Result<T, LedgerError>;
+
+impl Ledger {
+    pub fn read(store: &dyn Store) -> Result<Self> {
+        Self::decode(&store.read()?)
+    }
+
+    /// Returns the token, which cannot be had again.
+    pub fn create_token(
+        store: &dyn Store,
+        name: &str,
+        scope: Scope,
+        lifetime: Option<Duration>,
+    ) -> Result<String> {
+        let is_plain = !name.contains(|letter: char| letter.is_whitespace() || letter.is_control());
+        if !is_plain || !(1..=LONGEST_NAME).contains(&name.chars().count()) {
+            return Err(LedgerError::BadName);
+        }
+        let (secret, created) = (TOKEN_PREFIX.to_owned() + &HEXLOWER.encode(&random::<32>()), now());
+        let expires = lifetime.map(|lifetime| created.saturating_add(lifetime.as_secs()));
+        let token = Token { scope, created, expires, hash: hash_of(&secret) };
+        Self::change(store, |ledger| match ledger.tokens.insert(name.to_owned(), token.clone()) {
+            Some(_) => Err(LedgerError::Taken(name.to_owned())),
+            None => Ok(()),
+        })?;
+        Ok(secret)
+    }
+
+    pub fn revoke_token(store: &dyn Store, name: &str) -> Result<()> {
+        Self::change(store, |ledger| {
+            ledger.tokens.remove(name).map(drop).ok_or_else(|| LedgerError::Unknown(name.to_owned()))
+        })
+    }
+
+    pub(super) fn decode(bytes: &[u8]) -> Result<Self> {
+        Ok(if bytes.is_empty() { Self::default() } else { serde_json::from_slice(bytes)? })
+    }
+
+    pub(super) fn change(store: &dyn Store, change: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
+        loop {
+            let old = store.read()?;
+            let mut ledger = Self::decode(&old)?;
+            change(&mut ledger)?;
+            let now = now();
+            ledger.ended_sessions.retain(|_, expires| *expires > now);
+            if store.replace(&old, &serde_json::to_vec_pretty(&ledger)?)? {
+                return Ok(());
+            }
+        }
+    }
+}
+
+impl Token {
+    pub fn has_expired(&self) -> bool {
+        self.expires.is_some_and(|expires| expires <= now())
+    }
+}
+
+/// A token is 256 random bits, so a slow hash would add nothing.
+pub(super) fn hash_of(secret: &str) -> String {
+    HEXLOWER.encode(digest(&SHA256, secret.as_bytes()).as_ref())
+}

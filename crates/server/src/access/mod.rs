@@ -1,0 +1,79 @@
+//! Who is asking, and what they may see.
+//!
+//! The `gate` stands before every route. It has `login` work out an [`Identity`], and leaves that in the
+//! request for the `Asker`.
+
+mod audit;
+mod gate;
+mod ledger;
+mod live_ledger;
+mod login;
+mod store;
+
+use std::net::IpAddr;
+use std::num::NonZeroU32;
+use std::sync::{Arc, LazyLock};
+
+use axum::http::request::Parts;
+use nearmiss_sources::rights::{Rights, Sight};
+use ring::rand::{SecureRandom, SystemRandom};
+
+pub use self::audit::AuditLog;
+pub(crate) use self::gate::gate;
+pub use self::ledger::{Ledger, LedgerError, Scope, Token};
+pub use self::login::Login;
+pub use self::store::{FolderStore, Store};
+use crate::error::ApiError;
+use crate::limits::Account;
+use crate::listener::Peer;
+
+/// By default anybody sees everything, as often as they like.
+#[derive(Default)]
+pub struct Access {
+    pub login: Option<Login>,
+    pub audit_log: Option<AuditLog>,
+    /// For each user or token; without a login, for each address.
+    pub requests_per_minute: Option<NonZeroU32>,
+}
+
+pub(crate) struct Identity {
+    pub user: Option<String>,
+    /// The name of the token that was shown.
+    pub token: Option<String>,
+    pub sight: Arc<Sight>,
+    pub may_monitor: bool,
+    pub account: Option<Arc<Account>>,
+}
+
+impl Access {
+    fn client_address(&self, head: &Parts) -> IpAddr {
+        Peer::of(head)
+    }
+
+    fn record(&self, event: audit::Event) -> Result<(), ApiError> {
+        self.audit_log.as_ref().map_or(Ok(()), |log| log.record(event))
+    }
+}
+
+impl Identity {
+    /// Whoever reaches a server that has no login.
+    pub fn anybody() -> Self {
+        static EVERYTHING: LazyLock<Arc<Sight>> = LazyLock::new(|| Arc::new(Sight::new(Rights::Everything)));
+        Self::seeing(Arc::clone(&EVERYTHING))
+    }
+
+    fn seeing(sight: Arc<Sight>) -> Self {
+        Self { user: None, token: None, may_monitor: sight.sees_everything(), sight, account: None }
+    }
+
+    fn account_name(&self) -> Option<String> {
+        let user = self.user.as_ref().map(|user| format!("user {user}"));
+        user.or_else(|| self.token.as_ref().map(|token| format!("token {token}")))
+    }
+}
+
+fn random<const LENGTH: usize>() -> [u8; LENGTH] {
+    let mut bytes = [0; LENGTH];
+    SystemRandom::new().fill(&mut bytes).expect("the system has random numbers");
+    bytes
+}

@@ -1,0 +1,67 @@
+//! Where the ledger of tokens and ended sessions is kept.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use nearmiss_index::create_private_folder;
+
+/// One small document, shared by every server of an index and by `nearmiss token`. Calls may block.
+pub trait Store: Send + Sync {
+    /// Empty if nothing has been stored.
+    fn read(&self) -> io::Result<Vec<u8>>;
+
+    /// Stores `new` durably if `old` is still what is stored, and says whether it was.
+    fn replace(&self, old: &[u8], new: &[u8]) -> io::Result<bool>;
+}
+
+pub struct FolderStore {
+    folder: PathBuf,
+}
+
+impl FolderStore {
+    pub fn in_index(root: &Path) -> Self {
+        Self { folder: root.join("access") }
+    }
+
+    fn path(&self) -> PathBuf {
+        self.folder.join("ledger.json")
+    }
+
+    fn named(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("{}: {error}", self.path().display()))
+    }
+
+    fn replace_unnamed(&self, old: &[u8], new: &[u8]) -> io::Result<bool> {
+        create_private_folder(&self.folder)?;
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let lock = options.append(true).create(true).open(self.folder.join("lock"))?;
+        lock.lock()?;
+        if self.read()? != old {
+            return Ok(false);
+        }
+        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
+        draft.write_all(new)?;
+        draft.as_file().sync_all()?;
+        draft.persist(self.path())?;
+        if cfg!(unix) {
+            File::open(&self.folder)?.sync_all()?;
+        }
+        Ok(true)
+    }
+}
+
+impl Store for FolderStore {
+    fn read(&self) -> io::Result<Vec<u8>> {
+        match fs::read(self.path()) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            read => read.map_err(|error| self.named(error)),
+        }
+    }
+
+    fn replace(&self, old: &[u8], new: &[u8]) -> io::Result<bool> {
+        self.replace_unnamed(old, new).map_err(|error| self.named(error))
+    }
+}

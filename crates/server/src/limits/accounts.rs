@@ -1,0 +1,81 @@
+//! What each user, token or address has used.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::{OF_ACCOUNT, Shares};
+use crate::error::ApiError;
+
+/// A minute's requests may come at once.
+const BURST: Duration = Duration::from_secs(60);
+
+pub struct Accounts {
+    requests_per_minute: NonZeroU32,
+    by_name: Mutex<HashMap<String, Entry>>,
+}
+
+struct Entry {
+    account: Arc<Account>,
+    /// When the requests so far will have been paid off, at the allowed rate.
+    paid_off: Instant,
+}
+
+pub struct Account {
+    pub(super) shares: Shares,
+}
+
+impl Accounts {
+    pub fn new(requests_per_minute: NonZeroU32) -> Self {
+        Self { requests_per_minute, by_name: Mutex::default() }
+    }
+
+    /// Counts a request.
+    pub fn charge(&self, name: &str, now: Instant) -> Result<Arc<Account>, ApiError> {
+        let mut all = self.by_name.lock().expect("no holder panics");
+        if !all.contains_key(name) {
+            // Before the table would grow, so that sweeping costs little for each account.
+            if all.len() == all.capacity() {
+                all.retain(|_, entry| entry.paid_off > now || !entry.account.shares.is_unused(OF_ACCOUNT));
+                let kept = all.len();
+                all.reserve(kept);
+            }
+            let account = Arc::new(Account { shares: Shares::new(OF_ACCOUNT) });
+            all.insert(name.to_owned(), Entry { account, paid_off: now });
+        }
+        let entry = all.get_mut(name).expect("it has just been put in");
+        let paid_off = entry.paid_off.max(now) + BURST / self.requests_per_minute.get();
+        if let Some(wait) = (paid_off - now).checked_sub(BURST).filter(|wait| !wait.is_zero()) {
+            let message = format!("you are over the limit of {} requests a minute", self.requests_per_minute);
+            return Err(ApiError::too_many(message, wait.as_secs() + 1));
+        }
+        entry.paid_off = paid_off;
+        Ok(Arc::clone(&entry.account))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn allows_a_burst_and_then_the_rate() {
+        let (accounts, start) = (Accounts::new(NonZeroU32::new(6).unwrap()), Instant::now());
+        let allowed = |name, seconds| {
+            let now = start + Duration::from_secs(seconds);
+            (0..20).filter(|_| accounts.charge(name, now).is_ok()).count()
+        };
+        assert_eq!([allowed("a", 0), allowed("b", 0), allowed("a", 9), allowed("a", 25)], [6, 6, 0, 2]);
+        assert_eq!(allowed("a", 1000), 6);
+    }
+
+    #[test]
+    fn forgets_idle_accounts() {
+        let (accounts, start) = (Accounts::new(NonZeroU32::new(60).unwrap()), Instant::now());
+        for second in 0..1000 {
+            accounts.charge(&second.to_string(), start + Duration::from_secs(second)).unwrap();
+        }
+        assert!(accounts.by_name.lock().unwrap().len() < 10);
+    }
+}

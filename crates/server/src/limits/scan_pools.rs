@@ -1,0 +1,138 @@
+//! The threads of scans, which give way to searches.
+//!
+//! Each running scan has a pool to itself, so one that waits for its reader holds up no other. A pool is
+//! lowered only once a search has to share the machine with it, because a lowered thread also gives way
+//! to every other program, and cannot be raised again.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// For this long after a search has met a scan, scans start lowered.
+const CONTENTION: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub struct ScanPools(Mutex<Pools>);
+
+#[derive(Default)]
+struct Pools {
+    running: Vec<Arc<Pool>>,
+    idle: Vec<Arc<Pool>>,
+    last_met: Option<Instant>,
+}
+
+struct Pool {
+    threads: ThreadPool,
+    ids: Vec<system::ThreadId>,
+    is_lowered: AtomicBool,
+}
+
+/// Hands the pool back, even after a panic.
+struct Lease<'a>(&'a ScanPools, Arc<Pool>);
+
+impl ScanPools {
+    /// While `is_indexing`, a scan is not lowered, as it would then wait for all the indexing too.
+    pub fn run<T: Send>(&self, is_indexing: bool, work: impl FnOnce() -> T + Send) -> T {
+        let (idle, must_give_way) = {
+            let mut pools = self.lock();
+            let must_give_way = !is_indexing && pools.last_met.is_some_and(|met| met.elapsed() < CONTENTION);
+            pools.idle.retain(|pool| must_give_way || !pool.is_lowered.load(Relaxed));
+            (pools.idle.pop(), must_give_way)
+        };
+        let Some(pool) = idle.or_else(Pool::new) else { return work() };
+        if must_give_way {
+            pool.lower();
+        }
+        self.lock().running.push(Arc::clone(&pool));
+        Lease(self, pool).1.threads.install(work)
+    }
+
+    /// A search is starting.
+    pub fn make_way(&self, is_indexing: impl FnOnce() -> bool) {
+        let mut pools = self.lock();
+        if !pools.running.is_empty() && !is_indexing() {
+            pools.last_met = Some(Instant::now());
+            pools.running.iter().for_each(Pool::lower);
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Pools> {
+        self.0.lock().expect("no holder panics")
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        let mut pools = self.0.lock();
+        pools.running.retain(|pool| !Arc::ptr_eq(pool, &self.1));
+        pools.idle.push(Arc::clone(&self.1));
+    }
+}
+
+impl Pool {
+    fn new() -> Option<Arc<Self>> {
+        let threads = ThreadPoolBuilder::new().thread_name(|_| "scan".to_owned()).build().ok()?;
+        let ids = threads.broadcast(|_| system::thread_native_id());
+        Some(Arc::new(Self { threads, ids, is_lowered: AtomicBool::new(false) }))
+    }
+
+    fn lower(self: &Arc<Self>) {
+        if !self.is_lowered.swap(true, Relaxed) {
+            // On a thread of its own, since the library also resets the nice value of whichever thread calls it.
+            let pool = Arc::clone(self);
+            let _ =
+                std::thread::Builder::new().spawn(move || pool.ids.iter().copied().for_each(system::lower));
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod system {
+    use thread_priority::{NormalThreadSchedulePolicy, ThreadPriority, ThreadSchedulePolicy};
+    pub use thread_priority::{ThreadId, thread_native_id};
+
+    /// Unlike a nice value, this policy makes a thread leave its core the moment another wants it.
+    pub fn lower(thread: ThreadId) {
+        let idle = ThreadSchedulePolicy::Normal(NormalThreadSchedulePolicy::Idle);
+        // It reports a failure if the caller's own nice value cannot be set, after it has set the policy.
+        let _ = thread_priority::set_thread_priority_and_policy(thread, ThreadPriority::Min, idle);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod system {
+    pub type ThreadId = ();
+
+    pub fn thread_native_id() {}
+
+    pub fn lower((): ThreadId) {}
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use nearmiss_testkit::wait_until;
+
+    use super::*;
+
+    fn is_lowered() -> bool {
+        const POLICY_FIELD: usize = 38;
+        const SCHED_IDLE: &str = "5";
+        let status = std::fs::read_to_string("/proc/thread-self/stat").unwrap();
+        status.rsplit(") ").next().unwrap().split(' ').nth(POLICY_FIELD) == Some(SCHED_IDLE)
+    }
+
+    #[test]
+    fn only_a_scan_that_meets_a_search_is_lowered() {
+        let pools = ScanPools::default();
+        pools.make_way(|| false);
+        pools.run(false, || {
+            pools.make_way(|| true);
+            assert!(!is_lowered());
+            pools.make_way(|| false);
+            wait_until(is_lowered);
+        });
+        assert!(!is_lowered() && !pools.run(true, is_lowered));
+    }
+}

@@ -1,0 +1,104 @@
+//! Which sources somebody may see.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use foldhash::{HashMap, HashSet};
+use globset::{Glob, GlobSet};
+use serde::{Deserialize, Serialize};
+
+/// Plain data, so that it can travel with a question. A [`Sight`] applies it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Rights {
+    Everything,
+    /// Letter case counts, and `*` also matches a slash.
+    Only {
+        names: BTreeSet<String>,
+        globs: BTreeSet<String>,
+    },
+}
+
+impl Rights {
+    pub const NOTHING: Self = Self::Only { names: BTreeSet::new(), globs: BTreeSet::new() };
+
+    pub fn matching(globs: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let globs: BTreeSet<String> = globs.into_iter().map(Into::into).collect();
+        if globs.contains("*") { Self::Everything } else { Self::Only { names: BTreeSet::new(), globs } }
+    }
+
+    pub fn check_glob(glob: &str) -> Result<(), globset::Error> {
+        Glob::new(glob).map(drop)
+    }
+
+    pub fn add_names(&mut self, added: impl IntoIterator<Item = String>) {
+        if let Self::Only { names, .. } = self {
+            names.extend(added);
+        }
+    }
+}
+
+/// Rights made quick to apply. Keep it between questions, as it remembers what its globs said.
+pub struct Sight {
+    rights: Rights,
+    names: HashSet<Box<str>>,
+    globs: GlobSet,
+    verdicts: Mutex<Arc<HashMap<Box<str>, bool>>>,
+}
+
+impl Sight {
+    /// A bad glob matches nothing.
+    pub fn new(rights: Rights) -> Self {
+        let (names, globs) = match &rights {
+            Rights::Everything => Default::default(),
+            Rights::Only { names, globs } => (
+                names.iter().map(|name| name.as_str().into()).collect(),
+                GlobSet::new(globs.iter().filter_map(|glob| Glob::new(glob).ok())).unwrap_or_default(),
+            ),
+        };
+        Self { rights, names, globs, verdicts: Mutex::default() }
+    }
+
+    pub fn rights(&self) -> &Rights {
+        &self.rights
+    }
+
+    pub fn sees_everything(&self) -> bool {
+        self.rights == Rights::Everything
+    }
+
+    /// The test of a source's name, for one question; `None` for somebody who sees everything.
+    pub fn may_see(&self) -> Option<impl Fn(&str) -> bool + Sync> {
+        let verdicts = || self.verdicts.lock().expect("no holder panics");
+        let known = (!self.sees_everything()).then(|| Arc::clone(&verdicts()))?;
+        Some(move |name: &str| {
+            if self.globs.is_empty() {
+                return self.names.contains(name);
+            }
+            known.get(name).copied().unwrap_or_else(|| {
+                let verdict = self.names.contains(name) || self.globs.is_match(name);
+                Arc::make_mut(&mut verdicts()).insert(name.into(), verdict);
+                verdict
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_literal_and_verdicts_hold() {
+        let mut rights = Rights::matching(["acme/*", "tools", "bad["]);
+        rights.add_names(["odd*".to_owned()]);
+        let sight = Sight::new(rights);
+        let all = ["acme", "acme/a", "acme/a/b", "Acme/a", "tools", "tools2", "odd*", "oddity", "bad["];
+        for _ in 0..2 {
+            let may_see = sight.may_see().unwrap();
+            let seen: Vec<_> = all.into_iter().filter(|name| may_see(name)).collect();
+            assert_eq!(seen, ["acme/a", "acme/a/b", "tools", "odd*"]);
+        }
+        assert!(Sight::new(Rights::matching(["a", "*"])).may_see().is_none());
+        assert!(!Sight::new(Rights::NOTHING).may_see().unwrap()("acme"));
+    }
+}
