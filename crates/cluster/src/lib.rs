@@ -1,1 +1,3 @@
 //! Searching and indexing on many machines, through NATS.
+
+pub mod connection;

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::error::During;
 use crate::manifest::Manifest;
+use crate::remote::Remote;
 use crate::{Error, FileId, Result, step};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum FileKind {
     Segment,
     Symbols,
@@ -21,22 +23,54 @@ pub(crate) enum FileKind {
 const EXTENSIONS: [&str; 4] = ["segment", "symbols", "table", "draft"];
 const MANIFEST_EXTENSION: &str = "manifest";
 
+impl FileKind {
+    pub fn name(self, id: FileId) -> String {
+        format!("{id}.{}", EXTENSIONS[self as usize])
+    }
+
+    /// `None` for a file that no writer has made.
+    pub fn of(path: &Path) -> Option<Self> {
+        let extension = path.extension().filter(|_| path.file_stem().is_some_and(|id| id.len() == 16))?;
+        let kinds = [Self::Segment, Self::Symbols, Self::Table, Self::Draft];
+        kinds.into_iter().find(|kind| extension == EXTENSIONS[*kind as usize])
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Directory {
     root: PathBuf,
+    remote: Option<Arc<dyn Remote>>,
 }
 
 impl Directory {
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into() }
+        Self { root: root.into(), remote: None }
     }
 
+    /// An index that `remote` keeps, and caches in `cache`.
+    pub fn cached(cache: PathBuf, remote: Arc<dyn Remote>) -> Self {
+        Self { root: cache, remote: Some(remote) }
+    }
+
+    pub fn remote(&self) -> Option<&Arc<dyn Remote>> {
+        self.remote.as_ref()
+    }
+
+    /// As the user names it.
+    pub fn location(&self) -> &Path {
+        self.remote.as_ref().map_or(&self.root, |remote| remote.location())
+    }
+
+    /// The folder on this machine.
     pub fn root(&self) -> &Path {
         &self.root
     }
 
     /// The number of the newest manifest, which grows with every change; `None` if there is no index.
     pub fn generation(&self) -> Result<Option<u64>> {
+        if let Some(remote) = &self.remote {
+            return remote.generation();
+        }
         let entries = match fs::read_dir(self.root.join("manifests")) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
             listed => listed.during("open", &self.root)?,
@@ -68,11 +102,15 @@ impl Directory {
     }
 
     pub(crate) fn path(&self, kind: FileKind, id: FileId) -> PathBuf {
-        self.root.join(format!("data/{id}.{}", EXTENSIONS[kind as usize]))
+        self.data_path(&kind.name(id))
     }
 
-    pub(crate) fn manifest_path(&self, number: u64) -> PathBuf {
-        self.root.join(format!("manifests/{number:012}.{MANIFEST_EXTENSION}"))
+    pub(crate) fn data_path(&self, name: &str) -> PathBuf {
+        self.root.join("data").join(name)
+    }
+
+    fn manifest_path(&self, number: u64) -> PathBuf {
+        self.location().join("manifests").join(manifest_name(number))
     }
 
     pub(crate) fn read_manifest(&self) -> Result<Manifest> {
@@ -80,14 +118,18 @@ impl Directory {
         // A writer may replace the manifest between the listing and the read.
         while let Some(number) = self.generation()? {
             let path = self.manifest_path(number);
-            match fs::read(&path) {
+            let read = match &self.remote {
+                Some(remote) => remote.read_manifest(number)?.ok_or(io::ErrorKind::NotFound.into()),
+                None => fs::read(&path),
+            };
+            match read {
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound && missed != Some(number) => {
                     missed = Some(number)
                 }
                 read => return Manifest::decode(&read.during("read", &path)?, number, &path),
             }
         }
-        Err(Error::NoIndex(self.root.clone()))
+        Err(Error::NoIndex(self.location().to_owned()))
     }
 
     /// The files that `manifest` names must have been synced.
@@ -109,17 +151,14 @@ impl Directory {
     /// Deletes what `manifest` does not need. Readers keep what they have open, and a file that
     /// cannot be deleted now is tried again next time.
     pub(crate) fn collect_garbage(&self, manifest: &Manifest) {
+        if let Some(remote) = &self.remote {
+            return remote.collect_garbage();
+        }
         let list = |name| {
             fs::read_dir(self.root.join(name)).into_iter().flatten().flatten().map(|entry| entry.path())
         };
-        let live: HashSet<String> = manifest.file_ids().map(|id| id.to_string()).collect();
-        let is_dead = |path: &PathBuf| {
-            path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|ours| extension == *ours))
-                && path
-                    .file_stem()
-                    .and_then(|stem| stem.to_str())
-                    .is_some_and(|stem| stem.len() == 16 && !live.contains(stem))
-        };
+        let live: HashSet<PathBuf> = manifest.file_names().map(|name| self.data_path(&name)).collect();
+        let is_dead = |path: &PathBuf| FileKind::of(path).is_some() && !live.contains(path);
         let is_outdated =
             |path: &PathBuf| manifest_number(path).is_some_and(|number| number < manifest.number);
         for path in list("manifests").filter(is_outdated).chain(list("data").filter(is_dead)) {
@@ -134,7 +173,11 @@ impl Directory {
     }
 }
 
-fn manifest_number(path: &Path) -> Option<u64> {
+pub fn manifest_name(number: u64) -> String {
+    format!("{number:012}.{MANIFEST_EXTENSION}")
+}
+
+pub fn manifest_number(path: &Path) -> Option<u64> {
     path.extension().filter(|extension| *extension == MANIFEST_EXTENSION)?;
     path.file_stem()?.to_str()?.parse().ok()
 }

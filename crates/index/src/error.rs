@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::FORMAT_VERSION;
+use crate::{FORMAT_VERSION, Partitioning};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,6 +19,17 @@ pub enum Error {
         "{path} has format {found}, but this nearmiss reads format {FORMAT_VERSION}; upgrade nearmiss, or build a new index in another folder"
     )]
     TooNew { path: PathBuf, found: u32 },
+    #[error("cannot {action} {location}: {cause}")]
+    Remote { action: &'static str, location: PathBuf, cause: String },
+    /// Nothing was published, and the change can be made again on the newest state.
+    #[error("another writer changed the same part of {0} meanwhile; try again")]
+    Conflict(PathBuf),
+    #[error("publishing to {0} took so long that its files may have been collected; sync again")]
+    Overdue(PathBuf),
+    #[error("there is an index in {0} already; copy to a new place")]
+    Occupied(PathBuf),
+    #[error("an index has 1 to {most} partitions, not {0}", most = Partitioning::MOST)]
+    PartitionCount(u32),
     #[error("cannot {action} {path}: {cause}")]
     Io { action: &'static str, path: PathBuf, cause: io::Error },
 }

@@ -8,13 +8,18 @@ compile_error!("index files are mapped as little-endian records");
 
 mod bitset;
 mod container;
+mod copy;
 mod directory;
 mod error;
+mod follower;
 mod manifest;
+mod partition;
 mod postings;
+pub mod remote;
 pub mod segment;
 mod snapshot;
 mod step;
+mod summary;
 pub mod symbols;
 pub mod table;
 pub mod text;
@@ -25,9 +30,12 @@ pub mod write;
 pub use bitset::BitSet;
 pub use directory::{Directory, create_private_folder};
 pub use error::{Error, Result};
+pub use follower::Follower;
 pub use manifest::FileId;
+pub use partition::Partitioning;
 pub use postings::Postings;
-pub use snapshot::{Part, Shard, Snapshot};
+pub use snapshot::{Depth, Part, Shard, Snapshot};
+pub use summary::{Marks, Member, ShardSummary};
 
 /// The version of every file in an index, tokeniser included.
 pub const FORMAT_VERSION: u32 = 1;

@@ -1,17 +1,21 @@
-//! A manifest names the files of one published state. It is three lines of text:
+//! A manifest names the files of one published state. It is lines of text:
 //!
 //! ```text
 //! nearmiss-index FORMAT CHECKSUM
 //! the layout, as JSON
 //! the catalog: what the sources are, which searching never needs to parse
+//! for each shard, its sources, as JSON; nor is this parsed for a search
 //! ```
 
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, FORMAT_VERSION, Result};
+use crate::directory::FileKind;
+use crate::{Error, FORMAT_VERSION, Partitioning, Result};
 
 const MAGIC: &str = "nearmiss-index";
 
@@ -42,6 +46,7 @@ pub(crate) struct Manifest {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Layout {
     pub block_size: usize,
+    pub partitioning: Partitioning,
     pub shards: Vec<ShardEntry>,
 }
 
@@ -52,6 +57,14 @@ pub(crate) struct ShardEntry {
     pub segments: Vec<SegmentEntry>,
     /// Files that were in a damaged segment and have not been read again yet.
     pub lost_files: u32,
+    pub partition: u32,
+    /// Of all its files.
+    pub size: u64,
+    pub table_size: u64,
+    pub is_parsed: bool,
+    /// Encoded [`Member`](crate::Member)s.
+    #[serde(skip)]
+    pub members: Arc<str>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,7 +79,8 @@ pub(crate) struct SegmentEntry {
 impl Manifest {
     pub fn encode(&self) -> String {
         let layout = serde_json::to_string(&self.layout).expect("a layout is plain data");
-        let body = format!("{layout}\n{}", self.catalog);
+        let members = self.layout.shards.iter().map(|shard| &*shard.members);
+        let body = [&layout, &*self.catalog].into_iter().chain(members).collect::<Vec<_>>().join("\n");
         format!("{MAGIC} {FORMAT_VERSION} {:08x}\n{body}", Self::checksum(FORMAT_VERSION, &body))
     }
 
@@ -85,8 +99,18 @@ impl Manifest {
         if version != FORMAT_VERSION || !is_ours {
             return Err(damaged("it fails its checksum"));
         }
-        let (layout, catalog) = body.split_once('\n').ok_or_else(|| damaged("it has no catalog"))?;
-        let layout = serde_json::from_str(layout).map_err(|_| damaged("its layout is malformed"))?;
+        let (layout, rest) = body.split_once('\n').ok_or_else(|| damaged("it has no catalog"))?;
+        let is_possible = |Layout { partitioning, shards, .. }: &Layout| {
+            (1..=Partitioning::MOST).contains(&partitioning.count)
+                && shards.iter().all(|shard| shard.partition < partitioning.count)
+        };
+        let layout = serde_json::from_str(layout).ok().filter(is_possible);
+        let mut layout = layout.ok_or_else(|| damaged("its layout is malformed"))?;
+        let mut catalog = rest;
+        for shard in layout.shards.iter_mut().rev() {
+            let (rest, members) = catalog.rsplit_once('\n').ok_or_else(|| damaged("it lacks a line"))?;
+            (catalog, shard.members) = (rest, members.into());
+        }
         Ok(Self { number, layout, catalog: catalog.to_owned() })
     }
 
@@ -94,11 +118,27 @@ impl Manifest {
         crc32fast::hash(body.as_bytes()) ^ version
     }
 
-    pub fn file_ids(&self) -> impl Iterator<Item = FileId> + '_ {
-        self.layout.shards.iter().flat_map(|shard| {
-            let segments =
-                shard.segments.iter().flat_map(|segment| segment.symbols.into_iter().chain([segment.id]));
-            segments.chain([shard.table])
-        })
+    pub fn file_names(&self) -> impl Iterator<Item = String> + '_ {
+        self.layout.shards.iter().flat_map(ShardEntry::file_names)
+    }
+
+    pub fn shards_by_id(&self) -> HashMap<FileId, &ShardEntry> {
+        self.layout.shards.iter().map(|shard| (shard.id, shard)).collect()
+    }
+}
+
+impl ShardEntry {
+    pub fn files(&self) -> impl Iterator<Item = (FileKind, FileId)> + '_ {
+        let symbols = self.segments.iter().filter_map(|segment| Some((FileKind::Symbols, segment.symbols?)));
+        let segments = self.segments.iter().map(|segment| (FileKind::Segment, segment.id));
+        segments.chain(symbols).chain([(FileKind::Table, self.table)])
+    }
+
+    pub fn file_names(&self) -> impl Iterator<Item = String> + '_ {
+        self.files().map(|(kind, id)| kind.name(id))
+    }
+
+    pub fn table_name(&self) -> String {
+        FileKind::Table.name(self.table)
     }
 }

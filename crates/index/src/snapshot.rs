@@ -1,20 +1,44 @@
 //! One published state of an index, opened for reading.
 
+use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
+
+use nearmiss_lang::symbols::Extractor;
 
 use crate::directory::FileKind;
 use crate::manifest::{Manifest, SegmentEntry, ShardEntry};
+use crate::remote::{Fetched, Wanted};
 use crate::segment::Segment;
-use crate::symbols::SymbolFile;
+use crate::symbols::{SymbolFile, pending_bytes};
 use crate::table::FileTable;
-use crate::{Directory, Error, FileId, Result};
+use crate::{Directory, Error, FileId, Partitioning, Result, ShardSummary};
 
 /// Stays whole and unchanged however the index moves on.
 pub struct Snapshot {
-    pub(crate) manifest: Manifest,
+    pub(crate) manifest: Arc<Manifest>,
     shards: Vec<Shard>,
+    /// The shards whose table did not open.
+    unreadable: Vec<FileId>,
     faults: Vec<Error>,
     symbol_faults: Vec<Error>,
+    partition: Option<u32>,
+    /// Keeps a remote index's files in the cache.
+    _lease: Option<Arc<File>>,
+}
+
+/// How much of a shard is opened, and so of a remote one downloaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Nothing,
+    Table,
+    Whole,
+}
+
+impl Depth {
+    pub fn whole_if(is_wanted: bool) -> Self {
+        if is_wanted { Self::Whole } else { Self::Nothing }
+    }
 }
 
 /// Sources that share their stored content.
@@ -22,6 +46,7 @@ pub struct Shard {
     pub id: FileId,
     pub table: Arc<FileTable>,
     pub parts: Vec<Part>,
+    pub depth: Depth,
 }
 
 /// A segment, with what says which files its blobs are.
@@ -37,51 +62,141 @@ pub struct Part {
 impl Snapshot {
     /// A file that cannot be opened is left out and becomes one of the [`faults`](Self::faults).
     pub fn open(directory: &Directory) -> Result<Self> {
-        loop {
-            let snapshot = Self::of(directory, directory.read_manifest()?);
-            let is_whole = snapshot.faults.is_empty() && snapshot.symbol_faults.is_empty();
-            // A missing file is no damage if a writer has moved on and collected it.
-            if is_whole || directory.generation()? == Some(snapshot.generation()) {
-                return Ok(snapshot);
-            }
-        }
+        newest(directory, |manifest| Self::load(directory, manifest, |_| Depth::Whole))
     }
 
-    pub(crate) fn of(directory: &Directory, manifest: Manifest) -> Self {
-        let entries = manifest.layout.shards.clone();
-        let mut snapshot =
-            Self { manifest, shards: Vec::new(), faults: Vec::new(), symbol_faults: Vec::new() };
-        for entry in entries {
-            match snapshot.open_shard(directory, entry) {
-                Ok(shard) => snapshot.shards.push(shard),
-                Err(fault) => snapshot.faults.push(fault),
+    /// The manifest alone: no shards, and no data file is touched.
+    pub fn open_outline(directory: &Directory) -> Result<Self> {
+        Ok(Self::of(directory, Arc::new(directory.read_manifest()?), |_| Depth::Nothing, &Fetched::default()))
+    }
+
+    pub fn open_some(directory: &Directory, depth_of: impl Fn(&ShardSummary) -> Depth) -> Result<Self> {
+        newest(directory, |manifest| {
+            Self::load(directory, manifest, |shard| depth_of(&ShardSummary::of(shard)))
+        })
+    }
+
+    /// One for each of the `wanted` partitions that exists, or with `None` for each there is. All
+    /// are of one generation.
+    pub fn open_partitions(directory: &Directory, wanted: Option<&[u32]>) -> Result<Vec<Self>> {
+        let is_wanted = |partition: &u32| wanted.is_none_or(|wanted| wanted.contains(partition));
+        newest(directory, |manifest| {
+            let fetched = fetch(directory, &manifest, |shard| Depth::whole_if(is_wanted(&shard.partition)))?;
+            let partitions = (0..manifest.layout.partitioning.count).filter(is_wanted).map(|partition| {
+                let depth_of = |shard: &ShardEntry| Depth::whole_if(shard.partition == partition);
+                Self {
+                    partition: Some(partition),
+                    ..Self::of(directory, manifest.clone(), depth_of, &fetched)
+                }
+            });
+            Ok(partitions.collect())
+        })
+    }
+
+    /// Fails only if a remote's files cannot be had.
+    pub(crate) fn load(
+        directory: &Directory,
+        manifest: Arc<Manifest>,
+        depth_of: impl Fn(&ShardEntry) -> Depth,
+    ) -> Result<Self> {
+        let fetched = fetch(directory, &manifest, &depth_of)?;
+        Ok(Self::of(directory, manifest, depth_of, &fetched))
+    }
+
+    fn of(
+        directory: &Directory,
+        manifest: Arc<Manifest>,
+        depth_of: impl Fn(&ShardEntry) -> Depth,
+        fetched: &Fetched,
+    ) -> Self {
+        let (shards, unreadable, faults, symbol_faults) = Default::default();
+        let mut snapshot = Self {
+            manifest: Arc::clone(&manifest),
+            shards,
+            unreadable,
+            faults,
+            symbol_faults,
+            partition: None,
+            _lease: fetched.lease.clone(),
+        };
+        for entry in &manifest.layout.shards {
+            let depth = depth_of(entry);
+            if depth > Depth::Nothing
+                && let Err(fault) = snapshot.open_shard(&Files { directory, fetched }, entry, depth)
+            {
+                snapshot.faults.push(fault);
+                snapshot.unreadable.push(entry.id);
             }
         }
         snapshot
     }
 
-    fn open_shard(&mut self, directory: &Directory, shard: ShardEntry) -> Result<Shard> {
-        let path = directory.path(FileKind::Table, shard.table);
-        let table = Arc::new(FileTable::open(&path)?);
+    fn open_shard(&mut self, files: &Files, shard: &ShardEntry, depth: Depth) -> Result<()> {
+        let table = Arc::new(files.open(FileKind::Table, shard.table, FileTable::open)?);
         if shard.lost_files > 0 {
-            self.faults
-                .push(Error::Damaged { path, fault: "some of its files were lost with a damaged segment" });
+            let fault = "some of its files were lost with a damaged segment";
+            self.faults.push(files.damaged(&shard.table_name(), fault));
         }
         let (mut parts, mut next_blob) = (Vec::new(), 0);
-        for entry in shard.segments {
+        for entry in shard.segments.iter().filter(|_| depth == Depth::Whole).cloned() {
             let first_blob = next_blob;
             next_blob += entry.blob_count;
-            let symbols = entry.symbols.map(|id| SymbolFile::open(&directory.path(FileKind::Symbols, id)));
+            let symbols = entry.symbols.map(|id| files.open(FileKind::Symbols, id, SymbolFile::open));
             let symbols =
                 symbols.and_then(|opened| opened.map_err(|fault| self.symbol_faults.push(fault)).ok());
-            match Segment::open(&directory.path(FileKind::Segment, entry.id)) {
+            match files.open(FileKind::Segment, entry.id, Segment::open) {
                 Ok(segment) => {
                     parts.push(Part { segment, symbols, table: Arc::clone(&table), first_blob, entry })
                 }
                 Err(fault) => self.faults.push(fault),
             }
         }
-        Ok(Shard { id: shard.id, table, parts })
+        self.shards.push(Shard { id: shard.id, table, parts, depth });
+        Ok(())
+    }
+
+    pub fn partitioning(&self) -> Partitioning {
+        self.manifest.layout.partitioning
+    }
+
+    /// The one partition that this holds, if it was opened so.
+    pub fn partition(&self) -> Option<u32> {
+        self.partition
+    }
+
+    /// Each partition's bytes on disk.
+    pub fn partition_sizes(&self) -> Vec<u64> {
+        self.manifest.layout.partition_sizes()
+    }
+
+    /// Where a new shard goes.
+    pub fn lightest_partition(&self) -> u32 {
+        self.manifest.layout.lightest_partition()
+    }
+
+    /// Of every shard, opened or not. They are parsed by each call.
+    pub fn summaries(&self) -> Vec<ShardSummary> {
+        self.manifest.layout.shards.iter().map(ShardSummary::of).collect()
+    }
+
+    /// Whether the shard's table was asked for and did not open.
+    pub fn is_unreadable(&self, shard: FileId) -> bool {
+        self.unreadable.contains(&shard)
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.faults.is_empty() && self.symbol_faults.is_empty()
+    }
+
+    pub(crate) fn require_whole(mut self) -> Result<Self> {
+        self.faults.pop().or(self.symbol_faults.pop()).map_or(Ok(self), Err)
+    }
+
+    pub(crate) fn is_parsed(&self, shard: FileId) -> Result<bool> {
+        let parts = self.shards.iter().filter(|other| other.id == shard).flat_map(|shard| &shard.parts);
+        let pending =
+            parts.flat_map(|part| [Extractor::Lines, Extractor::Syntax].map(|it| pending_bytes(part, it)));
+        Ok(pending.sum::<Result<u64>>()? == 0)
     }
 
     pub fn generation(&self) -> u64 {
@@ -116,6 +231,64 @@ impl Snapshot {
         let parts =
             self.parts().map(|part| part.segment.size() + part.symbols.as_ref().map_or(0, SymbolFile::size));
         parts.chain(self.shards.iter().map(|shard| shard.table.size())).sum()
+    }
+}
+
+impl AsRef<[Self]> for Snapshot {
+    fn as_ref(&self) -> &[Self] {
+        std::slice::from_ref(self)
+    }
+}
+
+fn newest<T: AsRef<[Snapshot]>>(
+    directory: &Directory,
+    open: impl Fn(Arc<Manifest>) -> Result<T>,
+) -> Result<T> {
+    loop {
+        let manifest = directory.read_manifest()?;
+        let (number, opened) = (manifest.number, open(Arc::new(manifest))?);
+        // A missing file is no damage if a writer has moved on and collected it.
+        if opened.as_ref().iter().all(Snapshot::is_whole) || directory.generation()? == Some(number) {
+            return Ok(opened);
+        }
+    }
+}
+
+fn fetch(
+    directory: &Directory,
+    manifest: &Manifest,
+    depth_of: impl Fn(&ShardEntry) -> Depth,
+) -> Result<Fetched> {
+    let Some(remote) = directory.remote() else { return Ok(Fetched::default()) };
+    let mut wanted = Wanted { names: Vec::new(), size: 0, live: manifest.file_names().collect() };
+    for shard in &manifest.layout.shards {
+        let (names, size) = match depth_of(shard) {
+            Depth::Nothing => continue,
+            Depth::Table => (vec![shard.table_name()], shard.table_size),
+            Depth::Whole => (shard.file_names().collect(), shard.size),
+        };
+        wanted.names.extend(names);
+        wanted.size += size;
+    }
+    remote.fetch(&wanted)
+}
+
+struct Files<'a> {
+    directory: &'a Directory,
+    fetched: &'a Fetched,
+}
+
+impl Files<'_> {
+    fn open<T>(&self, kind: FileKind, id: FileId, open: fn(&Path) -> Result<T>) -> Result<T> {
+        let name = kind.name(id);
+        match self.fetched.refused.get(&name) {
+            Some(fault) => Err(self.damaged(&name, fault)),
+            None => open(&self.directory.data_path(&name)),
+        }
+    }
+
+    fn damaged(&self, name: &str, fault: &'static str) -> Error {
+        Error::Damaged { path: self.directory.location().join("data").join(name), fault }
     }
 }
 

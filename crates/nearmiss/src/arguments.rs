@@ -91,6 +91,13 @@ pub enum Command {
     },
     /// Merge the index as far as it goes, leaving no deleted text on disk
     Compact,
+    /// Show how the index is divided for a cluster, or divide it anew
+    Partition {
+        /// The new number of partitions
+        count: Option<u32>,
+    },
+    /// Search and index as a member of a cluster
+    Worker(crate::commands::WorkerArguments),
     /// Bring the working folder's private index up to date, and wait for it
     Index {
         /// Also parse the files with tree-sitter, for more exact definitions

@@ -16,7 +16,7 @@ pub struct Catalog {
     /// In order of name. A code host is one, and so is each of its repositories.
     pub sources: Vec<Source>,
     /// The last id given out; ids are never used twice.
-    last_id: u64,
+    pub(crate) last_id: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,7 +105,11 @@ impl Origin {
 
 impl Catalog {
     pub fn of(snapshot: &Snapshot) -> Result<Self> {
-        match snapshot.catalog() {
+        Self::decode(snapshot.catalog())
+    }
+
+    pub(crate) fn decode(json: &str) -> Result<Self> {
+        match json {
             "" => Ok(Self::default()),
             json => serde_json::from_str(json).map_err(Error::UnknownCatalog),
         }
@@ -148,7 +152,7 @@ impl Catalog {
     }
 
     /// The repositories that a webhook is about, and the hosts on which it may be new or renamed.
-    pub(crate) fn concerned_by(&self, push: &Push) -> Vec<&Source> {
+    pub fn concerned_by(&self, push: &Push) -> Vec<&Source> {
         let paths: Vec<_> = push.clone_urls.iter().filter_map(|url| git::site_and_path(url)).collect();
         let is_at = |git: &GitSource| git::site_and_path(&git.url).is_some_and(|ours| paths.contains(&ours));
         let is_concerned = |source: &&Source| match &source.origin {

@@ -8,7 +8,7 @@ use crate::error::During;
 use crate::manifest::{SegmentEntry, ShardEntry};
 use crate::segment::{BlobHash, Segment};
 use crate::table::{self, Content, SourceFiles};
-use crate::{FileId, Result, step};
+use crate::{FileId, Member, Result, step};
 
 pub struct ShardEdit {
     /// Every text file named here must be in the shard already or go through `ingest`.
@@ -20,8 +20,9 @@ pub struct ShardEdit {
 
 impl Writer {
     /// Starts a change to a shard, or with `None` a new shard.
-    pub fn edit(&self, shard: Option<FileId>) -> Result<ShardEdit> {
+    pub fn edit(&mut self, shard: Option<FileId>) -> Result<ShardEdit> {
         step::reached("edit begun");
+        shard.map(|shard| self.load_whole(shard)).transpose()?;
         self.edit_without(shard, &[])
     }
 
@@ -46,6 +47,7 @@ impl Writer {
         let id = edit.id;
         let mut manifest = self.stage(edit)?;
         manifest.catalog = catalog;
+        self.tables.extend(self.whole.replace(id));
         self.publish(manifest)?;
         Ok(id)
     }
@@ -77,15 +79,29 @@ impl Writer {
             }
         }
 
-        let mut manifest = self.snapshot.manifest.clone();
-        manifest.layout.shards.retain(|shard| shard.id != id);
+        let mut manifest = self.manifest();
+        let replaced = manifest.layout.shards.extract_if(.., |shard| shard.id == id).next();
         if !sources.is_empty() {
             let table = FileId::random();
             let path = self.directory.path(FileKind::Table, table);
             let number_of = |hash: &BlobHash| numbers[hash].expect("every text file has been ingested");
             table::write(&path, &sources, blob_count, number_of)?.sync_data().during("write", &path)?;
             let lost_files = contents().filter(|content| **content == Content::Lost).count() as u32;
-            manifest.layout.shards.push(ShardEntry { id, table, segments, lost_files });
+            let partition =
+                replaced.map_or_else(|| manifest.layout.lightest_partition(), |old| old.partition);
+            let (members, (size, table_size, is_parsed)) = (Member::encode(&sources), Default::default());
+            let entry = ShardEntry {
+                id,
+                table,
+                segments,
+                lost_files,
+                partition,
+                size,
+                table_size,
+                is_parsed,
+                members,
+            };
+            manifest.layout.shards.push(entry);
         }
         syncs.into_iter().try_for_each(|sync| sync.join().expect("syncing does not panic"))?;
         Ok(manifest)

@@ -4,7 +4,7 @@ use super::{Progress, Writer};
 use crate::directory::FileKind;
 use crate::error::During;
 use crate::symbols::Extraction;
-use crate::{Error, FileId, Part, Result, Snapshot, step};
+use crate::{Depth, Error, FileId, Part, Result, Snapshot, step};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MergePolicy {
@@ -30,6 +30,7 @@ struct Census<'a> {
 impl Writer {
     /// Returns whether anything was merged. It gives up if `progress` is cancelled.
     pub fn merge(&mut self, shard_id: FileId, policy: MergePolicy, progress: &Progress) -> Result<bool> {
+        self.load_whole(shard_id)?;
         let Some(shard) = self.snapshot.shards().iter().find(|shard| shard.id == shard_id) else {
             return Ok(false);
         };
@@ -63,7 +64,9 @@ impl Writer {
 
         let mut manifest = self.stage(edit)?;
         if retired.iter().any(|part| part.symbols.is_some()) {
-            let staged = Snapshot::of(&self.directory, manifest.clone());
+            let staged = Snapshot::load(&self.directory, manifest.clone().into(), |shard| {
+                Depth::whole_if(shard.id == shard_id)
+            })?;
             for entry in manifest.layout.shards.iter_mut().flat_map(|shard| &mut shard.segments) {
                 let is_new = !self.snapshot.parts().any(|part| part.id() == entry.id);
                 if let Some(part) = staged.parts().find(|part| is_new && part.id() == entry.id) {

@@ -1,22 +1,29 @@
 //! Changing an index. One writer at a time writes new files, syncs them and publishes a manifest,
-//! so a reader sees the old state or the new, whenever the writer dies.
+//! so a reader sees the old state or the new, whenever the writer dies. A remote index may have a
+//! writer on each machine, which opens only the shards that it asks for.
 
 mod edit;
 mod ingest;
 mod merge;
 mod progress;
+mod publish;
+mod rebase;
 
 use std::fs::{self, File, TryLockError};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 pub use self::edit::ShardEdit;
 pub use self::ingest::{Feeder, Ingest};
 pub use self::merge::MergePolicy;
 pub use self::progress::{Progress, ProgressReport};
+pub use self::rebase::MergeCatalogs;
 use crate::directory::FileKind;
 use crate::error::During;
 use crate::manifest::{Layout, Manifest};
 use crate::symbols::Extraction;
-use crate::{Directory, Error, FileId, Result, Snapshot};
+use crate::{Depth, Directory, Error, FileId, Partitioning, Result, Snapshot};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -49,6 +56,13 @@ pub struct Writer {
     directory: Directory,
     options: Options,
     snapshot: Snapshot,
+    /// Every shard is open, as it always is in a folder. Otherwise these tables are, and one whole shard.
+    opens_all: bool,
+    tables: HashSet<FileId>,
+    whole: Option<FileId>,
+    merge_catalogs: MergeCatalogs,
+    /// For each source whose shard another writer has rewritten, the generation in which that was seen.
+    overtaken: HashMap<u64, u64>,
     _lock: File,
 }
 
@@ -71,19 +85,84 @@ impl Writer {
 
         let manifest = match directory.read_manifest() {
             Err(Error::NoIndex(_)) => {
-                let layout = Layout { block_size: options.block_size, shards: Vec::new() };
+                let layout = Layout {
+                    block_size: options.block_size,
+                    partitioning: Partitioning::SINGLE,
+                    shards: Vec::new(),
+                };
                 Manifest { number: 0, layout, catalog: String::new() }
             }
             read => read?,
         };
         directory.collect_garbage(&manifest);
         let options = Options { block_size: manifest.layout.block_size, ..options };
+        let opens_all = directory.remote().is_none();
         Ok(Some(Self {
             directory: directory.clone(),
             options,
-            snapshot: Snapshot::of(directory, manifest),
+            snapshot: Snapshot::load(directory, Arc::new(manifest), |_| Depth::whole_if(opens_all))?,
+            opens_all,
+            tables: HashSet::default(),
+            whole: None,
+            merge_catalogs: |_, _, _| None,
+            overtaken: HashMap::default(),
             _lock: lock,
         }))
+    }
+
+    /// Whether the snapshot has every shard without being asked.
+    pub fn opens_all(&self) -> bool {
+        self.opens_all
+    }
+
+    /// Adds these shards' tables to the snapshot.
+    pub fn load_tables(&mut self, shards: impl IntoIterator<Item = FileId>) -> Result<()> {
+        let count = self.tables.len();
+        self.tables.extend(shards);
+        if self.opens_all || self.tables.len() == count {
+            Ok(())
+        } else {
+            self.reopen(self.snapshot.manifest.clone())
+        }
+    }
+
+    /// Adds a shard to the snapshot. Of the one that was added last, only the table stays.
+    pub fn load_whole(&mut self, shard: FileId) -> Result<()> {
+        let last = self.whole.replace(shard);
+        self.tables.extend(last);
+        if self.opens_all || last == Some(shard) {
+            Ok(())
+        } else {
+            self.reopen(self.snapshot.manifest.clone())
+        }
+    }
+
+    /// Opens every shard, as it is stored and not as it was cached.
+    pub fn load_afresh(&mut self) -> Result<()> {
+        self.directory.remote().map(|remote| remote.clear_cache()).transpose()?;
+        self.opens_all = true;
+        self.reopen(self.snapshot.manifest.clone())
+    }
+
+    /// Without this, two writers that both change the catalog are in conflict.
+    pub fn merge_catalogs_with(&mut self, merge: MergeCatalogs) {
+        self.merge_catalogs = merge;
+    }
+
+    /// Whether the snapshot may hold another writer's rows for the source, newer than `generation`.
+    pub fn is_overtaken(&self, source_id: u64, generation: u64) -> bool {
+        self.overtaken.get(&source_id).is_some_and(|&seen| seen > generation)
+    }
+
+    /// Spreads the shards over `count` partitions, evenly by size. No data file changes.
+    pub fn set_partition_count(&mut self, count: u32) -> Result<()> {
+        if !(1..=Partitioning::MOST).contains(&count) {
+            return Err(Error::PartitionCount(count));
+        }
+        let mut manifest = self.manifest();
+        manifest.layout.spread(count);
+        let is_same = manifest.number > 0 && manifest.layout.partitioning == self.snapshot.partitioning();
+        if is_same { Ok(()) } else { self.publish(manifest) }
     }
 
     /// The newest state.
@@ -100,18 +179,22 @@ impl Writer {
     }
 
     pub fn publish_catalog(&mut self, catalog: String) -> Result<()> {
-        self.publish(Manifest { catalog, ..self.snapshot.manifest.clone() })
+        self.publish(Manifest { catalog, ..self.manifest() })
     }
 
     /// Does nothing if the segment has been merged away since the extraction began.
     pub fn publish_symbols(&mut self, extraction: &Extraction) -> Result<()> {
+        let mut shards = self.snapshot.manifest.layout.shards.iter();
+        let shard =
+            shards.find(|shard| shard.segments.iter().any(|segment| segment.id == extraction.segment));
+        shard.map(|shard| shard.id).map(|shard| self.load_whole(shard)).transpose()?;
         let Some(part) = self.snapshot.parts().find(|part| part.id() == extraction.segment) else {
             return Ok(());
         };
         let id = FileId::random();
         let path = self.directory.path(FileKind::Symbols, id);
         extraction.write(part, &path)?.sync_data().during("write", &path)?;
-        let mut manifest = self.snapshot.manifest.clone();
+        let mut manifest = self.manifest();
         let segments = manifest.layout.shards.iter_mut().flat_map(|shard| &mut shard.segments);
         segments
             .filter(|segment| segment.id == extraction.segment)
@@ -120,41 +203,49 @@ impl Writer {
     }
 
     /// Deletes damaged files, so that their content counts as missing and is made again.
-    pub fn discard(&mut self, damaged: impl IntoIterator<Item = FileId>) {
+    pub fn discard(&mut self, damaged: impl IntoIterator<Item = FileId>) -> Result<()> {
         for id in damaged {
             for kind in [FileKind::Segment, FileKind::Symbols, FileKind::Table] {
                 // It is of one kind only, and whatever stays is found by the next check.
                 let _ = fs::remove_file(self.directory.path(kind, id));
             }
         }
-        self.snapshot = Snapshot::of(&self.directory, self.snapshot.manifest.clone());
+        self.reopen(self.snapshot.manifest.clone())
     }
 
     /// Forgets shards whose table does not open, and symbol files that do not. For when every
     /// source has been indexed again elsewhere: until then the faults mark answers as partial.
     pub fn forget_unreadable(&mut self) -> Result<()> {
-        let mut manifest = self.snapshot.manifest.clone();
-        manifest
-            .layout
-            .shards
-            .retain(|entry| self.snapshot.shards().iter().any(|shard| shard.id == entry.id));
-        for segment in manifest.layout.shards.iter_mut().flat_map(|shard| &mut shard.segments) {
+        let mut manifest = self.manifest();
+        manifest.layout.shards.retain(|entry| !self.snapshot.is_unreadable(entry.id));
+        let opened =
+            manifest.layout.shards.iter_mut().filter(|shard| self.depth_of(shard.id) == Depth::Whole);
+        for segment in opened.flat_map(|shard| &mut shard.segments) {
             segment.symbols.take_if(|_| {
                 !self.snapshot.parts().any(|part| part.id() == segment.id && part.symbols.is_some())
             });
         }
-        if manifest.file_ids().eq(self.snapshot.manifest.file_ids()) {
+        if manifest.file_names().eq(self.snapshot.manifest.file_names()) {
             Ok(())
         } else {
             self.publish(manifest)
         }
     }
 
-    fn publish(&mut self, mut manifest: Manifest) -> Result<()> {
-        manifest.number += 1;
-        self.directory.publish(&manifest)?;
-        self.snapshot = Snapshot::of(&self.directory, manifest);
-        self.directory.collect_garbage(&self.snapshot.manifest);
+    /// A copy to change.
+    fn manifest(&self) -> Manifest {
+        Manifest::clone(&self.snapshot.manifest)
+    }
+
+    fn depth_of(&self, shard: FileId) -> Depth {
+        match Depth::whole_if(self.opens_all || self.whole == Some(shard)) {
+            Depth::Nothing if self.tables.contains(&shard) => Depth::Table,
+            depth => depth,
+        }
+    }
+
+    fn reopen(&mut self, manifest: Arc<Manifest>) -> Result<()> {
+        self.snapshot = Snapshot::load(&self.directory, manifest, |shard| self.depth_of(shard.id))?;
         Ok(())
     }
 }
@@ -163,6 +254,9 @@ impl Drop for Writer {
     /// Removes what a failed update left behind. Publishing may have failed after the manifest
     /// became visible, so the one on disk says what is live.
     fn drop(&mut self) {
+        if let Some(remote) = self.directory.remote() {
+            return remote.collect_garbage();
+        }
         match self.directory.read_manifest() {
             Ok(manifest) => self.directory.collect_garbage(&manifest),
             Err(Error::NoIndex(_)) => self.directory.collect_garbage(&self.snapshot.manifest),

@@ -29,7 +29,7 @@ pub fn run(directory: &Directory, arguments: AddArguments) -> Result<ExitCode> {
             "a login in a URL is not stored; for later syncs, give --token-env or --token-file, or set up a git credential helper",
         );
     }
-    update(directory, arguments.symbols, |syncer| syncer.add(sources))
+    update(directory, arguments.symbols, |syncer| syncer.add(sources.clone()))
 }
 
 pub fn describe(typed: &OsStr, arguments: &AddArguments) -> Result<SourceConfig> {

@@ -8,7 +8,9 @@ mod navigate;
 mod remote;
 mod search;
 mod serve;
+mod storage;
 mod update;
+mod worker;
 mod working;
 
 use std::path::{Path, PathBuf};
@@ -23,6 +25,7 @@ pub use self::navigate::NavigateArguments;
 pub use self::remote::Remote;
 pub use self::search::Searched;
 pub use self::serve::ServeArguments;
+pub use self::worker::WorkerArguments;
 pub use self::working::index_in_background;
 use crate::arguments::{Arguments, Command, SERVER_VARIABLE};
 use crate::grep;
@@ -59,6 +62,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             update::sync(&location.managed()?, location.config()?, &names, symbols)
         }
         Command::Remove { name } => update::remove(&location.managed()?, location.config()?, &name),
+        Command::Worker(worker) => worker::run(&location.managed()?, worker),
+        Command::Partition { count } => storage::partition(&location.managed()?, count),
         Command::Compact => update::compact(&location.managed()?),
         Command::Verify { repair: true } => update::repair(&location.inspected()?),
         Command::Verify { repair: false } => inspect::verify(&location.inspected()?),

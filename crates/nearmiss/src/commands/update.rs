@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use nearmiss_index::write::{Options, Progress, Writer};
+use nearmiss_index::write::Options;
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_lang::symbols::Extractor;
 use nearmiss_sources::config::Config;
@@ -22,10 +22,11 @@ pub fn sync(
     symbols: SymbolArguments,
 ) -> Result<ExitCode> {
     if config.as_ref().is_none_or(|config| config.sources.is_empty()) {
-        Snapshot::open(directory)?;
+        Snapshot::open_outline(directory)?;
     }
     update(directory, symbols, |syncer| {
-        let mut outcomes = config.map_or(Ok(Vec::new()), |config| syncer.declare(config.declared()))?;
+        let mut outcomes =
+            config.as_ref().map_or(Ok(Vec::new()), |config| syncer.declare(config.declared()))?;
         outcomes.extend(syncer.sync(names)?);
         Ok(outcomes)
     })
@@ -36,42 +37,42 @@ pub fn remove(directory: &Directory, config: Option<Config>, name: &str) -> Resu
         !config.is_some_and(|config| config.sources.iter().any(|source| source.name == name)),
         "the configuration file declares {name:?}; take it out there and run `nearmiss sync`"
     );
-    Snapshot::open(directory)?;
-    with_progress(|progress| syncer(directory, progress)?.remove(name))?;
+    Snapshot::open_outline(directory)?;
+    change(directory, |syncer| syncer.remove(name))?;
     Ok(ExitCode::SUCCESS)
 }
 
 pub fn compact(directory: &Directory) -> Result<ExitCode> {
-    Snapshot::open(directory)?;
-    with_progress(|progress| syncer(directory, progress)?.compact())?;
+    Snapshot::open_outline(directory)?;
+    change(directory, |syncer| syncer.compact())?;
     Ok(ExitCode::SUCCESS)
 }
 
 pub fn repair(directory: &Directory) -> Result<ExitCode> {
-    Snapshot::open(directory)?;
+    Snapshot::open_outline(directory)?;
     let synced = update(directory, SymbolArguments::default(), |syncer| {
-        syncer.discard_damaged();
+        syncer.discard_damaged()?;
         syncer.sync(&[])
     })?;
     let verified = inspect::verify(directory)?;
     Ok(if verified == ExitCode::SUCCESS { synced } else { verified })
 }
 
-fn syncer<'a>(directory: &Directory, progress: &'a Progress) -> sync::Result<Syncer<'a>> {
-    let wait = || {
-        complain("waiting for another nearmiss to finish changing this index");
-        true
-    };
-    Syncer::new(Writer::lock(directory, Options::default(), wait)?.expect("it was told to wait"), progress)
+pub fn change<T>(
+    directory: &Directory,
+    change: impl FnMut(&mut Syncer) -> sync::Result<T>,
+) -> sync::Result<T> {
+    let waits = || complain("waiting for another nearmiss to finish changing this index");
+    with_progress(|progress| Syncer::change(directory, &Options::default(), progress, waits, change))
 }
 
 /// Publishes the text, reports on each source, and then goes on to the definitions.
 pub fn update(
     directory: &Directory,
     symbols: SymbolArguments,
-    change: impl FnOnce(&mut Syncer) -> sync::Result<Vec<Outcome>>,
+    sync: impl FnMut(&mut Syncer) -> sync::Result<Vec<Outcome>>,
 ) -> Result<ExitCode> {
-    let outcomes = with_progress(|progress| change(&mut syncer(directory, progress)?))?;
+    let outcomes = change(directory, sync)?;
     if directory.generation()?.is_some() {
         inspect::report_sync(&Snapshot::open(directory)?, &outcomes)?;
         if !symbols.defer_symbols {

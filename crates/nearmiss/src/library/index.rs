@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::ops::{ControlFlow, Range};
 use std::path::{self, Path};
 
-use nearmiss_index::write::{Options, Progress, Writer};
+use nearmiss_index::write::{Options, Progress};
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_lang::symbols::Extractor;
 use nearmiss_search::browse;
@@ -139,14 +139,13 @@ impl Index {
     fn add_spec(&self, name: String, spec: SourceSpec) -> Result<()> {
         let source =
             SourceConfig { name, spec, branches: Vec::new(), no_ignore: false, hidden: false, token: None };
-        self.update(|syncer| syncer.add(vec![source.into_source()]))
+        self.update(|syncer| syncer.add(vec![source.clone().into_source()]))
     }
 
-    fn update(&self, change: impl FnOnce(&mut Syncer) -> sync::Result<Vec<Outcome>>) -> Result<()> {
+    fn update(&self, change: impl FnMut(&mut Syncer) -> sync::Result<Vec<Outcome>>) -> Result<()> {
         let (options, progress) = (Options::default(), Progress::default());
         let run = || {
-            let writer = Writer::lock(&self.directory, options.clone(), || true)?;
-            let outcomes = change(&mut Syncer::new(writer.expect("it was told to wait"), &progress)?)?;
+            let outcomes = Syncer::change(&self.directory, &options, &progress, || {}, change)?;
             if self.directory.generation()?.is_some() {
                 sync::extract_symbols(&self.directory, Extractor::Syntax, &options, &progress)?;
             }

@@ -11,6 +11,8 @@ mod serve;
 #[cfg(unix)]
 mod sources;
 #[cfg(unix)]
+mod storage;
+#[cfg(unix)]
 mod terminal;
 #[cfg(target_os = "linux")]
 mod watch;

@@ -16,7 +16,7 @@ const EVENTS: [&str; 6] = ["push", "create", "delete", "repository", "Push Hook"
 const CLOCK_TOLERANCE_SECONDS: u64 = 300;
 
 /// A reason to sync a repository that is already a source. Nothing should be fetched from these URLs.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Push {
     /// As in [`super::Repository::id`].
     pub repository_id: u64,

@@ -39,6 +39,9 @@ pub enum Error {
     Discovered { name: String, host: String },
     #[error("the sync was stopped")]
     Stopped,
+    /// The listing may be older than what the other writer has indexed, so it is made again.
+    #[error("another writer has synced this source meanwhile")]
+    Overtaken,
 }
 
 impl Error {

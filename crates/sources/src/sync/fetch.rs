@@ -26,6 +26,8 @@ pub(super) struct Job {
     /// The table that holds the source whole, and its place there.
     pub indexed: Option<(Arc<FileTable>, u32)>,
     pub reason: Reason,
+    /// Of the index, before the fetch began.
+    pub generation: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]

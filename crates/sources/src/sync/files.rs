@@ -2,10 +2,10 @@
 
 use std::sync::Mutex;
 
-use nearmiss_index::Shard;
 use nearmiss_index::table::{self, Content, FileEntry, Stamp, TextFile, file_name};
 use nearmiss_index::text::{self, MAX_FILE_SIZE};
 use nearmiss_index::write::{Feeder, Ingest, Progress};
+use nearmiss_index::{Depth, Shard};
 use nearmiss_lang::{Attributes, Language, Traits};
 
 use super::listing::TOO_LARGE;
@@ -36,7 +36,8 @@ pub(super) fn is_unchanged(shard: &Shard, source: &table::Source, listing: &List
         let is_same = match &file.left_out {
             Some(reason) => table.reason_left_out(row)? == Some(reason),
             None => {
-                file.stamp != Stamp::default() && row.blob().is_none_or(|blob| shard.locate(blob).is_some())
+                let is_stored = |blob| shard.depth < Depth::Whole || shard.locate(blob).is_some();
+                file.stamp != Stamp::default() && row.blob().is_none_or(is_stored)
             }
         };
         if !is_same

@@ -1,6 +1,7 @@
 //! Adding, syncing and removing sources.
 
 mod clones;
+mod contention;
 mod discovery;
 mod error;
 mod fetch;
@@ -24,7 +25,7 @@ pub(crate) use self::listing::{Contents, Listed, Listing, Reader, Reading};
 pub use self::refresher::{RefreshSettings, Refresher};
 use self::round::Round;
 use self::shards::Shards;
-pub use self::symbols::{extract_symbols, pending_symbols};
+pub use self::symbols::{extract_symbols, extract_symbols_of, pending_symbols};
 use crate::catalog::{Catalog, Origin, Source};
 
 /// What a sync did to one source.
@@ -47,11 +48,36 @@ pub enum Change {
 pub struct Syncer<'a> {
     shards: Shards<'a>,
     progress: &'a Progress,
+    /// If set, a host's new and changed repositories are noted here for others to sync.
+    delegated: Option<HashSet<u64>>,
 }
 
 impl<'a> Syncer<'a> {
     pub fn new(writer: Writer, progress: &'a Progress) -> Result<Self> {
-        Ok(Self { shards: Shards::new(writer, progress)?, progress })
+        Ok(Self { shards: Shards::new(writer, progress)?, progress, delegated: None })
+    }
+
+    /// Locks the index and makes a change, again if another machine's writer gets in its way.
+    /// `waits` is called once if a writer on this machine must be waited for.
+    pub fn change<T>(
+        directory: &Directory,
+        options: &Options,
+        progress: &'a Progress,
+        waits: impl Fn(),
+        mut change: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        contention::retrying(|has_clashed| {
+            let writer = match Writer::lock(directory, options.clone(), || false)? {
+                Some(writer) => writer,
+                None => {
+                    waits();
+                    lock_unless_stopped(directory, options, progress)?
+                }
+            };
+            let mut syncer = Self::new(writer, progress)?;
+            syncer.shards.avoids_packs = has_clashed;
+            change(&mut syncer)
+        })
     }
 
     pub fn catalog(&self) -> &Catalog {
@@ -75,6 +101,12 @@ impl<'a> Syncer<'a> {
             };
             planned.put(source.clone());
             added.push(source);
+        }
+        // The new ids are taken now, since a clash over them later would waste the indexing.
+        if self.shards.writer.directory().remote().is_some() {
+            let generation = self.shards.writer.snapshot().generation();
+            self.shards.publish_catalog()?;
+            added.iter().try_for_each(|source| self.shards.check_definition(&source.name, generation))?;
         }
         Round::run(self, added, &Vec::new)
     }
@@ -105,6 +137,9 @@ impl<'a> Syncer<'a> {
         }
         self.shards.catalog = catalog;
         self.shards.follow_catalog()?;
+        if self.shards.writer.directory().remote().is_some() {
+            self.shards.publish(MergePolicy::Tiered)?;
+        }
         Ok(outcomes)
     }
 
@@ -113,6 +148,34 @@ impl<'a> Syncer<'a> {
     pub fn sync(&mut self, names: &[String]) -> Result<Vec<Outcome>> {
         let sources = self.named(names)?;
         Round::run(self, sources, &Vec::new)
+    }
+
+    /// Syncs the sources that still have these ids, but of a host only the listing. Also returns
+    /// the ids of its repositories that are new or changed.
+    pub fn sync_alone(&mut self, ids: &[u64]) -> Result<(Vec<Outcome>, Vec<u64>)> {
+        let sources =
+            self.catalog().sources.iter().filter(|source| ids.contains(&source.id)).cloned().collect();
+        self.delegated = Some(HashSet::default());
+        let outcomes = Round::run(self, sources, &Vec::new);
+        let delegated = self.delegated.take().into_iter().flatten().collect();
+        Ok((outcomes?, delegated))
+    }
+
+    /// Notes a failure that the sync itself could not, for `status` to show.
+    pub fn record_failure(&mut self, ids: &[u64], cause: &str) -> Result<()> {
+        let failed = self.shards.catalog.sources.iter_mut().filter(|source| ids.contains(&source.id));
+        failed.for_each(|source| source.last_error = Some(cause.to_owned()));
+        self.publish()
+    }
+
+    /// Publishes what [`declare`](Self::declare) has changed, without a sync.
+    pub fn publish(&mut self) -> Result<()> {
+        self.shards.publish(MergePolicy::Tiered)
+    }
+
+    pub fn set_partition_count(&mut self, count: u32) -> Result<()> {
+        self.shards.writer.set_partition_count(count)?;
+        self.shards.catch_up()
     }
 
     /// A code host goes with all its repositories.
@@ -127,8 +190,8 @@ impl<'a> Syncer<'a> {
     }
 
     /// Reads the whole index and deletes its damaged files; a sync then makes them again.
-    pub fn discard_damaged(&mut self) {
-        self.shards.discard_damaged();
+    pub fn discard_damaged(&mut self) -> Result<()> {
+        self.shards.discard_damaged()
     }
 
     /// Merges every shard's segments as far as they go, leaving no deleted text on disk.
@@ -143,7 +206,7 @@ impl<'a> Syncer<'a> {
             Some(source) => source.clone(),
             None => self.shards.catalog.new_source(name, origin),
         };
-        self.shards.apply(&source, listing)?;
+        self.shards.apply(&source, listing, self.shards.writer.snapshot().generation())?;
         self.shards.catalog.put(source);
         self.finish(MergePolicy::Tiered)
     }

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashSet;
 use nearmiss_index::segment::{BlobHash, hash_of};
-use nearmiss_index::{FileId, Shard, Snapshot, text};
+use nearmiss_index::{FileId, Marks, Shard, ShardSummary, Snapshot, text};
 
 use super::{Listed, Listing, Reading, Result};
 
@@ -21,15 +21,33 @@ pub(super) fn fits_pack(source_bytes: u64, pack_bytes: u64) -> bool {
     source_bytes <= SMALL_SOURCE && pack_bytes + source_bytes <= FULL_PACK
 }
 
-/// A shard of small sources that has room for this one.
-pub(super) fn open_pack(snapshot: &Snapshot, source_bytes: u64) -> Result<Option<FileId>> {
-    for shard in snapshot.shards() {
-        let sizes: Vec<u64> = shard.table.sources()?.iter().map(|source| source.text_bytes).collect();
-        if sizes.iter().all(|&size| size <= SMALL_SOURCE) && fits_pack(source_bytes, sizes.iter().sum()) {
-            return Ok(Some(shard.id));
-        }
+/// A shard of small sources in the lightest partition that has room for this one.
+pub(super) fn open_pack(snapshot: &Snapshot, shards: &[ShardSummary], source_bytes: u64) -> Option<FileId> {
+    let lightest = snapshot.lightest_partition();
+    let has_room = |shard: &&ShardSummary| {
+        let mut sizes = shard.members.iter().map(|member| member.text_bytes);
+        fits_pack(source_bytes, sizes.clone().sum()) && sizes.all(|size| size <= SMALL_SOURCE)
+    };
+    let usable =
+        shards.iter().filter(|shard| shard.partition == lightest && !snapshot.is_unreadable(shard.id));
+    usable.filter(has_room).map(|shard| shard.id).next()
+}
+
+/// How much text a pack may take in before another partition has its turn.
+pub(super) fn partition_turn(snapshot: &Snapshot) -> u64 {
+    match &snapshot.partition_sizes()[..] {
+        [_] => u64::MAX,
+        sizes => sizes.iter().min().map_or(0, |lightest| lightest / 4),
     }
-    Ok(None)
+}
+
+/// The shard most likely to hold the source's family, as far as the manifest tells.
+pub(super) fn likely_family(shards: &[ShardSummary], listing: &Listing) -> Option<FileId> {
+    let files = listing.files.iter().filter(|file| file.left_out.is_none());
+    let marks = Marks::of(files.map(|file| (&file.path[..], file.size)));
+    let members = shards.iter().flat_map(|shard| shard.members.iter().map(|member| (member, shard.id)));
+    let likeness = members.map(|(member, shard)| (member.marks.shared_with(&marks), shard));
+    likeness.max().filter(|(shared, _)| *shared > 0).map(|(_, shard)| shard)
 }
 
 /// Finds forks and copies by their content, whatever they are called and wherever they are hosted.

@@ -1,5 +1,6 @@
 //! Keeps an index fresh from a thread of its own, for a server.
 
+use std::cell::RefCell;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -9,7 +10,7 @@ use nearmiss_index::write::{Options, Progress};
 use nearmiss_lang::symbols::Extractor;
 
 use super::round::Round;
-use super::{Error, Outcome, Result, Syncer, extract_symbols, lock_unless_stopped};
+use super::{Error, Outcome, Result, Syncer, extract_symbols};
 use crate::catalog::Origin;
 use crate::hosts::webhook::Push;
 
@@ -108,15 +109,29 @@ impl Shared {
     }
 
     fn sync(&self, settings: &RefreshSettings, polls: bool, repairs: bool) -> Result<Vec<Outcome>> {
-        let writer = lock_unless_stopped(&settings.directory, &settings.options, &self.progress)?;
-        let mut syncer = Syncer::new(writer, &self.progress)?;
-        if repairs {
-            syncer.discard_damaged();
-        }
-        let mut outcomes = settings.declared.clone().map_or(Ok(Vec::new()), |all| syncer.declare(all))?;
-        let sources = if polls { syncer.named(&[])? } else { Vec::new() };
-        outcomes.extend(Round::run(&mut syncer, sources, &|| std::mem::take(&mut self.requests().pushes))?);
-        Ok(outcomes)
+        // Kept, so that an attempt after a clash with another writer has them too.
+        let pushes = RefCell::new(Vec::new());
+        Syncer::change(
+            &settings.directory,
+            &settings.options,
+            &self.progress,
+            || {},
+            |syncer| {
+                self.requests().pushes.append(&mut pushes.borrow_mut());
+                if repairs {
+                    syncer.discard_damaged()?;
+                }
+                let mut outcomes =
+                    settings.declared.clone().map_or(Ok(Vec::new()), |all| syncer.declare(all))?;
+                let sources = if polls { syncer.named(&[])? } else { Vec::new() };
+                outcomes.extend(Round::run(syncer, sources, &|| {
+                    let new = std::mem::take(&mut self.requests().pushes);
+                    pushes.borrow_mut().extend(new.clone());
+                    new
+                })?);
+                Ok(outcomes)
+            },
+        )
     }
 
     /// Returns at `deadline` or when there is a request, saying whether damage was found.

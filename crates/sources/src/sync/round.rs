@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use foldhash::HashSet;
 use nearmiss_index::write::MergePolicy;
 
 use super::fetch::{Fetched, Fetcher, Job, Reason};
@@ -48,18 +49,24 @@ impl<'a, 'b> Round<'a, 'b> {
         let Self { syncer, fetcher, mut outcomes, .. } = round;
         drop(fetcher);
         // Not only the changed ones, since a writer may have been killed before its merge.
-        syncer.shards.mark_all_for_merging();
+        if syncer.shards.writer.opens_all() {
+            syncer.shards.mark_all_for_merging();
+        }
         syncer.finish(MergePolicy::Tiered)?;
         outcomes.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(outcomes)
     }
 
     fn request(&mut self, sources: Vec<Source>, reason: Reason) -> Result<()> {
-        let mut jobs = Vec::new();
+        let ids: HashSet<u64> = sources.iter().map(|source| source.id).collect();
+        if !ids.is_empty() {
+            self.syncer.shards.load_tables(|member| ids.contains(&member.id))?;
+        }
+        let (mut jobs, generation) = (Vec::new(), self.syncer.shards.writer.snapshot().generation());
         for source in sources {
             let indexed = self.syncer.shards.find_whole(source.id)?;
             let shard = self.syncer.shards.find(source.id)?.map(|(shard, _)| shard.id);
-            jobs.push((shard, Job { source, indexed, reason }));
+            jobs.push((shard, Job { source, indexed, reason, generation }));
         }
         // So that each shard is rewritten once.
         jobs.sort_by_key(|(shard, _)| *shard);
@@ -86,7 +93,12 @@ impl<'a, 'b> Round<'a, 'b> {
         Ok(())
     }
 
-    fn conclude(&mut self, Job { mut source, reason, .. }: Job, fetched: Result<Fetched>) -> Result<()> {
+    fn conclude(
+        &mut self,
+        Job { mut source, reason, generation, .. }: Job,
+        fetched: Result<Fetched>,
+    ) -> Result<()> {
+        self.syncer.shards.check_definition(&source.name, generation)?;
         // Its host may have renamed or dropped it meanwhile.
         let listed = self.syncer.catalog().current(&source).cloned();
         let is_listed = listed.is_some();
@@ -97,10 +109,12 @@ impl<'a, 'b> Round<'a, 'b> {
         }
         let result = fetched.and_then(|fetched| match fetched {
             Fetched::Unchanged => Ok(0),
-            Fetched::Files(listing) => self.syncer.shards.apply(&source, &listing),
+            Fetched::Files(listing) => self.syncer.shards.apply(&source, &listing, generation),
             Fetched::Repositories(listed) => self.discover(&source, &listed).map(|()| 0),
         });
+        self.syncer.shards.check_definition(&source.name, generation)?;
         match result {
+            Err(Error::Overtaken) => return self.request(vec![source], reason),
             Err(Error::Stopped) => return Ok(()),
             Err(error @ Error::Index(_)) => return Err(error),
             Err(Error::Git(git::Error::Damaged { .. })) if reason != Reason::Retry => {
@@ -110,7 +124,7 @@ impl<'a, 'b> Round<'a, 'b> {
             Ok(_) => (source.last_success, source.last_error) = (Some(catalog::now()), None),
         }
         // Known repositories are fetched even if the listing has failed.
-        if source.origin.as_host().is_some() && reason != Reason::Push {
+        if source.origin.as_host().is_some() && reason != Reason::Push && self.syncer.delegated.is_none() {
             self.request(self.syncer.catalog().members(source.id).cloned().collect(), Reason::Routine)?;
         }
         let name = source.name.clone();
@@ -128,6 +142,12 @@ impl<'a, 'b> Round<'a, 'b> {
         catalog.put(source.clone());
         self.outcomes.extend(outcomes);
         self.syncer.shards.follow_catalog()?;
-        self.request(changed, Reason::Routine)
+        let Some(delegated) = &mut self.syncer.delegated else {
+            return self.request(changed, Reason::Routine);
+        };
+        let unsynced =
+            self.syncer.shards.catalog.members(source.id).filter(|member| member.last_success.is_none());
+        delegated.extend(changed.iter().chain(unsynced).map(|member| member.id));
+        Ok(())
     }
 }

@@ -6,10 +6,10 @@ use std::time::Instant;
 use foldhash::{HashMap, HashSet};
 use nearmiss_index::table::{Content, FileTable, SourceFiles};
 use nearmiss_index::write::{MergePolicy, Progress, ShardEdit, Writer};
-use nearmiss_index::{FileId, Shard};
+use nearmiss_index::{FileId, Member, Shard, ShardSummary};
 
 use super::placement::{self, Families};
-use super::{Listing, Result, files};
+use super::{Error, Listing, Result, contention, files};
 use crate::catalog::{Catalog, Source};
 
 pub(super) struct Shards<'a> {
@@ -18,6 +18,12 @@ pub(super) struct Shards<'a> {
     pub catalog: Catalog,
     progress: &'a Progress,
     families: Families,
+    /// New small sources start a pack of their own, as writers that fill the same one clash.
+    pub avoids_packs: bool,
+    /// For each name that another writer has given, changed or dropped, the generation in which that was seen.
+    redefined: HashMap<String, u64>,
+    /// `None` until they are needed.
+    summaries: Option<Arc<[ShardSummary]>>,
     /// Each published source's shard and place in its table; `None` until it is needed.
     places: Option<HashMap<u64, (FileId, u32)>>,
     /// Stays open across sources of one shard.
@@ -31,15 +37,49 @@ struct OpenShard {
     id: Option<FileId>,
     /// Its size, while it takes in new small sources.
     pack_bytes: Option<u64>,
+    /// How much more it takes in before its partition is no longer the lightest by far.
+    turn_bytes: u64,
     first_change: Option<Instant>,
     /// The ids of the sources whose rows are not published yet.
     changed: HashSet<u64>,
 }
 
 impl<'a> Shards<'a> {
-    pub fn new(writer: Writer, progress: &'a Progress) -> Result<Self> {
+    pub fn new(mut writer: Writer, progress: &'a Progress) -> Result<Self> {
         let (catalog, families) = (Catalog::of(writer.snapshot())?, Families::default());
-        Ok(Self { writer, catalog, progress, families, places: None, open: None, unmerged: Vec::new() })
+        writer.merge_catalogs_with(contention::merge_catalogs);
+        let (avoids_packs, redefined, summaries, places, open, unmerged) = Default::default();
+        Ok(Self {
+            writer,
+            catalog,
+            progress,
+            families,
+            avoids_packs,
+            redefined,
+            summaries,
+            places,
+            open,
+            unmerged,
+        })
+    }
+
+    /// Lets [`find`](Self::find) see these sources, where the writer does not open every shard.
+    pub fn load_tables(&mut self, is_wanted: impl Fn(&Member) -> bool) -> Result<()> {
+        if !self.writer.opens_all() {
+            let shards = self.summaries();
+            let wanted = shards.iter().filter(|shard| shard.members.iter().any(&is_wanted));
+            self.writer.load_tables(wanted.map(|shard| shard.id))?;
+            self.places = None;
+        }
+        Ok(())
+    }
+
+    /// Fails if another writer has changed what the name means since `generation`.
+    pub fn check_definition(&self, name: &str, generation: u64) -> Result<()> {
+        if self.redefined.get(name).is_some_and(|&seen| seen > generation) {
+            return Err(self.conflict());
+        }
+        Ok(())
     }
 
     /// A source's published shard, and its place in the table.
@@ -72,15 +112,20 @@ impl<'a> Shards<'a> {
     }
 
     /// Returns how many files were read. A source must be published before it is applied again.
-    pub fn apply(&mut self, source: &Source, listing: &Listing) -> Result<usize> {
+    /// The listing must be newer than the index's `generation`.
+    pub fn apply(&mut self, source: &Source, listing: &Listing, generation: u64) -> Result<usize> {
         let progress = self.progress;
-        let open = match self.find(source.id)? {
+        match self.find(source.id)? {
             Some((shard, place)) if files::is_unchanged(shard, &shard.table.source(place)?, listing)? => {
                 return Ok(0);
             }
             Some((&Shard { id, .. }, _)) => self.open(Some(id))?,
             None => self.open_for_new(listing)?,
         };
+        if self.writer.is_overtaken(source.id, generation) {
+            return Err(Error::Overtaken);
+        }
+        let open = self.open.as_mut().expect("just opened");
         let sources = &mut open.edit.sources;
         let place = sources.iter().position(|other| other.id == source.id);
         let old = place.map_or(&[][..], |place| &sources[place].files);
@@ -103,7 +148,8 @@ impl<'a> Shards<'a> {
         self.close()?;
         let mut names: HashMap<u64, String> =
             self.catalog.sources.iter().map(|source| (source.id, source.name.clone())).collect();
-        let mut stale = Vec::new();
+        self.load_tables(|member| names.get(&member.id).is_none_or(|name| !member.is_named(name)))?;
+        let (mut stale, generation) = (Vec::new(), self.writer.snapshot().generation());
         for shard in self.writer.snapshot().shards() {
             let sources = shard.table.sources()?;
             let wanted: HashMap<u64, String> =
@@ -113,7 +159,11 @@ impl<'a> Shards<'a> {
             }
         }
         for (shard, mut wanted) in stale {
-            let open = self.open(Some(shard))?;
+            self.open(Some(shard))?;
+            let open = self.open.as_mut().expect("just opened");
+            if open.edit.sources.iter().any(|source| self.writer.is_overtaken(source.id, generation)) {
+                return Err(self.conflict());
+            }
             open.edit
                 .sources
                 .retain_mut(|source| wanted.remove(&source.id).map(|name| source.name = name).is_some());
@@ -125,20 +175,31 @@ impl<'a> Shards<'a> {
     /// Publishes everything, and merges the shards that have changed.
     pub fn publish(&mut self, policy: MergePolicy) -> Result<()> {
         self.close()?;
-        let catalog = self.catalog.encode();
-        let is_nothing = self.writer.snapshot().generation() == 0 && self.catalog.sources.is_empty();
-        if catalog != self.writer.snapshot().catalog() && !is_nothing {
-            self.writer.publish_catalog(catalog)?;
+        if self.writer.snapshot().generation() > 0 || !self.catalog.sources.is_empty() {
+            self.publish_catalog()?;
         }
         for shard in std::mem::take(&mut self.unmerged) {
-            self.writer.merge(shard, policy, self.progress)?;
+            match self.writer.merge(shard, policy, self.progress) {
+                // Whoever has changed the shard merges it next.
+                Err(nearmiss_index::Error::Conflict(_)) if policy == MergePolicy::Tiered => {}
+                merged => drop(merged?),
+            }
+        }
+        self.catch_up()
+    }
+
+    pub fn publish_catalog(&mut self) -> Result<()> {
+        let catalog = self.catalog.encode();
+        if catalog != self.writer.snapshot().catalog() {
+            self.writer.publish_catalog(catalog)?;
+            self.catch_up()?;
         }
         Ok(())
     }
 
     /// Has the next [`publish`](Self::publish) merge every shard.
     pub fn mark_all_for_merging(&mut self) {
-        self.unmerged = self.writer.snapshot().shards().iter().map(|shard| shard.id).collect();
+        self.unmerged = self.summaries().iter().map(|shard| shard.id).collect();
     }
 
     /// Forgets damaged tables once all that they can have held is indexed again.
@@ -149,27 +210,39 @@ impl<'a> Shards<'a> {
                 return Ok(());
             }
         }
-        Ok(self.writer.forget_unreadable()?)
+        self.writer.forget_unreadable()?;
+        self.catch_up()
     }
 
-    pub fn discard_damaged(&mut self) {
-        let damaged = self.writer.snapshot().verify();
-        self.writer.discard(damaged.into_iter().map(|(id, _)| id));
+    pub fn discard_damaged(&mut self) -> Result<()> {
         self.places = None;
+        self.writer.load_afresh()?;
+        let damaged = self.writer.snapshot().verify();
+        Ok(self.writer.discard(damaged.into_iter().map(|(id, _)| id))?)
     }
 
     fn open_for_new(&mut self, listing: &Listing) -> Result<&mut OpenShard> {
         let bytes = listing.size();
-        let fits = |open: &OpenShard| open.pack_bytes.is_some_and(|pack| placement::fits_pack(bytes, pack));
+        let fits = |open: &OpenShard| {
+            bytes <= open.turn_bytes && open.pack_bytes.is_some_and(|pack| placement::fits_pack(bytes, pack))
+        };
         // The open shard may hold this source's family, so it is published before the search.
         if !self.open.as_ref().is_some_and(fits) {
             self.close()?;
+        }
+        if !self.writer.opens_all()
+            && let Some(likely) = placement::likely_family(&self.summaries(), listing)
+        {
+            // A shard cannot be put away while it is edited.
+            self.close()?;
+            self.writer.load_whole(likely)?;
         }
         if let Some(family) = self.families.shard_of(self.writer.snapshot(), listing)? {
             return self.open(Some(family));
         }
         if self.open.is_none() {
-            let open = self.open(placement::open_pack(self.writer.snapshot(), bytes)?)?;
+            let shards = if self.avoids_packs { Arc::default() } else { self.summaries() };
+            let open = self.open(placement::open_pack(self.writer.snapshot(), &shards, bytes))?;
             let files = open.edit.sources.iter().flat_map(|source| &source.files);
             let lengths = files
                 .map(|file| if let Content::Text(text) = &file.content { u64::from(text.length) } else { 0 });
@@ -177,6 +250,7 @@ impl<'a> Shards<'a> {
         }
         let open = self.open.as_mut().expect("just opened");
         open.pack_bytes = open.pack_bytes.map(|pack| pack + bytes);
+        open.turn_bytes = open.turn_bytes.saturating_sub(bytes);
         Ok(open)
     }
 
@@ -188,6 +262,7 @@ impl<'a> Shards<'a> {
                 edit: self.writer.edit(id)?,
                 id,
                 pack_bytes: None,
+                turn_bytes: placement::partition_turn(self.writer.snapshot()),
                 first_change: None,
                 changed: HashSet::default(),
             });
@@ -202,8 +277,29 @@ impl<'a> Shards<'a> {
             if !self.unmerged.contains(&id) {
                 self.unmerged.push(id);
             }
-            self.places = None;
+            self.catch_up()?;
         }
         Ok(())
+    }
+
+    /// After publishing the catalog, which may have brought in what other writers have done.
+    pub fn catch_up(&mut self) -> Result<()> {
+        (self.places, self.summaries) = (None, None);
+        let snapshot = self.writer.snapshot();
+        if self.writer.directory().remote().is_some() {
+            let newest = Catalog::of(snapshot)?;
+            let names = contention::redefined(&self.catalog, &newest);
+            self.redefined.extend(names.map(|name| (name.to_owned(), snapshot.generation())));
+            self.catalog = newest;
+        }
+        Ok(())
+    }
+
+    fn summaries(&mut self) -> Arc<[ShardSummary]> {
+        self.summaries.get_or_insert_with(|| self.writer.snapshot().summaries().into()).clone()
+    }
+
+    fn conflict(&self) -> Error {
+        nearmiss_index::Error::Conflict(self.writer.directory().location().to_owned()).into()
     }
 }

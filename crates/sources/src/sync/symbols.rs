@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use nearmiss_index::symbols::{Extraction, pending_bytes};
 use nearmiss_index::write::{Options, Progress};
-use nearmiss_index::{Directory, Snapshot};
+use nearmiss_index::{Depth, Directory, ShardSummary, Snapshot};
 use nearmiss_lang::symbols::Extractor;
 
 use super::{Result, lock_unless_stopped};
@@ -25,9 +25,40 @@ pub fn extract_symbols(
     options: &Options,
     progress: &Progress,
 ) -> Result<()> {
+    extract_symbols_of(directory, |_| true, last, options, progress)
+}
+
+/// The same, but of a remote index only the wanted shards are downloaded and worked on, one at a time.
+pub fn extract_symbols_of(
+    directory: &Directory,
+    is_wanted: impl Fn(&ShardSummary) -> bool,
+    last: Extractor,
+    options: &Options,
+    progress: &Progress,
+) -> Result<()> {
+    if directory.remote().is_none() {
+        return extract(directory, || Snapshot::open(directory), last, options, progress);
+    }
+    let shards = Snapshot::open_outline(directory)?.summaries();
+    for shard in
+        shards.iter().filter(|shard| !shard.is_parsed && is_wanted(shard) && !progress.is_cancelled())
+    {
+        let open = || Snapshot::open_some(directory, |other| Depth::whole_if(other.id == shard.id));
+        extract(directory, open, last, options, progress)?;
+    }
+    Ok(())
+}
+
+fn extract(
+    directory: &Directory,
+    open: impl Fn() -> nearmiss_index::Result<Snapshot>,
+    last: Extractor,
+    options: &Options,
+    progress: &Progress,
+) -> Result<()> {
     let phases = [(Extractor::Lines, "finding definitions"), (Extractor::Syntax, "parsing definitions")];
     for (extractor, task) in phases.into_iter().filter(|(extractor, _)| *extractor <= last) {
-        let mut snapshot = Snapshot::open(directory)?;
+        let mut snapshot = open()?;
         match pending_symbols(&snapshot, extractor)? {
             0 => continue,
             bytes => progress.begin(task, bytes),
@@ -40,7 +71,7 @@ pub fn extract_symbols(
             let extraction = options
                 .on_own_threads(|| Extraction::run(part, extractor, Instant::now() + SLICE, progress))?;
             lock_unless_stopped(directory, options, progress)?.publish_symbols(&extraction)?;
-            snapshot = Snapshot::open(directory)?;
+            snapshot = open()?;
         }
     }
     Ok(())

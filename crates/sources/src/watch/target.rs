@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use nearmiss_index::write::{Options, Writer};
+use nearmiss_index::write::Options;
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_lang::symbols::Extractor;
 
@@ -26,7 +26,7 @@ impl Target {
         match self {
             Self::Working(working) => Ok(vec![(working.root.display().to_string(), working.folder())]),
             Self::Index(directory) => {
-                let sources = Catalog::of(&Snapshot::open(directory)?)?.sources.into_iter();
+                let sources = Catalog::of(&Snapshot::open_outline(directory)?)?.sources.into_iter();
                 let folders = sources.filter_map(|source| match source.origin {
                     Origin::Folder(folder) => Some((source.name, folder)),
                     Origin::Git(_) | Origin::Host(_) => None,
@@ -49,20 +49,17 @@ impl Target {
             Self::Working(working) => return working.whole().update(Extractor::Lines, &shared.progress),
             Self::Index(directory) => directory,
         };
-        let writer = Writer::lock(directory, Options::default(), || true)?.expect("it was told to wait");
-        let mut syncer = Syncer::new(writer, &shared.progress)?;
-        let names: Vec<_> =
-            names.iter().filter(|name| syncer.catalog().get(name).is_some()).cloned().collect();
-        // To a sync, no names would mean every source.
-        if names.is_empty() {
-            return Ok(());
-        }
-        for outcome in syncer.sync(&names)? {
+        let sync = |syncer: &mut Syncer| {
+            let names: Vec<_> =
+                names.iter().filter(|name| syncer.catalog().get(name).is_some()).cloned().collect();
+            // To a sync, no names would mean every source.
+            if names.is_empty() { Ok(Vec::new()) } else { syncer.sync(&names) }
+        };
+        for outcome in Syncer::change(directory, &Options::default(), &shared.progress, || {}, sync)? {
             if let Err(error) = outcome.result {
                 (shared.tell)(Notice::Failed(format!("{}: {error}", outcome.name)));
             }
         }
-        drop(syncer);
         sync::extract_symbols(directory, Extractor::Lines, &Options::default(), &shared.progress)
     }
 }

@@ -1,0 +1,85 @@
+//! An index that is kept elsewhere, with a folder as its cache. This crate does no networking: it
+//! asks a [`Remote`] for what it needs.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Debug;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::directory::FileKind;
+pub use crate::directory::{manifest_name, manifest_number};
+use crate::manifest::Manifest;
+use crate::segment::Segment;
+use crate::symbols::SymbolFile;
+use crate::table::FileTable;
+use crate::{Error, Result};
+
+/// A data file is known by its name in the cache's `data` folder.
+pub trait Remote: Debug + Send + Sync {
+    /// As the user names it.
+    fn location(&self) -> &Path;
+
+    /// The number of the newest manifest.
+    fn generation(&self) -> Result<Option<u64>>;
+
+    fn read_manifest(&self, number: u64) -> Result<Option<Vec<u8>>>;
+
+    /// Says `false`, and changes nothing, if another writer has taken the number.
+    fn create_manifest(&self, number: u64, bytes: &[u8]) -> Result<bool>;
+
+    fn upload(&self, files: &[PathBuf]) -> Result<()>;
+
+    /// Brings files into the cache.
+    fn fetch(&self, wanted: &Wanted) -> Result<Fetched>;
+
+    /// Deletes what the cache holds, so that the next reader sees the remote's own bytes.
+    fn clear_cache(&self) -> Result<()>;
+
+    /// Deletes unpublished files from the cache, and now and then the remote's garbage. The caller
+    /// holds the cache's writer lock.
+    fn collect_garbage(&self);
+
+    /// How long uploaded files and replaced manifests are safe from collection.
+    fn grace(&self) -> Duration;
+}
+
+pub struct Wanted {
+    pub names: Vec<String>,
+    /// Of them all.
+    pub size: u64,
+    /// Every file of the same state.
+    pub live: HashSet<String>,
+}
+
+#[derive(Default)]
+pub struct Fetched {
+    /// The files stay in the cache while this is open.
+    pub lease: Option<Arc<File>>,
+    /// What is wrong with each file that is missing or damaged.
+    pub refused: HashMap<String, &'static str>,
+}
+
+/// Reads every byte of the file at `path`, which is to become the data file `name`. Returns its fault.
+pub fn find_fault(name: &str, path: &Path) -> Result<Option<&'static str>> {
+    let checked = match FileKind::of(Path::new(name)) {
+        Some(FileKind::Segment) => Segment::open(path).and_then(|segment| segment.verify()),
+        Some(FileKind::Symbols) => SymbolFile::open(path).and_then(|symbols| symbols.verify()),
+        _ => FileTable::open(path).and_then(|table| table.verify()),
+    };
+    match checked {
+        Err(Error::Damaged { fault, .. }) => Ok(Some(fault)),
+        other => other.map(|()| None),
+    }
+}
+
+/// Whether a writer may have made a data file of this name.
+pub fn is_data_file(name: &str) -> bool {
+    FileKind::of(Path::new(name)).is_some()
+}
+
+/// The data files that a manifest names.
+pub fn files_of_manifest(bytes: &[u8], path: &Path) -> Result<HashSet<String>> {
+    Ok(Manifest::decode(bytes, 0, path)?.file_names().collect())
+}

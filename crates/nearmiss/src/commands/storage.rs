@@ -1,0 +1,27 @@
+//! The commands that say where an index's shards are kept.
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use indicatif::{DecimalBytes, HumanCount};
+use nearmiss_index::{Directory, Snapshot};
+
+use super::update;
+
+/// Sets the number of partitions if one is given, and prints what each holds.
+pub fn partition(directory: &Directory, count: Option<u32>) -> Result<ExitCode> {
+    if let Some(count) = count {
+        update::change(directory, |syncer| syncer.set_partition_count(count))?;
+    }
+    let outline = Snapshot::open_outline(directory)?;
+    let shards = outline.summaries();
+    let mut out = BufWriter::new(io::stdout().lock());
+    for (partition, size) in (0..).zip(outline.partition_sizes()) {
+        let shards = shards.iter().filter(|shard| shard.partition == partition);
+        let sources = HumanCount(shards.clone().map(|shard| shard.members.len() as u64).sum());
+        writeln!(out, "{partition}\t{}; shards: {}; sources: {sources}", DecimalBytes(size), shards.count())?;
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,120 @@
+//! `nearmiss worker`: a member of a cluster, and the flags by which any command reaches NATS.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
+use nearmiss_cluster::connection::{Connection, Login, Settings, runtime};
+use nearmiss_index::{Directory, Partitioning};
+use nearmiss_sources::secret::SecretSource;
+use tracing_subscriber::filter::LevelFilter;
+
+use super::serve;
+
+#[derive(Args)]
+pub struct NatsArguments {
+    /// The cluster's NATS servers; a login is read from NATS_USER and NATS_PASSWORD, or NATS_TOKEN
+    #[arg(long, value_name = "URL")]
+    pub nats: Option<String>,
+    /// Keeps this cluster apart from others on the same NATS servers
+    #[arg(long, value_name = "NAME", env = "NEARMISS_NATS_NAME", default_value = Settings::DEFAULT_NAME)]
+    nats_name: String,
+    /// Log in to NATS with this .creds file
+    #[arg(long, value_name = "FILE", env = "NATS_CREDS")]
+    nats_creds: Option<PathBuf>,
+    /// Require TLS, and trust only the certificates in this PEM file
+    #[arg(long, value_name = "FILE", env = "NATS_CA")]
+    nats_ca: Option<PathBuf>,
+    /// Show NATS this client certificate
+    #[arg(long, value_name = "FILE", env = "NATS_CERT")]
+    nats_cert: Option<PathBuf>,
+    /// The client certificate's key
+    #[arg(long, value_name = "FILE", env = "NATS_KEY")]
+    nats_key: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct WorkerArguments {
+    #[command(flatten)]
+    nats: NatsArguments,
+    /// Do one kind of work only
+    #[arg(long)]
+    role: Option<Role>,
+    /// Search only these partitions, which count from 0; by default all
+    #[arg(long = "partition", value_name = "N", value_delimiter = ',')]
+    #[arg(value_parser = clap::value_parser!(u32).range(..i64::from(Partitioning::MOST)))]
+    partitions: Option<Vec<u32>>,
+    /// off, error, warn, info or debug
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    log_level: LevelFilter,
+    /// Log a JSON object a line
+    #[arg(long)]
+    log_json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Role {
+    /// Answer searches
+    Search,
+    /// Take sync jobs
+    Index,
+}
+
+pub fn run(directory: &Directory, arguments: WorkerArguments) -> Result<ExitCode> {
+    let has_role = |role| arguments.role.is_none_or(|only| only == role);
+    if arguments.partitions.is_some() && !has_role(Role::Search) {
+        bail!("--partition is for searching; an indexing worker takes the jobs of every partition");
+    }
+    serve::start_log(arguments.log_level, arguments.log_json);
+    let connection = arguments.nats.connect()?.context("a worker needs --nats URL")?;
+    // The search part starts here if `has_role(Role::Search)`, and is kept until the signal.
+    let _parts = (directory, connection);
+    wait_for_signal(|| Ok(writeln!(io::stdout(), "ready")?))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Returns at Ctrl-C or SIGTERM. `announce` is called once those no longer kill the process.
+pub fn wait_for_signal(announce: impl FnOnce() -> Result<()>) -> Result<()> {
+    let context = runtime().enter();
+    #[cfg(unix)]
+    let (mut interrupt, mut terminate) = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+    };
+    #[cfg(windows)]
+    let (mut interrupt, mut terminate) =
+        (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
+    drop(context);
+    announce()?;
+    runtime().block_on(async {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    });
+    Ok(())
+}
+
+impl NatsArguments {
+    /// `None` without `--nats`.
+    pub fn connect(&self) -> Result<Option<Connection>> {
+        let Some(url) = self.nats.clone() else { return Ok(None) };
+        let identity = match (self.nats_cert.clone(), self.nats_key.clone()) {
+            (Some(_), None) | (None, Some(_)) => bail!("--nats-cert and --nats-key go together"),
+            (certificate, key) => certificate.zip(key),
+        };
+        let (name, authority) = (self.nats_name.clone(), self.nats_ca.clone());
+        Ok(Some(Connection::open(&Settings { url, name, login: self.login()?, authority, identity })?))
+    }
+
+    fn login(&self) -> Result<Login> {
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let secret = |name: &str| SecretSource::Variable(name.to_owned()).read();
+        Ok(match (&self.nats_creds, variable("NATS_USER"), variable("NATS_TOKEN")) {
+            (None, None, None) => Login::None,
+            (Some(path), None, None) => Login::Credentials(path.clone()),
+            (None, Some(user), None) => Login::Password { user, password: secret("NATS_PASSWORD")? },
+            (None, None, Some(_)) => Login::Token(secret("NATS_TOKEN")?),
+            _ => bail!("give NATS one login: --nats-creds, NATS_USER or NATS_TOKEN"),
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! Partitions, an index on S3, and indexing workers.
+
+mod connection;
+mod partitions;
+
+use std::io::{BufRead, BufReader, Lines};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use bstr::ByteSlice;
+
+use crate::scratch::{Ran, Run, Scratch};
+
+/// Runs commands on one index, with a cache of its own.
+#[derive(Clone)]
+struct Machine<'a> {
+    scratch: &'a Scratch,
+    index: String,
+    environment: Vec<(&'static str, String)>,
+}
+
+impl<'a> Machine<'a> {
+    /// Its index is a folder.
+    fn local(scratch: &'a Scratch) -> Self {
+        let index = scratch.home().join("index").to_str().unwrap().to_owned();
+        Self { scratch, index, environment: Vec::new() }
+    }
+
+    fn with(&self, variables: impl IntoIterator<Item = (&'static str, String)>) -> Self {
+        Self { environment: self.environment.iter().cloned().chain(variables).collect(), ..self.clone() }
+    }
+
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = self.scratch.nearmiss(&[&["--index", &self.index], args].concat());
+        for (name, _) in std::env::vars_os() {
+            if ["AWS_", "NATS_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+                command.env_remove(name);
+            }
+        }
+        command.envs(self.environment.clone());
+        command
+    }
+
+    fn run(&self, args: &[&str]) -> Ran {
+        self.command(args).run()
+    }
+
+    /// Returns what it printed.
+    #[track_caller]
+    fn succeed(&self, args: &[&str]) -> String {
+        let ran = self.run(args);
+        assert_eq!(ran.status, 0, "{ran:?}");
+        ran.stdout.to_str_lossy().into_owned()
+    }
+
+    #[track_caller]
+    fn grep(&self, pattern: &str) -> Vec<String> {
+        let ran = self.run(&["grep", "--sort=path", "-e", pattern]);
+        assert!(ran.status < 2, "{ran:?}");
+        ran.stdout.to_str_lossy().lines().map(str::to_owned).collect()
+    }
+
+    fn spawn(&self, args: &[&str]) -> Running {
+        let mut child = self.command(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        Running { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+    }
+}
+
+/// It is killed when dropped.
+struct Running {
+    child: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+}
+
+impl Running {
+    #[track_caller]
+    fn line(&mut self) -> String {
+        self.lines.next().expect("it has ended").unwrap()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Makes a folder of source code that no other name gives.
+fn write_source(scratch: &Scratch, name: &str, files: usize) {
+    let mut random = fastrand::Rng::with_seed(name.bytes().fold(0, |seed, byte| seed * 31 + u64::from(byte)));
+    for file in 0..files {
+        let lines: String =
+            (0..random.usize(30..90)).map(|_| format!("int f{:x}(void);\n", random.u32(..))).collect();
+        scratch.write(format!("{name}/{name}{file}.c"), format!("int mark_{name}(void) {{}}\n{lines}"));
+    }
+}
