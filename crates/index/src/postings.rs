@@ -110,13 +110,15 @@ fn encode_gaps(numbers: &[u32], bound: u32, out: &mut Vec<u8>) {
     let mean_width = gaps().map(|gap| width(gap) as usize).sum::<usize>() / (numbers.len() - 1).max(1);
     let shift = (mean_width as u32).saturating_sub(1).min((1 << SHIFT_BITS) - 1);
 
-    let (mut pending, mut filled) = (0_u64, 0);
+    // No code is longer than seven bytes.
+    let mut end = out.len();
+    out.resize(end + 7 * numbers.len() + 16, 0);
+    let (room, mut pending, mut filled) = (&mut out[..], 0_u64, 0);
     let mut write = |bits: u64, length: u32| {
         pending |= bits << filled;
         filled += length;
-        let end = out.len() + (filled / 8) as usize;
-        out.extend_from_slice(&pending.to_le_bytes());
-        out.truncate(end);
+        room[end..end + 8].copy_from_slice(&pending.to_le_bytes());
+        end += (filled / 8) as usize;
         pending >>= filled & !7;
         filled %= 8;
     };
@@ -128,6 +130,7 @@ fn encode_gaps(numbers: &[u32], bound: u32, out: &mut Vec<u8>) {
         write((1 | (value ^ 1 << length) << 1) << zeros, zeros + 1 + length);
     }
     write(0, 7);
+    out.truncate(end);
 }
 
 fn is_bitmap(length: usize, bound: u32) -> bool {

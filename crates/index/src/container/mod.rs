@@ -5,6 +5,7 @@
 //! ```
 //! The body holds what carries its own checksums and is read rather than mapped.
 
+mod sorted_list;
 mod writer;
 
 use std::fs::File;
@@ -16,6 +17,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use bytemuck::{Pod, Zeroable};
 use memmap2::Mmap;
 
+pub(crate) use self::sorted_list::SortedList;
 pub(crate) use self::writer::ContainerWriter;
 use crate::error::During;
 use crate::{Error, FORMAT_VERSION, Result};

@@ -11,6 +11,7 @@ use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
 
+use self::codec::{Dictionary, NO_DICTIONARY};
 pub use self::gram_table::GramTable;
 pub use self::vocabulary::{Term, TermView, Vocabulary};
 use crate::container::{Container, partition_point};
@@ -36,17 +37,18 @@ mod sections {
     pub const BLOCKS: Section<BlockRecord> = Section::number(2);
     /// The bytes of files whose text had to be decoded.
     pub const ORIGINALS: Section<u8> = Section::number(3);
-    pub const TEXT_GRAMS: usize = 4;
-    pub const PAGES: Section<PageRecord> = Section::number(6);
-    pub const TERMS: Section<u8> = Section::number(7);
-    pub const TERM_POSTINGS: Section<u8> = Section::number(8);
-    pub const KEY_GRAMS: usize = 9;
+    pub const DICTIONARIES: Section<u8> = Section::number(4);
+    pub const TEXT_GRAMS: usize = 5;
+    pub const PAGES: Section<PageRecord> = Section::number(7);
+    pub const TERMS: Section<u8> = Section::number(8);
+    pub const TERM_POSTINGS: Section<u8> = Section::number(9);
+    pub const KEY_GRAMS: usize = 10;
     /// For each key length, where its signatures start.
-    pub const LENGTHS: Section<u32> = Section::number(11);
-    pub const SIGNATURES: Section<u32> = Section::number(12);
-    /// For each signature, the first term that has its key.
-    pub const SIGNATURE_TERMS: Section<u32> = Section::number(13);
-    pub const COUNT: usize = 14;
+    pub const LENGTHS: Section<u32> = Section::number(12);
+    pub const SIGNATURES: Section<u32> = Section::number(13);
+    /// A sorted list: for each signature, the first term that has its key.
+    pub const SIGNATURE_TERMS: usize = 14;
+    pub const COUNT: usize = 16;
 
     /// A gram table is two sections in a row.
     pub const fn gram_table(first: usize) -> (Section<GramRecord>, Section<u8>) {
@@ -66,10 +68,13 @@ struct BlobRecord {
 const HAS_UTF8_MARK: u32 = 1;
 const HAS_NUL: u32 = 2;
 
+const WITHOUT_DICTIONARY: u32 = u32::MAX;
+
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct BlockRecord {
     packed_start: u32,
+    dictionary: u32,
     pub blob: u32,
     /// Counted from 1.
     pub first_line: u32,
@@ -176,12 +181,23 @@ impl Segment {
                 buffer.resize(buffer.len().max(length), 0);
                 self.file.read_body(start.into(), &mut buffer[..length])?;
                 for pair in records.windows(2) {
-                    codec::unpack(&buffer[at(&pair[0])..at(&pair[1])], text)
+                    codec::unpack(&buffer[at(&pair[0])..at(&pair[1])], self.dictionary(&pair[0])?, text)
                         .ok_or_else(|| self.file.damaged("a block of text fails its checksum"))?;
                 }
             }
             Ok(())
         })
+    }
+
+    fn dictionary(&self, block: &BlockRecord) -> Result<&Dictionary> {
+        if block.dictionary == WITHOUT_DICTIONARY {
+            return Ok(&NO_DICTIONARY);
+        }
+        let start = block.dictionary.saturating_mul(size_of::<Dictionary>() as u32);
+        let bytes = self
+            .file
+            .slice(sections::DICTIONARIES, start..start.wrapping_add(size_of::<Dictionary>() as u32))?;
+        Ok(bytes.try_into().expect("the length is a dictionary's"))
     }
 
     /// A blob's searchable text.
@@ -200,7 +216,7 @@ impl Segment {
         if original.is_empty() {
             self.unpack(record.block_start..next.block_start, &mut raw)?;
         } else {
-            codec::unpack(original, &mut raw)
+            codec::unpack(original, &NO_DICTIONARY, &mut raw)
                 .ok_or_else(|| self.file.damaged("a file fails its checksum"))?;
         }
         Ok(raw)

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use nearmiss_lang::identifier::{self, Signature, key_bytes};
 
 use super::{GramTable, sections};
-use crate::container::{Container, partition_point};
+use crate::container::{Container, SortedList, partition_point};
 use crate::text::grams::{self, Class, Gram};
 use crate::text::words::MAX_TERM;
 use crate::{BitSet, Postings, Result, varint};
@@ -169,7 +169,11 @@ impl<'a> Vocabulary<'a> {
             let signatures = self.file.slice(sections::SIGNATURES, start..end)?;
             places.extend(Signature::of(key).find_within(signatures, tolerance).iter().map(|at| start + at));
         }
-        let suspects = places.into_iter().map(|at| self.file.get(sections::SIGNATURE_TERMS, at).copied());
+        let (terms, term_bound) = (
+            SortedList::new(self.file, sections::SIGNATURE_TERMS),
+            u64::from(self.page_count()) * u64::from(PAGE_TERMS),
+        );
+        let suspects = places.into_iter().map(|at| Ok((terms.get(at)? % term_bound.max(1)) as u32));
         let mut suspects = suspects.collect::<Result<Vec<u32>>>()?;
         suspects.sort_unstable();
 

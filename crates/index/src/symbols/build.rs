@@ -10,7 +10,7 @@ use nearmiss_lang::symbols::{self, Extractor};
 use rayon::prelude::*;
 
 use super::{Definition, Provenance, SymbolFile, codec, sections};
-use crate::container::ContainerWriter;
+use crate::container::{ContainerWriter, SortedList};
 use crate::segment::BlobHash;
 use crate::write::Progress;
 use crate::{FileId, Part, Result};
@@ -116,7 +116,7 @@ impl Extraction {
         let moved = |definition: &Definition| {
             Some(definition.in_block((*new_blocks.get(definition.block() as usize)?)?))
         };
-        self.definitions.extend(symbols.file.all(sections::DEFINITIONS)?.iter().filter_map(moved));
+        self.definitions.extend(symbols.matching(0, 64)?.iter().filter_map(moved));
         Ok(())
     }
 
@@ -134,7 +134,11 @@ impl Extraction {
         )?;
         out.section(sections::LIST_STARTS, &starts)?;
         out.section_from(sections::LISTS, self.blobs.iter().map(|blob| blob.lists.as_slice()))?;
-        out.section(sections::DEFINITIONS, &self.definitions)?;
+        SortedList::write(
+            &mut out,
+            sections::DEFINITIONS,
+            self.definitions.iter().map(|definition| definition.0),
+        )?;
         out.finish()
     }
 }

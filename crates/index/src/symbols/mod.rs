@@ -12,20 +12,20 @@ use nearmiss_lang::identifier::{key_bytes, stable_hash};
 use nearmiss_lang::symbols::{Kind, Symbol};
 
 pub use self::build::{Extraction, pending_bytes};
-use crate::container::{Container, partition_point};
+use crate::container::{Container, SortedList};
 use crate::{Part, Result};
 
 mod sections {
-    use super::{Definition, Provenance};
+    use super::Provenance;
     use crate::container::Section;
 
     pub const PROVENANCE: Section<Provenance> = Section::number(0);
     /// For each block and one more, where its list starts.
     pub const LIST_STARTS: Section<u32> = Section::number(1);
     pub const LISTS: Section<u8> = Section::number(2);
-    /// In order.
-    pub const DEFINITIONS: Section<Definition> = Section::number(3);
-    pub const COUNT: usize = 4;
+    /// A sorted list.
+    pub const DEFINITIONS: usize = 3;
+    pub const COUNT: usize = 5;
 }
 
 /// How a blob's symbols were made; all zeros if they have not been.
@@ -41,8 +41,7 @@ struct Provenance {
 /// That a block defines a name. From the top: 32 bits of the key's hash, 7 of the spelling's,
 /// whether it is a declaration, 4 of its kind, 20 of the block. Names can share a hash, so this is
 /// a hint until it has been checked on the text.
-#[repr(transparent)]
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Definition(u64);
 
 const BLOCK_MASK: u64 = (1 << 20) - 1;
@@ -61,10 +60,6 @@ impl Definition {
 
     fn spelling_hash(name: &[u8]) -> u32 {
         stable_hash(name.iter().copied()) & 0x7f
-    }
-
-    fn key_hash(self) -> u32 {
-        (self.0 >> 32) as u32
     }
 
     pub fn block(self) -> u32 {
@@ -98,23 +93,13 @@ impl SymbolFile {
     }
 
     /// The definitions whose top bits, all but the last `ignored`, are `wanted`'s.
-    fn matching(&self, wanted: Definition, ignored: u32) -> Result<&[Definition]> {
-        let count = self.file.count(sections::DEFINITIONS);
-        let prefix = |at| Ok(self.file.get(sections::DEFINITIONS, at)?.0 >> ignored);
-        let target = wanted.0 >> ignored;
-        // Hashes are spread evenly, so a guess lands close and few pages are touched.
-        let guess = ((u64::from(wanted.key_hash()) * u64::from(count)) >> 32) as u32;
-        let mut reach = 1024;
-        let around = loop {
-            let (low, high) = (guess.saturating_sub(reach), count.min(guess.saturating_add(reach)));
-            if (low == 0 || prefix(low)? < target) && (high == count || prefix(high)? > target) {
-                break low..high;
-            }
-            reach = reach.saturating_mul(4);
-        };
-        let first = partition_point(around.clone(), |at| Ok(prefix(at)? < target))?;
-        let end = partition_point(first..around.end, |at| Ok(prefix(at)? <= target))?;
-        self.file.slice(sections::DEFINITIONS, first..end)
+    fn matching(&self, wanted: u64, ignored: u32) -> Result<Vec<Definition>> {
+        let range = wanted..=wanted | u64::MAX >> (64 - ignored);
+        Ok(SortedList::new(&self.file, sections::DEFINITIONS)
+            .within(range)?
+            .into_iter()
+            .map(Definition)
+            .collect())
     }
 
     fn list(&self, block: u32) -> Result<&[u8]> {
@@ -125,16 +110,16 @@ impl SymbolFile {
 
 impl Part {
     /// Where a name is defined as spelled.
-    pub fn definitions_of(&self, spelling: &[u8]) -> Result<&[Definition]> {
+    pub fn definitions_of(&self, spelling: &[u8]) -> Result<Vec<Definition>> {
         let hashes = u64::from(stable_hash(key_bytes(spelling))) << 32
             | u64::from(Definition::spelling_hash(spelling)) << 25;
-        self.symbols.as_ref().map_or(Ok(&[]), |symbols| symbols.matching(Definition(hashes), 25))
+        self.symbols.as_ref().map_or(Ok(Vec::new()), |symbols| symbols.matching(hashes, 25))
     }
 
     /// Where a name is defined, in any case or style.
-    pub fn definitions_like(&self, spelling: &[u8]) -> Result<&[Definition]> {
+    pub fn definitions_like(&self, spelling: &[u8]) -> Result<Vec<Definition>> {
         let hash = u64::from(stable_hash(key_bytes(spelling))) << 32;
-        self.symbols.as_ref().map_or(Ok(&[]), |symbols| symbols.matching(Definition(hash), 32))
+        self.symbols.as_ref().map_or(Ok(Vec::new()), |symbols| symbols.matching(hash, 32))
     }
 
     /// The symbols whose names lie in `block`, in order.

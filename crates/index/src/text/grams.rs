@@ -1,11 +1,15 @@
 //! Grams: what the index knows of three neighbouring bytes.
 //!
 //! Bytes fall into 64 classes (letters without case, all digits as one), so a gram is 18 bits and
-//! the table that collects them stays in cache. Text is indexed only by grams that reach outside a
-//! word, since the vocabulary answers for what lies inside one. Bytes beyond ASCII share one class,
-//! and get finer grams of their own.
+//! the table that collects them stays in cache. Text is indexed only by grams that are not mostly
+//! words and blanks, since the vocabulary answers for words. What it cannot tell, that two words
+//! are neighbours, is left to bridges. Bytes beyond ASCII share one class, and get finer grams of
+//! their own.
 
 use std::ops::RangeInclusive;
+
+use super::marks::{Marks, for_each_chunk};
+use crate::BitSet;
 
 pub type Gram = u32;
 
@@ -20,7 +24,8 @@ pub const NON_ASCII: Class = 62;
 const CLASS_GRAMS: Gram = 1 << 18;
 const PAIR_GRAMS: Gram = 1 << 14;
 const TRIPLE_GRAMS: Gram = 1 << 16;
-pub(crate) const GRAM_COUNT: Gram = CLASS_GRAMS + PAIR_GRAMS + TRIPLE_GRAMS;
+const BRIDGE_BITS: u32 = 14;
+pub(crate) const GRAM_COUNT: Gram = CLASS_GRAMS + PAIR_GRAMS + TRIPLE_GRAMS + (1 << BRIDGE_BITS);
 
 const CLASSES: [Class; 256] = {
     let mut classes = [NON_ASCII; 256];
@@ -49,12 +54,37 @@ pub fn class(byte: u8) -> Class {
 }
 
 #[inline]
-pub fn gram(classes: [Class; 3]) -> Gram {
+pub(crate) fn gram(classes: [Class; 3]) -> Gram {
     classes.iter().fold(0, |gram, &class| gram << 6 | Gram::from(class))
 }
 
-/// The grams that begin with one, two or three given classes. Every position starts a gram, the
-/// last two of a block included, so this finds patterns shorter than a gram.
+/// Whether text is indexed by all the grams that begin with one, two or three given classes.
+pub fn is_indexed(classes: &[Class]) -> bool {
+    let count = |class| classes.iter().filter(|&&other| other == class).count();
+    count(SPACE) >= 2 || classes.iter().any(|&class| class >= WORD_CLASSES && class != SPACE)
+}
+
+/// The gram of a blank between two words, with two bytes on each side; several share one.
+pub fn bridge(classes: [Class; 5]) -> Option<Gram> {
+    let [_, before, middle, after, _] = classes;
+    (before < WORD_CLASSES && middle == SPACE && after < WORD_CLASSES).then(|| hash_of_bridge(classes))
+}
+
+#[inline]
+fn hash_of_bridge([a, b, _, c, d]: [Class; 5]) -> Gram {
+    let hash = u32::from_le_bytes([a, b, c, d]).wrapping_mul(0x9e37_79b1) >> (32 - BRIDGE_BITS);
+    CLASS_GRAMS + PAIR_GRAMS + TRIPLE_GRAMS + hash
+}
+
+/// Grams that a block must have to hold `text` within a line, in any case.
+pub fn within(text: &[u8]) -> impl Iterator<Item = Gram> {
+    let triples = text.array_windows().map(|bytes| bytes.map(class));
+    let bridges = text.array_windows().filter_map(|bytes| bridge(bytes.map(class)));
+    triples.filter(|classes| is_indexed(classes)).map(gram).chain(bridges)
+}
+
+/// The grams that begin with one, two or three given classes. The last two bytes of a block start
+/// grams too, so this finds patterns shorter than a gram.
 pub fn starting_with(classes: &[Class]) -> RangeInclusive<Gram> {
     let padded = |filler| gram([0, 1, 2].map(|at| classes.get(at).copied().unwrap_or(filler)));
     padded(0)..=padded(63)
@@ -71,54 +101,41 @@ pub fn non_ascii_triple(bytes: [u8; 3]) -> Gram {
     CLASS_GRAMS + PAIR_GRAMS + (packed.wrapping_mul(0x9e37_79b1) >> 16)
 }
 
-/// Finds the distinct grams of one block after another.
-pub(crate) struct Collector {
-    /// The `round` in which each class gram was last met.
-    last_seen: Box<[u8; CLASS_GRAMS as usize]>,
-    round: u8,
-    found: Box<[Gram; STRIDE]>,
-}
-
-const STRIDE: usize = 4096;
-
-impl Collector {
-    pub fn new() -> Self {
-        let last_seen = vec![0; CLASS_GRAMS as usize].try_into().expect("the length is the array's");
-        Self { last_seen, round: 0, found: Box::new([0; STRIDE]) }
+/// Visits each gram of `block` at least once, passing over those within `repeats`, as the packer
+/// marks them. No pattern begins with a line feed, so no gram does.
+#[inline]
+pub(crate) fn for_each_new_gram(block: &[u8], repeats: &[u64], mut visit: impl FnMut(Gram)) {
+    for_each_chunk(block, repeats, |chunk| {
+        // Each bit stands for the window that ends at its byte.
+        let last_three =
+            |mark: fn(&Marks) -> u64| [chunk.earlier(2, mark), chunk.earlier(1, mark), mark(&chunk.marks)];
+        let [words, others, repeats] = [
+            last_three(|marks| marks.word),
+            last_three(|marks| !(marks.word | marks.blank)),
+            last_three(|marks| marks.repeat),
+        ];
+        let has_two_words = words[0] & words[1] | words[2] & (words[0] | words[1]);
+        let passed_over = repeats[1] & repeats[2] | chunk.earlier(2, |marks| marks.line_feed);
+        for bit in BitSet::ones((others[0] | others[1] | others[2] | !has_two_words) & !passed_over) {
+            if let Some(bytes) = block.get(chunk.start + bit as usize - 2..).and_then(<[u8]>::first_chunk) {
+                visit(gram(bytes.map(class)));
+            }
+        }
+        let bridges = chunk.earlier(3, |marks| marks.word) & chunk.earlier(2, |marks| marks.blank) & words[1];
+        let is_repeat = chunk.earlier(3, |marks| marks.repeat) & repeats[0] & repeats[1] & repeats[2];
+        for bit in BitSet::ones(bridges & !is_repeat) {
+            if let Some(bytes) = block.get(..=chunk.start + bit as usize).and_then(<[u8]>::last_chunk) {
+                visit(hash_of_bridge(bytes.map(class)));
+            }
+        }
+    });
+    for start in block.len().saturating_sub(2)..block.len() {
+        visit(gram([0, 1, 2].map(|at| block.get(start + at).copied().map_or(CONTROL, class))));
     }
-
-    /// Visits each gram of `block` at least once.
-    pub fn for_each(&mut self, block: &[u8], mut visit: impl FnMut(Gram)) {
-        if self.round == u8::MAX {
-            self.last_seen.fill(0);
-            self.round = 0;
-        }
-        self.round += 1;
-        let round = self.round;
-        let mut window = gram([CONTROL; 3]);
-        for stretch in block.chunks(STRIDE).chain([&b"\n\n"[..]]) {
-            // Whether a gram is new cannot be predicted, so this loop has no branch.
-            let mut count = 0;
-            for &byte in stretch {
-                window = window << 6 | Gram::from(class(byte));
-                let gram = window % CLASS_GRAMS;
-                self.found[count % STRIDE] = gram;
-                count += usize::from(std::mem::replace(&mut self.last_seen[gram as usize], round) != round);
-            }
-            let mut kept = 0;
-            for at in 0..count {
-                let gram = self.found[at % STRIDE];
-                self.found[kept % STRIDE] = gram;
-                kept +=
-                    usize::from((gram >> 12).max(gram >> 6 & 63).max(gram & 63) >= Gram::from(WORD_CLASSES));
-            }
-            self.found[..kept].iter().copied().for_each(&mut visit);
-        }
-        if !block.is_ascii() {
-            for run in block.split(u8::is_ascii) {
-                run.windows(2).for_each(|pair| visit(non_ascii_pair(pair[0], pair[1])));
-                run.windows(3).for_each(|bytes| visit(non_ascii_triple([bytes[0], bytes[1], bytes[2]])));
-            }
+    if !block.is_ascii() {
+        for run in block.split(u8::is_ascii) {
+            run.windows(2).for_each(|pair| visit(non_ascii_pair(pair[0], pair[1])));
+            run.windows(3).for_each(|bytes| visit(non_ascii_triple([bytes[0], bytes[1], bytes[2]])));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! How a file's bytes become searchable text, blocks, words and grams.
 
 pub mod grams;
+mod marks;
 pub mod words;
 
 use std::borrow::Cow;

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use wide::u8x16;
+use nearmiss_lang::identifier::is_word_byte;
 
+use super::marks::for_each_chunk;
 use crate::BitSet;
 
 /// The longest term. A longer word is indexed as overlapping pieces of this length.
@@ -12,14 +13,15 @@ pub const MAX_TERM: usize = 255;
 /// Any run of this many bytes of a word lies whole within one of its terms.
 pub const MAX_FRAGMENT: usize = 64;
 
-/// Visits each word, and after the last word of `a-b-c` the whole compound as well.
+/// Visits each word, and each compound such as `a-b-c`.
+pub fn for_each_term(text: &[u8], visit: impl FnMut(Range<usize>)) {
+    for_each_new_term(text, &[], visit);
+}
+
+/// Passes over words that lie within `repeats`, as the packer marks them.
 #[inline]
-pub fn for_each_term(text: &[u8], mut visit: impl FnMut(Range<usize>)) {
-    let mut compound_start = None;
-    for_each_word(text, |word| {
-        let is_joined = text.get(word.end) == Some(&b'-')
-            && text.get(word.end + 1).is_some_and(u8::is_ascii_alphabetic)
-            && (compound_start.is_some() || text[word.start].is_ascii_alphabetic());
+pub(crate) fn for_each_new_term(text: &[u8], repeats: &[u64], mut visit: impl FnMut(Range<usize>)) {
+    for_each_new_word(text, repeats, |word| {
         let mut start = word.start;
         loop {
             let end = word.end.min(start + MAX_TERM);
@@ -29,54 +31,59 @@ pub fn for_each_term(text: &[u8], mut visit: impl FnMut(Range<usize>)) {
             }
             start = end - MAX_FRAGMENT;
         }
-        if is_joined {
-            compound_start.get_or_insert(word.start);
-        } else if let Some(start) = compound_start.take()
-            && word.end - start <= MAX_TERM
-        {
-            visit(start..word.end);
-        }
     });
+    for_each_compound(text, &mut visit);
 }
 
 /// Visits each run of ASCII letters, digits and `_`.
 #[inline]
-pub fn for_each_word(text: &[u8], mut visit: impl FnMut(Range<usize>)) {
-    let (chunks, rest) = text.as_chunks::<64>();
-    // The padding ends a word that runs to the end of the text.
-    let mut last = [0; 64];
-    last[..rest.len()].copy_from_slice(rest);
-
-    let (mut carry, mut start) = (0, 0);
-    for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
-        let mask = word_mask(chunk);
-        let before = mask << 1 | carry;
-        let mut starts = BitSet::ones(mask & !before).map(|bit| index * 64 + bit as usize);
-        if carry == 0 {
-            start = starts.next().unwrap_or_default();
-        }
-        for bit in BitSet::ones(!mask & before) {
-            visit(start..index * 64 + bit as usize);
-            start = starts.next().unwrap_or_default();
-        }
-        carry = mask >> 63;
-    }
+pub fn for_each_word(text: &[u8], visit: impl FnMut(Range<usize>)) {
+    for_each_new_word(text, &[], visit);
 }
 
-/// One bit for each byte that belongs to a word.
 #[inline]
-fn word_mask(chunk: &[u8; 64]) -> u64 {
-    let within = |bytes: u8x16, low: u8, high: u8| {
-        let offset = bytes - u8x16::splat(low);
-        offset.min(u8x16::splat(high - low)).simd_eq(offset)
-    };
-    chunk.as_chunks::<16>().0.iter().enumerate().fold(0, |mask, (index, &lane)| {
-        let bytes = u8x16::from_array(lane);
-        let is_word = within(bytes | u8x16::splat(0x20), b'a', b'z')
-            | within(bytes, b'0', b'9')
-            | bytes.simd_eq(u8x16::splat(b'_'));
-        mask | u64::from(is_word.to_bitmask()) << (16 * index)
-    })
+fn for_each_new_word(text: &[u8], repeats: &[u64], mut visit: impl FnMut(Range<usize>)) {
+    let (mut open_start, mut carry) = (0, false);
+    for_each_chunk(text, repeats, |chunk| {
+        let (word, after_word) = (chunk.marks.word, chunk.earlier(1, |marks| marks.word));
+        let (starts, ends, fresh) = (word & !after_word, !word & after_word, !chunk.marks.repeat);
+        // Adding a fresh bit anywhere in a word's run of ones carries to the byte after it.
+        let carried;
+        (carried, carry) = word.carrying_add(word & fresh, carry);
+        let last_start = |starts: u64| {
+            let within = chunk.start + (starts | 1).ilog2() as usize;
+            std::hint::select_unpredictable(starts == 0, open_start, within)
+        };
+        for bit in BitSet::ones(ends & (carried | fresh)) {
+            visit(last_start(starts & ((1 << bit) - 1))..chunk.start + bit as usize);
+        }
+        open_start = last_start(starts);
+    });
+}
+
+/// Words that begin with letters and are joined by hyphens.
+fn for_each_compound(text: &[u8], mut visit: impl FnMut(Range<usize>)) {
+    let is_joint = |at: usize| matches!(text[at..], [b'-', next, ..] if next.is_ascii_alphabetic());
+    let mut done = 0;
+    for_each_chunk(text, &[], |chunk| {
+        let joints = chunk.earlier(2, |marks| marks.word) & chunk.earlier(1, |marks| marks.hyphen);
+        for bit in BitSet::ones(joints & chunk.marks.word) {
+            let mut end = chunk.start + bit as usize - 1;
+            if end < done || !is_joint(end) {
+                continue;
+            }
+            let start = end - text[..end].iter().rev().take_while(|&&byte| is_word_byte(byte)).count();
+            if text[start].is_ascii_alphabetic() {
+                while is_joint(end) {
+                    end += 1 + text[end + 1..].iter().take_while(|&&byte| is_word_byte(byte)).count();
+                }
+                done = end;
+                if end - start <= MAX_TERM {
+                    visit(start..end);
+                }
+            }
+        }
+    });
 }
 
 #[cfg(test)]
@@ -93,7 +100,7 @@ mod tests {
                 .collect();
             let mut found = Vec::new();
             for_each_word(&text, |word| found.push(&text[word]));
-            let split = text.split(|&byte| !nearmiss_lang::identifier::is_word_byte(byte));
+            let split = text.split(|&byte| !is_word_byte(byte));
             assert_eq!(found, split.filter(|word| !word.is_empty()).collect::<Vec<_>>());
         }
     }
@@ -103,6 +110,6 @@ mod tests {
         let text = "--max-pod-age n-1 2-b";
         let mut found = Vec::new();
         for_each_term(text.as_bytes(), |term| found.push(&text[term]));
-        assert_eq!(found, ["max", "pod", "age", "max-pod-age", "n", "1", "2", "b"]);
+        assert_eq!(found, ["max", "pod", "age", "n", "1", "2", "b", "max-pod-age"]);
     }
 }

@@ -65,7 +65,7 @@ impl Ingest {
                 lock(&jobs).by_ref().for_each(drop);
             }
             // Even after a failure, since another source may count on the blobs taken on here.
-            self.absorb(feeder.builder.and_then(|mut builder| builder.seal()).as_slice())?;
+            self.absorb(feeder.builder.and_then(|mut builder| builder.seal()).into_iter().collect())?;
             outcome
         };
         std::thread::scope(|scope| {
@@ -74,7 +74,7 @@ impl Ingest {
         })
     }
 
-    fn absorb(&self, batches: &[Batch]) -> Result<()> {
+    fn absorb(&self, batches: Vec<Batch>) -> Result<()> {
         if batches.is_empty() {
             return Ok(());
         }
@@ -87,7 +87,7 @@ impl Ingest {
                 Some((id, SegmentBuilder::create(&self.directory.path(FileKind::Segment, id))?));
         }
         let (_, builder) = output.building.as_mut().expect("just made");
-        batches.iter().try_for_each(|batch| builder.add(batch))?;
+        batches.into_iter().try_for_each(|batch| builder.add(batch))?;
         // The other threads wait meanwhile, which bounds memory. Finishing keeps their cores busy.
         if builder.is_full(self.options.memory_budget) {
             self.end_segment(&mut output, true)?;
@@ -126,7 +126,7 @@ impl Feeder<'_> {
         if lock(&self.ingest.known).insert(hash) {
             let builder =
                 self.builder.get_or_insert_with(|| BatchBuilder::new(self.ingest.options.block_size));
-            self.ingest.absorb(&builder.add(raw, hash))?;
+            self.ingest.absorb(builder.add(raw, hash))?;
         }
         Ok(hash)
     }

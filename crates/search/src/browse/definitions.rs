@@ -87,7 +87,7 @@ fn look_up(reader: &Reader, name: &str, qualifiers: &[&str]) -> Vec<Definition> 
             reader.sightings(piece, piece.part.segment.block(hint.block())?.blob, 1.0, |mut file| {
                 let in_path = qualifiers.iter().filter(|part| file.path.contains_str(part)).count();
                 file.points += score::definition(hint.kind(), hint.is_declaration()) + 2.0 * in_path as f32;
-                hints.push((file, *hint));
+                hints.push((file, hint));
             })?;
         }
         Ok(hints)

@@ -119,6 +119,7 @@ impl Need {
 
         let sets: Vec<ByteSet> = run.iter().map(|position| position.bytes).collect();
         needs.extend(sets.windows(sets.len().clamp(1, 3)).filter_map(Self::of_window));
+        needs.extend(sets.array_windows().filter_map(Self::of_bridge));
         let exact: Vec<Option<u8>> =
             sets.iter().map(|set| set.only().filter(|byte| !byte.is_ascii())).collect();
         let pairs = exact.windows(2).filter_map(|pair| Some(grams::non_ascii_pair(pair[0]?, pair[1]?)));
@@ -129,23 +130,37 @@ impl Need {
         Self::all(needs)
     }
 
-    /// Only a window that is sure to reach outside a word has been indexed.
+    /// Only some windows have been indexed, and none that may lie within a word.
     fn of_window(window: &[ByteSet]) -> Option<Self> {
         window.iter().find(|set| set.is_outside_word())?;
         // The finer grams of bytes beyond ASCII say the same, from far shorter lists.
         if window.len() > 1 && window.iter().all(|set| set.only().is_some_and(|byte| !byte.is_ascii())) {
             return None;
         }
-        let mut spellings: Vec<Vec<Class>> = vec![Vec::new()];
-        for classes in window.iter().map(ByteSet::classes) {
-            if spellings.len() * classes.len() > MOST_GRAMS {
-                return None;
-            }
-            spellings = spellings
-                .iter()
-                .flat_map(|head| classes.iter().map(|&class| [head, &[class][..]].concat()))
-                .collect();
-        }
-        Some(Self::Gram(spellings.iter().map(|classes| grams::starting_with(classes)).collect()))
+        let grams = |classes: Vec<Class>| grams::is_indexed(&classes).then(|| grams::starting_with(&classes));
+        spellings(window)?.into_iter().map(grams).collect::<Option<_>>().map(Self::Gram)
     }
+
+    fn of_bridge(window: &[ByteSet; 5]) -> Option<Self> {
+        if !(window[2].is_outside_word() && window[1].is_within_word() && window[3].is_within_word()) {
+            return None;
+        }
+        let grams = |classes: Vec<Class>| grams::bridge(classes.try_into().ok()?).map(|gram| gram..=gram);
+        spellings(window)?.into_iter().map(grams).collect::<Option<_>>().map(Self::Gram)
+    }
+}
+
+/// Every way to fill a window with classes, unless there are too many.
+fn spellings(window: &[ByteSet]) -> Option<Vec<Vec<Class>>> {
+    let mut spellings: Vec<Vec<Class>> = vec![Vec::new()];
+    for classes in window.iter().map(ByteSet::classes) {
+        if spellings.len() * classes.len() > MOST_GRAMS {
+            return None;
+        }
+        spellings = spellings
+            .iter()
+            .flat_map(|head| classes.iter().map(|&class| [head, &[class][..]].concat()))
+            .collect();
+    }
+    Some(spellings)
 }

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::Spellings;
-use super::inverter::{GramInverter, WordInverter};
-use super::log::BATCH_BLOCKS;
-use crate::segment::codec::Packer;
+use super::occurrences::{BATCH_BLOCKS, Lists, Occurrences};
+use super::word_table::{WordTable, Words};
+use crate::segment::codec::{Dictionary, NO_DICTIONARY, Packer, choose_dictionary};
 use crate::segment::{BlobHash, BlobRecord, BlockRecord, HAS_NUL, HAS_UTF8_MARK};
-use crate::text::grams::{Collector, Gram};
-use crate::text::{self, UTF8_MARK, words};
+use crate::text::{self, UTF8_MARK, grams, words};
+
+/// Long lines make large blocks, which should not pile up.
+const MOST_BYTES: usize = 4 << 20;
 
 /// Starts and numbers count from the batch's own beginning. A block's `blob` is how many blobs
 /// have begun in the batch, so 0 continues the last blob of the batch before.
@@ -19,32 +20,29 @@ pub(crate) struct Batch {
     pub(super) blobs: Vec<BlobRecord>,
     pub(super) hashes: Vec<BlobHash>,
     pub(super) blocks: Vec<BlockRecord>,
-    pub(super) grams: Vec<Gram>,
-    pub(super) gram_lists: Vec<u8>,
-    pub(super) words: Spellings,
-    pub(super) word_hashes: Vec<u32>,
-    pub(super) word_lists: Vec<u8>,
+    pub(super) dictionary: Option<Box<Dictionary>>,
+    pub(super) gram_lists: Lists,
+    pub(super) words: Words,
+    pub(super) word_lists: Lists,
 }
 
+#[derive(Default)]
 pub(crate) struct BatchBuilder {
     block_size: usize,
     batch: Batch,
+    /// The batch's text, which waits here until its dictionary can be chosen.
+    text: Vec<u8>,
+    block_lengths: Vec<usize>,
     packer: Packer,
-    collector: Collector,
-    grams: GramInverter,
-    words: WordInverter,
+    repeats: Vec<u64>,
+    word_table: WordTable,
+    grams: Occurrences,
+    words: Occurrences,
 }
 
 impl BatchBuilder {
     pub fn new(block_size: usize) -> Self {
-        Self {
-            block_size,
-            batch: Batch::default(),
-            packer: Packer::default(),
-            collector: Collector::new(),
-            grams: GramInverter::new(),
-            words: WordInverter::default(),
-        }
+        Self { block_size, ..Self::default() }
     }
 
     /// Adds a file, and returns the batches that are now complete. They end with a whole blob.
@@ -66,20 +64,24 @@ impl BatchBuilder {
                 | flag(HAS_NUL, memchr::memchr(0, &text).is_some()),
         });
         if matches!(text, Cow::Owned(_)) {
+            self.packer.use_dictionary(&NO_DICTIONARY);
             self.packer.pack(raw, &mut self.batch.originals);
         }
 
         let (mut first_line, mut offset) = (1, 0);
         for &block in &blocks {
-            if self.batch.blocks.len() == BATCH_BLOCKS {
+            if self.batch.blocks.len() == BATCH_BLOCKS || self.text.len() > MOST_BYTES {
                 complete.extend(self.seal());
             }
-            self.add_block(block, first_line, offset);
+            let blob = self.batch.blobs.len() as u32;
+            self.batch.blocks.push(BlockRecord { blob, first_line, offset, ..BlockRecord::default() });
+            self.text.extend_from_slice(block);
+            self.block_lengths.push(block.len());
             first_line += memchr::memchr_iter(b'\n', block).count() as u32;
             offset += block.len() as u32;
         }
-        // Long lines make large blocks, which should not pile up.
-        if blocks.len() > BATCH_BLOCKS || self.batch.packed.len() + self.batch.originals.len() > 4 << 20 {
+        let is_divided = self.batch.blobs.is_empty();
+        if is_divided || self.text.len() + self.batch.originals.len() > MOST_BYTES {
             complete.extend(self.seal());
         }
         complete
@@ -90,17 +92,61 @@ impl BatchBuilder {
         if self.batch.blobs.is_empty() && self.batch.blocks.is_empty() {
             return None;
         }
-        let (grams, gram_lists) = self.grams.take();
-        let (words, word_hashes, word_lists) = self.words.take();
-        Some(Batch { grams, gram_lists, words, word_hashes, word_lists, ..std::mem::take(&mut self.batch) })
-    }
+        let mut batch = std::mem::take(&mut self.batch);
+        let mut rest = &self.text[..];
+        let blocks: Vec<&[u8]> =
+            self.block_lengths.drain(..).flat_map(|length| rest.split_off(..length)).collect();
 
-    fn add_block(&mut self, block: &[u8], first_line: u32, offset: u32) {
-        let number = self.batch.blocks.len() as u8;
-        let (packed_start, blob) = (self.batch.packed.len() as u32, self.batch.blobs.len() as u32);
-        self.batch.blocks.push(BlockRecord { packed_start, blob, first_line, offset });
-        self.packer.pack(block, &mut self.batch.packed);
-        self.collector.for_each(block, |gram| self.grams.note(gram, number));
-        words::for_each_term(block, |term| self.words.note(block, term, number));
+        // One job at a time, so that its tables have the cache to themselves.
+        batch.dictionary = choose_dictionary(&blocks);
+        self.packer.use_dictionary(batch.dictionary.as_deref().unwrap_or(&NO_DICTIONARY));
+        batch.packed.reserve(self.text.len() / 2);
+        let mut repeats = Vec::with_capacity(blocks.len());
+        for (block, record) in blocks.iter().zip(&mut batch.blocks) {
+            record.packed_start = batch.packed.len() as u32;
+            let start = self.repeats.len();
+            self.repeats.extend_from_slice(self.packer.pack(block, &mut batch.packed));
+            repeats.push(start..self.repeats.len());
+        }
+        let marked =
+            || blocks.iter().zip(&repeats).map(|(block, bits)| (*block, &self.repeats[bits.clone()]));
+        batch.gram_lists = invert_grams(marked(), &mut self.grams);
+        batch.word_lists = invert_words(marked(), &mut self.word_table, &mut self.words);
+        batch.words = self.word_table.take();
+
+        self.repeats.clear();
+        self.text.clear();
+        self.text.shrink_to(2 * MOST_BYTES);
+        Some(batch)
     }
+}
+
+/// A block, and where it repeats itself.
+type Marked<'a> = (&'a [u8], &'a [u64]);
+
+#[inline(never)]
+fn invert_grams<'a>(blocks: impl Iterator<Item = Marked<'a>>, found: &mut Occurrences) -> Lists {
+    for (block, repeats) in blocks {
+        found.add_block(|noter| grams::for_each_new_gram(block, repeats, |gram| noter.note(gram)));
+    }
+    found.take()
+}
+
+#[inline(never)]
+fn invert_words<'a>(
+    blocks: impl Iterator<Item = Marked<'a>>,
+    table: &mut WordTable,
+    found: &mut Occurrences,
+) -> Lists {
+    for (block, repeats) in blocks {
+        found.add_block(|noter| {
+            words::for_each_new_term(
+                block,
+                repeats,
+                #[inline(always)]
+                |term| noter.note(table.number(block, term)),
+            );
+        });
+    }
+    found.take()
 }

@@ -1,96 +1,125 @@
-//! Postings while a segment is being built: for each key, a chain of its lists from each batch.
+//! Postings while a segment is being built: each batch's lists, which are regrouped by key at the end.
 
+use rayon::prelude::*;
+
+use super::occurrences::{Lists, MASK_BYTES, list_length};
 use crate::BitSet;
 
-/// How many blocks a batch has at most, so that a block's number in it is one byte.
-pub const BATCH_BLOCKS: usize = 256;
-
-const MASK_BYTES: usize = BATCH_BLOCKS / 8;
-
-/// The blocks of one batch that hold one key.
-#[derive(Clone, Copy, Default)]
-pub struct Mask([u64; BATCH_BLOCKS / 64]);
-
-impl Mask {
-    #[inline]
-    pub fn insert(&mut self, block: u8) {
-        self.0[usize::from(block / 64)] |= 1 << (block % 64);
-    }
-
-    /// Appends the list: its count less one, then a byte for each block or, if shorter, the mask.
-    pub fn append_to(&self, lists: &mut Vec<u8>) {
-        let count: u32 = self.0.iter().map(|word| word.count_ones()).sum();
-        lists.push((count - 1) as u8);
-        if count as usize >= MASK_BYTES {
-            lists.extend_from_slice(bytemuck::bytes_of(&self.0));
-        } else {
-            for (start, &word) in [0, 64, 128, 192].into_iter().zip(&self.0) {
-                BitSet::ones(word).for_each(|bit| lists.push(start + bit as u8));
-            }
-        }
-    }
-}
-
-/// A link is `previous link | batch | list`.
+#[derive(Default)]
 pub struct PostingLog {
-    links: Vec<u8>,
-    /// For each key, where its last link starts; 0 for none.
-    last_links: Vec<u32>,
-    /// For each batch, the number of its first block.
-    first_blocks: Vec<u32>,
+    /// Each with the number of its first block.
+    batches: Vec<(u32, Lists)>,
+    size: usize,
 }
 
-const LINK_HEADER: usize = 7;
+/// The lists of a run of keys, small enough to be sorted in cache. Each is a link:
+/// `key within the group | first block of the batch | list`.
+pub struct Group {
+    stretches: Vec<Vec<u8>>,
+    key_count: usize,
+}
+
+const LINK_HEADER: usize = 5;
 
 impl PostingLog {
-    pub fn new(key_count: u32) -> Self {
-        Self { links: vec![0], last_links: vec![0; key_count as usize], first_blocks: Vec::new() }
-    }
-
     pub fn size(&self) -> usize {
-        self.links.len()
+        self.size
     }
 
-    /// Adds one batch: a list for each of `keys`, as [`Mask::append_to`] wrote them.
-    pub fn add(&mut self, first_block: u32, keys: impl Iterator<Item = u32>, mut lists: &[u8]) {
-        let batch = self.first_blocks.len() as u64;
-        self.first_blocks.push(first_block);
-        for key in keys {
-            if key as usize >= self.last_links.len() {
-                self.last_links.resize(key as usize + 1, 0);
-            }
-            let previous = std::mem::replace(&mut self.last_links[key as usize], self.links.len() as u32);
-            self.links.extend_from_slice(&(u64::from(previous) | batch << 32).to_le_bytes()[..LINK_HEADER]);
-            let (list, rest) = lists.split_at(1 + MASK_BYTES.min(usize::from(lists[0]) + 1));
-            self.links.extend_from_slice(list);
-            lists = rest;
-        }
+    pub fn add(&mut self, first_block: u32, lists: Lists) {
+        self.size += size_of_val(&lists.keys[..]) + lists.bytes.len();
+        self.batches.push((first_block, lists));
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = u32> + '_ {
-        (0..).zip(&self.last_links).filter(|(_, link)| **link != 0).map(|(key, _)| key)
+    pub fn renumber(&mut self, new_keys: &[u32]) {
+        let renumber = |keys: &mut [u32]| keys.iter_mut().for_each(|key| *key = new_keys[*key as usize]);
+        self.batches.par_iter_mut().for_each(|(_, lists)| renumber(&mut lists.keys));
     }
 
-    /// Replaces `blocks` with those that hold `key`, in order.
-    pub fn read(&self, key: u32, blocks: &mut Vec<u32>) {
-        blocks.clear();
-        let mut link = self.last_links[key as usize] as usize;
-        while link != 0 {
-            let (header, list) = self.links[link..].split_first_chunk::<8>().expect("a link is whole");
-            let header = u64::from_le_bytes(*header);
-            let first_block = self.first_blocks[(header >> 32 & 0xff_ffff) as usize];
-            let count = (header >> 56) as usize + 1;
-            if count >= MASK_BYTES {
-                let start = blocks.len();
-                for (offset, word) in (first_block..).step_by(64).zip(list[..MASK_BYTES].as_chunks().0) {
-                    BitSet::ones(u64::from_le_bytes(*word)).for_each(|bit| blocks.push(offset + bit));
+    /// Divides `key_count` keys into groups of `SIZE`, reading and writing memory in order.
+    pub fn into_groups<const SIZE: usize>(mut self, key_count: usize) -> Vec<Group> {
+        let share = self.batches.len().div_ceil(rayon::current_num_threads()).max(1);
+        let regroup = |batches: &mut [(u32, Lists)]| {
+            let mut groups = vec![Vec::<u8>::new(); key_count.div_ceil(SIZE)];
+            for (first_block, Lists { keys, bytes }) in batches.iter_mut().map(std::mem::take) {
+                let mut rest = &bytes[..];
+                for key in keys.into_iter().map(|key| key as usize) {
+                    let links = &mut groups[key / SIZE];
+                    let (start, length) = (links.len(), 1 + list_length(rest[0]));
+                    let mut link = [0; LINK_HEADER + 1 + MASK_BYTES];
+                    link[..8]
+                        .copy_from_slice(&((key % SIZE) as u64 | u64::from(first_block) << 16).to_le_bytes());
+                    link[LINK_HEADER..].copy_from_slice(&rest[..=MASK_BYTES]);
+                    links.extend_from_slice(&link);
+                    links.truncate(start + LINK_HEADER + length);
+                    rest = &rest[length..];
                 }
-                blocks[start..].reverse();
-            } else {
-                blocks.extend(list[..count].iter().rev().map(|&block| first_block + u32::from(block)));
             }
-            link = header as u32 as usize;
+            groups.into_iter()
+        };
+        let mut shares: Vec<_> = self.batches.par_chunks_mut(share).map(regroup).collect();
+        let group =
+            |_| Group { stretches: shares.iter_mut().flat_map(Iterator::next).collect(), key_count: SIZE };
+        (0..key_count.div_ceil(SIZE)).map(group).collect()
+    }
+}
+
+impl Group {
+    /// Visits, in order, each key that some block holds, with its place in the group and its blocks.
+    pub fn for_each(self, mut visit: impl FnMut(usize, &[u32])) {
+        if self.stretches.iter().all(Vec::is_empty) {
+            return;
         }
-        blocks.reverse();
+        let mut links = self.stretches.concat();
+        drop(self.stretches);
+        let length = links.len();
+        links.extend([0; MASK_BYTES]);
+        let header = |at: usize| u64::from_le_bytes(*links[at..].first_chunk().expect("links are padded"));
+
+        let (mut ends, mut found, mut at) = (vec![0; self.key_count + 1], Vec::new(), 0);
+        while at < length {
+            let key = header(at) as u16;
+            ends[usize::from(key) + 1] += 1;
+            found.push((key, at as u32));
+            at += LINK_HEADER + 1 + list_length(links[at + LINK_HEADER]);
+        }
+        (0..self.key_count).for_each(|key| ends[key + 1] += ends[key]);
+        let mut sorted = vec![0; found.len()];
+        for (key, at) in found {
+            sorted[ends[usize::from(key)]] = at;
+            ends[usize::from(key)] += 1;
+        }
+
+        let (mut blocks, mut start) = (Vec::new(), 0);
+        for (key, &end) in ends[..self.key_count].iter().enumerate() {
+            blocks.clear();
+            for &at in &sorted[std::mem::replace(&mut start, end)..end] {
+                let header = header(at as usize);
+                let list = links[at as usize + LINK_HEADER + 1..].first_chunk().expect("links are padded");
+                append((header >> 16) as u32 & 0xff_ffff, (header >> 40) as u8, list, &mut blocks);
+            }
+            if !blocks.is_empty() {
+                visit(key, &blocks);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn append(first_block: u32, first_byte: u8, list: &[u8; MASK_BYTES], blocks: &mut Vec<u32>) {
+    const SHORT: usize = 8;
+    let (start, length) = (blocks.len(), list_length(first_byte));
+    let number = |&block: &u8| first_block + u32::from(block);
+    if length <= SHORT {
+        // Widening a fixed number of bytes leaves no loop to mispredict.
+        blocks.extend(list[..SHORT].iter().map(number));
+        blocks.truncate(start + length);
+    } else if length < MASK_BYTES {
+        blocks.extend(list.iter().map(number));
+        blocks.truncate(start + length);
+    } else {
+        for (offset, word) in (first_block..).step_by(64).zip(list.as_chunks().0) {
+            BitSet::ones(u64::from_le_bytes(*word)).for_each(|bit| blocks.push(offset + bit));
+        }
     }
 }

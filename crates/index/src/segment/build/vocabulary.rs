@@ -1,15 +1,16 @@
-//! Sorts a segment's terms and writes the vocabulary's sections.
+//! Writes the vocabulary's sections.
 
 use nearmiss_lang::identifier::{self, Signature};
 use rayon::prelude::*;
 
-use super::inverter::GramInverter;
-use super::log::{BATCH_BLOCKS, PostingLog};
-use super::{Spellings, write_gram_table};
-use crate::container::ContainerWriter;
+use super::log::{Group, PostingLog};
+use super::occurrences::{BATCH_BLOCKS, Lists, Occurrences};
+use super::spellings::Spellings;
+use super::{order, write_gram_table};
+use crate::container::{ContainerWriter, SortedList};
 use crate::segment::sections;
 use crate::segment::vocabulary::{CHUNK, KEY_END, PAGE_TERMS, PageRecord, key_class};
-use crate::text::grams::{self, GRAM_COUNT, Gram};
+use crate::text::grams;
 use crate::text::words::MAX_TERM;
 use crate::{Result, postings, varint};
 
@@ -18,27 +19,32 @@ const PIECE_TERMS: usize = BATCH_BLOCKS * PAGE_TERMS as usize;
 pub(super) fn write(
     out: &mut ContainerWriter,
     spellings: Spellings,
-    log: PostingLog,
+    mut log: PostingLog,
     block_count: u32,
 ) -> Result<()> {
-    let order = sorted(&spellings);
-    let pieces: Vec<Piece> = (order.par_chunks(PIECE_TERMS).enumerate())
-        .map_init(GramInverter::new, |inverter, (index, terms)| {
+    let order = order::sorted(&spellings);
+    let mut places = vec![0; order.len()];
+    (0..).zip(&order).for_each(|(place, &term)| places[term as usize] = place);
+    log.renumber(&places);
+    drop(places);
+    let groups = log.into_groups::<PIECE_TERMS>(order.len());
+    let mut pieces: Vec<Piece> = (order.par_chunks(PIECE_TERMS).zip(groups).enumerate().with_max_len(8))
+        .map_init(Occurrences::default, |found, (index, (terms, group))| {
             let first = index * PIECE_TERMS;
             let before = first.checked_sub(1).map(|at| spellings.get(order[at]));
-            let mut piece = Piece::default();
-            piece.encode_pages(terms, &spellings, &log, block_count);
-            piece.index_keys(terms.iter().map(|&term| spellings.get(term)), before, first as u32, inverter);
+            let (mut piece, spellings) = (Piece::default(), spellings.gather(terms));
+            piece.encode_pages(&spellings, group, block_count);
+            piece.index_keys(&spellings, before, first as u32, found);
             piece
         })
         .collect();
-    drop((order, spellings, log));
+    drop((order, spellings));
 
     let mut pages = Vec::new();
     let mut end = PageRecord { terms_start: 0, postings_start: 0 };
-    let mut key_grams = PostingLog::new(GRAM_COUNT);
-    for piece in &pieces {
-        key_grams.add(pages.len() as u32, piece.grams.iter().copied(), &piece.gram_lists);
+    let mut key_grams = PostingLog::default();
+    for piece in &mut pieces {
+        key_grams.add(pages.len() as u32, std::mem::take(&mut piece.gram_lists));
         pages.extend(piece.pages.iter().map(|page| PageRecord {
             terms_start: end.terms_start + page.terms_start,
             postings_start: end.postings_start + page.postings_start,
@@ -68,7 +74,12 @@ pub(super) fn write(
     }
     out.section(sections::LENGTHS, &starts)?;
     out.section_from(sections::SIGNATURES, by_length.iter().map(|(signatures, _)| signatures.as_slice()))?;
-    out.section_from(sections::SIGNATURE_TERMS, by_length.iter().map(|(_, terms)| terms.as_slice()))
+    // Adding the number of terms for each length makes one list that only rises.
+    let term_bound = u64::from(page_count * PAGE_TERMS);
+    let terms = (0..).zip(&by_length).flat_map(|(length, (_, terms))| {
+        terms.iter().map(move |&term| length * term_bound + u64::from(term))
+    });
+    SortedList::write(out, sections::SIGNATURE_TERMS, terms)
 }
 
 /// A run of pages that one thread encodes.
@@ -77,8 +88,7 @@ struct Piece {
     pages: Vec<PageRecord>,
     terms: Vec<u8>,
     postings: Vec<u8>,
-    grams: Vec<Gram>,
-    gram_lists: Vec<u8>,
+    gram_lists: Lists,
     keys: Vec<KeyEntry>,
 }
 
@@ -89,118 +99,74 @@ struct KeyEntry {
 }
 
 impl Piece {
-    fn encode_pages(&mut self, terms: &[u32], spellings: &Spellings, log: &PostingLog, block_count: u32) {
-        let mut blocks = Vec::new();
-        for page in terms.chunks(PAGE_TERMS as usize) {
-            self.pages.push(PageRecord {
-                terms_start: self.terms.len() as u32,
-                postings_start: self.postings.len() as u32,
-            });
-            let (mut previous, mut single_block): (&[u8], u32) = (&[], 0);
-            for &term in page {
-                let spelling = spellings.get(term);
-                let shared = previous.iter().zip(spelling).take_while(|(a, b)| a == b).count();
-                self.terms.extend_from_slice(&[shared as u8, (spelling.len() - shared) as u8]);
-                self.terms.extend_from_slice(&spelling[shared..]);
-                previous = spelling;
-
-                log.read(term, &mut blocks);
-                if let [block] = blocks[..] {
-                    varint::write(&mut self.terms, varint::step(single_block, block) << 1 | 1);
-                    single_block = block;
-                } else {
-                    let start = self.postings.len();
-                    postings::encode(&blocks, block_count, &mut self.postings);
-                    varint::write(&mut self.terms, (blocks.len() as u32) << 1);
-                    varint::write(&mut self.terms, (self.postings.len() - start) as u32);
-                }
+    fn encode_pages(&mut self, spellings: &Spellings, group: Group, block_count: u32) {
+        let (mut previous, mut single_block): (&[u8], u32) = (&[], 0);
+        group.for_each(|place, blocks| {
+            if (place as u32).is_multiple_of(PAGE_TERMS) {
+                self.pages.push(PageRecord {
+                    terms_start: self.terms.len() as u32,
+                    postings_start: self.postings.len() as u32,
+                });
+                (previous, single_block) = (&[], 0);
             }
-        }
+            let spelling = spellings.get(place as u32);
+            let shared = shared_length(previous, spelling);
+            self.terms.extend_from_slice(&[shared as u8, (spelling.len() - shared) as u8]);
+            self.terms.extend_from_slice(&spelling[shared..]);
+            previous = spelling;
+
+            if let [block] = *blocks {
+                varint::write(&mut self.terms, varint::step(single_block, block) << 1 | 1);
+                single_block = block;
+            } else {
+                let start = self.postings.len();
+                postings::encode(blocks, block_count, &mut self.postings);
+                varint::write(&mut self.terms, (blocks.len() as u32) << 1);
+                varint::write(&mut self.terms, (self.postings.len() - start) as u32);
+            }
+        });
     }
 
-    fn index_keys<'a>(
+    fn index_keys(
         &mut self,
-        spellings: impl Iterator<Item = &'a [u8]>,
+        spellings: &Spellings,
         before: Option<&[u8]>,
         first_term: u32,
-        inverter: &mut GramInverter,
+        found: &mut Occurrences,
     ) {
         let mut previous = before.map(identifier::key).unwrap_or_default();
         let mut is_signed = before.is_some_and(|spelling| !identifier::is_number(spelling));
         let mut key = Vec::new();
-        for (index, spelling) in (0..).zip(spellings) {
-            identifier::write_key(spelling, &mut key);
-            let shared = previous.iter().zip(&key).take_while(|(a, b)| a == b).count();
-            is_signed &= shared == key.len() && shared == previous.len();
-            if !is_signed && !key.is_empty() && !identifier::is_number(spelling) {
-                self.keys.push(KeyEntry {
-                    signature: Signature::of(&key),
-                    term: first_term + index,
-                    length: key.len() as u8,
-                });
-                is_signed = true;
-            }
-            // The grams within the shared part have been noted for this page already.
-            let first_new = if index % PAGE_TERMS == 0 { 0 } else { shared.saturating_sub(2) };
-            let class = |at| key.get(at).map_or(KEY_END, |&byte| key_class(byte));
-            for at in first_new..key.len() {
-                inverter
-                    .note(grams::gram([class(at), class(at + 1), class(at + 2)]), (index / PAGE_TERMS) as u8);
-            }
-            std::mem::swap(&mut previous, &mut key);
+        for first in (0..spellings.count()).step_by(PAGE_TERMS as usize) {
+            found.add_block(|noter| {
+                for index in first..spellings.count().min(first + PAGE_TERMS) {
+                    let spelling = spellings.get(index);
+                    identifier::write_key(spelling, &mut key);
+                    let shared = shared_length(&previous, &key);
+                    is_signed &= shared == key.len() && shared == previous.len();
+                    if !is_signed && !key.is_empty() && !identifier::is_number(spelling) {
+                        let (signature, length) = (Signature::of(&key), key.len() as u8);
+                        self.keys.push(KeyEntry { signature, term: first_term + index, length });
+                        is_signed = true;
+                    }
+                    // The grams within the shared part have been noted for this page already.
+                    let first_new = if index == first { 0 } else { shared.saturating_sub(2) };
+                    let class = |at| key.get(at).map_or(KEY_END, |&byte| key_class(byte));
+                    for at in first_new..key.len() {
+                        noter.note(grams::gram([class(at), class(at + 1), class(at + 2)]));
+                    }
+                    std::mem::swap(&mut previous, &mut key);
+                }
+            });
         }
-        (self.grams, self.gram_lists) = inverter.take();
+        self.gram_lists = found.take();
     }
 }
 
-/// A term with the next ten characters of its key packed into a number, so that sorting compares
-/// numbers and does not chase pointers.
-struct SortEntry {
-    characters: u64,
-    term: u32,
-    /// How much of the spelling has been packed so far.
-    consumed: u32,
-}
-
-/// The terms in order of key, then of spelling.
-fn sorted(spellings: &Spellings) -> Vec<u32> {
-    let mut entries: Vec<SortEntry> =
-        (0..spellings.count()).map(|term| SortEntry { characters: 0, term, consumed: 0 }).collect();
-    sort_by_rest_of_key(&mut entries, spellings);
-    entries.iter().map(|entry| entry.term).collect()
-}
-
-fn sort_by_rest_of_key(entries: &mut [SortEntry], spellings: &Spellings) {
-    const WORTH_THREADS: usize = 1 << 14;
-    let advance = |entry: &mut SortEntry| {
-        let (mut characters, mut room) = (0, 10);
-        for &byte in &spellings.get(entry.term)[entry.consumed as usize..] {
-            if room == 0 {
-                break;
-            }
-            entry.consumed += 1;
-            if byte != b'_' && byte != b'-' {
-                room -= 1;
-                characters |= u64::from(key_class(byte.to_ascii_lowercase())) << (6 * room);
-            }
-        }
-        entry.characters = characters;
-    };
-    let is_tie = |a: &SortEntry, b: &SortEntry| a.characters == b.characters;
-    let settle = |tie: &mut [SortEntry]| match tie {
-        [_] => {}
-        [first, ..] if first.characters % 64 == u64::from(KEY_END) => {
-            tie.sort_unstable_by_key(|entry| spellings.get(entry.term));
-        }
-        _ => sort_by_rest_of_key(tie, spellings),
-    };
-    if entries.len() < WORTH_THREADS {
-        entries.iter_mut().for_each(advance);
-        entries.sort_unstable_by_key(|entry| entry.characters);
-        entries.chunk_by_mut(is_tie).for_each(settle);
-    } else {
-        entries.par_iter_mut().for_each(advance);
-        entries.par_sort_unstable_by_key(|entry| entry.characters);
-        entries.par_chunk_by_mut(is_tie).for_each(settle);
-    }
+#[inline]
+fn shared_length(first: &[u8], second: &[u8]) -> usize {
+    let whole =
+        first.as_chunks::<8>().0.iter().zip(second.as_chunks::<8>().0).take_while(|(a, b)| a == b).count()
+            * 8;
+    whole + first[whole..].iter().zip(&second[whole..]).take_while(|(a, b)| a == b).count()
 }

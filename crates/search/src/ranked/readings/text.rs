@@ -89,7 +89,7 @@ fn offer<'a>(ground: Ground<'a>, text: Text, words: &[&str]) -> Offer<'a> {
             let defining = piece
                 .part
                 .definitions_of(word.as_bytes())?
-                .iter()
+                .into_iter()
                 .filter(|found| blocks.contains(found.block()));
             let mut best = HashMap::<u32, f32>::default();
             for found in defining {

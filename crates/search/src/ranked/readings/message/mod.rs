@@ -100,10 +100,10 @@ pub fn offer<'a>(ground: Ground<'a>, text: &str) -> Offer<'a> {
 /// Keeps the blocks that have the rarest of the grams around the gap between two words.
 fn narrow_by_gram(piece: &Piece, joint: &[u8], blocks: &mut BitSet) -> Result<()> {
     let table = piece.part.segment.grams();
-    let grams = joint.array_windows().map(|window| grams::gram(window.map(grams::class)));
-    let counted = grams.map(|gram| Ok((table.count(&(gram..=gram))?, gram))).collect::<Result<Vec<_>>>()?;
+    let counted = grams::within(joint).map(|gram| Ok((table.count(&(gram..=gram))?, gram)));
+    let Some((_, gram)) = counted.collect::<Result<Vec<_>>>()?.into_iter().min() else { return Ok(()) };
     let mut holding = BitSet::empty(piece.part.segment.block_count());
-    counted.into_iter().min().map_or(Ok(()), |(_, gram)| table.add_to(&(gram..=gram), &mut holding))?;
+    table.add_to(&(gram..=gram), &mut holding)?;
     blocks.intersect(&holding);
     Ok(())
 }

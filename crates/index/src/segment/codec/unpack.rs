@@ -1,0 +1,49 @@
+//! Unpacking, which is the largest cost of most searches.
+
+use super::{COPY_CHUNK, COUNT_SHIFT, Dictionary, FRAME, LITERAL_CHUNK, LITERALS_SHIFT, MOST_LITERALS};
+
+/// A frame, and room for the chunks of its last step.
+type Window = [u8; FRAME + LITERAL_CHUNK + COPY_CHUNK];
+
+/// Appends the block's text; `None` if it is damaged.
+pub fn unpack(packed: &[u8], dictionary: &Dictionary, text: &mut Vec<u8>) -> Option<()> {
+    let (checksum, mut frames) = packed.split_first_chunk()?;
+    if crc32fast::hash(frames) != u32::from_le_bytes(*checksum) {
+        return None;
+    }
+    while let Some((&[a, b, c, d], rest)) = frames.split_first_chunk() {
+        let [literal_count, step_count] = [[a, b], [c, d]].map(u16::from_le_bytes).map(usize::from);
+        let frame;
+        (frame, frames) = rest.split_at_checked(literal_count + 3 * step_count)?;
+        let start = text.len();
+        text.resize(start + size_of::<Window>(), 0);
+        let length = run_steps(frame, literal_count, dictionary, text[start..].first_chunk_mut()?);
+        text.truncate(start + length.unwrap_or(0).min(FRAME));
+        length?;
+    }
+    Some(())
+}
+
+/// Positions are taken modulo the frame, so no step can reach outside the window and the compiler
+/// needs no bounds check there. Returns the length of the text.
+#[inline(never)]
+fn run_steps(
+    frame: &[u8],
+    literal_count: usize,
+    dictionary: &Dictionary,
+    text: &mut Window,
+) -> Option<usize> {
+    let (mut length, mut literals) = (0, frame);
+    for &[a, b, c] in frame[literal_count..].as_chunks().0 {
+        let step = usize::from(u16::from_le_bytes([a, b])) | usize::from(c) << 16;
+        let (literal_count, at) = (step >> LITERALS_SHIFT & MOST_LITERALS, length % FRAME);
+        text[at..][..LITERAL_CHUNK].copy_from_slice(literals.first_chunk::<LITERAL_CHUNK>()?);
+        let earlier: &Dictionary = text.first_chunk()?;
+        let source = std::hint::select_unpredictable(step & FRAME == 0, dictionary, earlier);
+        let chunk: [u8; COPY_CHUNK] = *source[step % FRAME..].first_chunk()?;
+        text[at + literal_count..][..COPY_CHUNK].copy_from_slice(&chunk);
+        literals = &literals[literal_count..];
+        length += literal_count + (step >> COUNT_SHIFT);
+    }
+    Some(length)
+}
