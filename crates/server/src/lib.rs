@@ -1,7 +1,7 @@
 //! The HTTP server: the API under `/api/v1`, and the web interface that is built on it.
 //!
 //! A request passes the `guard` and the gate of [`access`], which decides who is asking and what they may
-//! see. It reaches a route in `api`, `mcp` or `page`, and puts its question through an `asker`, which
+//! see. It reaches a route in `api`, `mcp`, `zoekt` or `page`, and puts its question through an `asker`, which
 //! runs the work on the live `index` within the `limits`.
 
 pub mod access;
@@ -17,6 +17,7 @@ mod monitoring;
 mod page;
 mod parameters;
 mod routes;
+mod zoekt;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

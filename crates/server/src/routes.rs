@@ -15,7 +15,7 @@ use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{NotForContentType, Predicate, SizeAbove};
 
 use crate::error::ApiError;
-use crate::{Service, access, api, guard, mcp, monitoring, page};
+use crate::{Service, access, api, guard, mcp, monitoring, page, zoekt};
 
 /// Below this a reply fits in one packet anyway.
 const COMPRESSED_FROM: u16 = 1400;
@@ -23,6 +23,7 @@ const COMPRESSED_FROM: u16 = 1400;
 /// Each of these needs a login, is limited and is audited, unless the gate lists it as open.
 pub fn all() -> Router<Arc<Service>> {
     api::router()
+        .merge(zoekt::router())
         .route("/healthz", get(monitoring::health))
         .route("/mcp", post(mcp::serve_http))
         .route("/metrics", get(monitoring::metrics))

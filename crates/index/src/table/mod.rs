@@ -189,17 +189,30 @@ impl FileTable {
 
     /// Visits the rows whose path holds `needle`, in order.
     pub fn for_each_path_containing(&self, needle: &[u8], mut visit: impl FnMut(u32)) -> Result<()> {
-        let (rows, paths) = (self.file.all(sections::ROWS)?, self.file.all(sections::PATHS)?);
         let finder = memchr::memmem::Finder::new(needle);
+        self.for_each_path_found(
+            |paths| finder.find(paths),
+            |row, rest| {
+                if needle.len() <= rest {
+                    visit(row);
+                }
+            },
+        )
+    }
+
+    /// Visits the rows in whose path a find begins, in order, each with the length of the path from
+    /// there on. `find` is given many paths with nothing between them, so a find may run into the next.
+    pub fn for_each_path_found(
+        &self,
+        find: impl Fn(&[u8]) -> Option<usize>,
+        mut visit: impl FnMut(u32, usize),
+    ) -> Result<()> {
+        let (rows, paths) = (self.file.all(sections::ROWS)?, self.file.all(sections::PATHS)?);
         let mut from = 0;
-        while let Some(at) =
-            paths.get(from..).filter(|rest| !rest.is_empty()).and_then(|rest| finder.find(rest))
-        {
+        while let Some(at) = paths.get(from..).filter(|rest| !rest.is_empty()).and_then(&find) {
             let next = rows.partition_point(|row| row.path_start as usize <= from + at);
             let end = rows.get(next).map_or(paths.len(), |row| row.path_start as usize);
-            if from + at + needle.len() <= end {
-                visit(next.saturating_sub(1) as u32);
-            }
+            visit(next.saturating_sub(1) as u32, end.saturating_sub(from + at));
             from = end;
         }
         Ok(())

@@ -8,3 +8,4 @@ mod mcp;
 mod names;
 mod site;
 mod visibility;
+mod zoekt;

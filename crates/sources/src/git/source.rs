@@ -40,6 +40,12 @@ pub struct Membership {
     pub kind: HostKind,
     /// The host's id for it, which survives a rename.
     pub repository: u64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_archived: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_fork: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_public: bool,
 }
 
 impl GitSource {

@@ -52,7 +52,14 @@ impl HostSource {
     pub(crate) fn member(&self, id: u64, repository: &Repository) -> GitSource {
         let token = self.memory.needs_token.then(|| self.selector.token_source());
         let mut source = GitSource::new(&repository.clone_url, self.branches.clone(), token);
-        source.found_on = Some(Membership { host: id, kind: self.selector.kind, repository: repository.id });
+        source.found_on = Some(Membership {
+            host: id,
+            kind: self.selector.kind,
+            repository: repository.id,
+            is_archived: repository.is_archived,
+            is_fork: repository.is_fork,
+            is_public: !repository.is_private,
+        });
         source
     }
 }

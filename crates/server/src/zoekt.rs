@@ -1,0 +1,92 @@
+//! Zoekt's routes, with its shape of errors.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use nearmiss_zoekt::{list, print, read_request, search};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::Service;
+use crate::asker::Asker;
+use crate::error::ApiError;
+use crate::index::View;
+use crate::parameters::Parameters;
+
+pub fn router() -> Router<Arc<Service>> {
+    let only_post = async || Failure(ApiError::method_not_allowed());
+    Router::new()
+        .route("/api/search", post(search).fallback(only_post))
+        .route("/api/list", post(list).fallback(only_post))
+        .route("/print", get(print))
+}
+
+async fn search(asker: Asker, body: Bytes) -> Result<Response, Failure> {
+    let request: search::Request = read_request(&body).map_err(bad_request)?;
+    let reply = asker.costly_if(request.is_costly()).ask(move |view, asker| {
+        let answer = match view.snapshot() {
+            Some(snapshot) => search::answer(snapshot, &asker, &request),
+            None => request.parse().map(|_| search::Answer::default()),
+        };
+        let answers = with_caveat(view, answer.map_err(bad_request)?, search::Answer::missing);
+        Ok(encode(search::merge(&request, answers)))
+    });
+    Ok(reply.await?)
+}
+
+async fn list(asker: Asker, body: Bytes) -> Result<Response, Failure> {
+    let request: list::Request = read_request(&body).map_err(bad_request)?;
+    let reply = asker.costly_if(request.is_costly()).ask(move |view, asker| {
+        let answer = match view.snapshot() {
+            Some(snapshot) => list::answer(snapshot, &asker, &request),
+            None => request.parse().map(|_| list::Answer::default()),
+        };
+        let answers = with_caveat(view, answer.map_err(bad_request)?, list::Answer::missing);
+        Ok(encode(list::merge(&request, answers)))
+    });
+    Ok(reply.await?)
+}
+
+async fn print(
+    asker: Asker,
+    request: Result<Parameters<print::Request>, ApiError>,
+) -> Result<Response, Failure> {
+    let Parameters(request) = request?;
+    let found = asker.look_up(move |snapshot, asker| Ok(print::answer(snapshot, &asker, &request)?)).await?;
+    let file =
+        found.ok_or_else(|| ApiError::not_found("no indexed file has this repository, path and branch"))?;
+    Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], file.0).into_response())
+}
+
+fn with_caveat<T>(view: &View, answer: T, missing: fn() -> T) -> Vec<T> {
+    [answer].into_iter().chain(view.caveat().map(|_| missing())).collect()
+}
+
+/// A reply can be large, so this is called off the network's threads.
+fn encode(reply: impl Serialize) -> Response {
+    let json = serde_json::to_vec(&reply).expect("a reply is plain data");
+    ([(header::CONTENT_TYPE, "application/json")], json).into_response()
+}
+
+fn bad_request(error: nearmiss_zoekt::Error) -> ApiError {
+    ApiError::new(StatusCode::BAD_REQUEST, "bad_query", error)
+}
+
+struct Failure(ApiError);
+
+impl From<ApiError> for Failure {
+    fn from(error: ApiError) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let body = Json(json!({ "Error": self.0.message() }));
+        (self.0.into_response().into_parts().0, body).into_response()
+    }
+}

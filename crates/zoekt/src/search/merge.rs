@@ -1,0 +1,73 @@
+//! Makes one reply of the answers of all shards.
+
+use bstr::ByteSlice;
+
+use super::request::given;
+use super::{Answer, ChunkMatch, File, Reply, Request, Results};
+
+/// The answers may come in any order, but each shard must be in just one.
+pub fn merge(request: &Request, answers: Vec<Answer>) -> Reply {
+    let (options, mut result) = (&request.options, Results::default());
+    let (mut all, mut eligible, mut was_stopped) = (Vec::new(), 0, false);
+    for answer in answers {
+        all.extend(answer.found);
+        eligible += answer.eligible_repositories;
+        was_stopped |= answer.was_stopped;
+        result.shard_files_considered += answer.eligible_files;
+        result.duration = result.duration.max(answer.nanoseconds);
+        result.crashes = result.crashes.max(answer.is_damaged.into());
+    }
+    all.sort_by(|a, b| a.name.cmp(&b.name));
+
+    let mut weight = 0;
+    for (count, found) in (1..).zip(all) {
+        result.repo_urls.insert(found.name.clone(), found.links.file);
+        result.line_fragments.insert(found.name, found.links.line);
+        result.files.extend(found.files);
+        result.file_count += found.file_count;
+        result.match_count += found.match_count;
+        result.files_skipped += found.files_skipped;
+        weight += found.weight;
+        if weight > options.total() {
+            result.shards_skipped = eligible.saturating_sub(count);
+            break;
+        }
+    }
+    result.shards_skipped = result.shards_skipped.max(was_stopped.into());
+    result.shards_scanned = eligible.saturating_sub(result.shards_skipped);
+
+    // Ties stay in order of repository and path.
+    result.files.sort_by(|a, b| b.score.total_cmp(&a.score));
+    result.files.truncate(given(options.shown_files).map_or(usize::MAX, |most| most as usize));
+    if let Some(most) = given(options.shown_matches) {
+        let mut room = most as usize;
+        keep_within(&mut result.files, &mut room, cut_file);
+    }
+    Reply { result }
+}
+
+/// `cut` shortens an item to the room that is left, and takes that room.
+fn keep_within<T>(items: &mut Vec<T>, room: &mut usize, cut: impl Fn(&mut T, &mut usize)) {
+    items.retain_mut(|item| (*room > 0).then(|| cut(item, room)).is_some());
+}
+
+fn cut_file(file: &mut File, room: &mut usize) {
+    keep_within(&mut file.chunk_matches, room, cut_chunk);
+    keep_within(&mut file.line_matches, room, |line, room| {
+        line.line_fragments.truncate(*room);
+        *room -= line.line_fragments.len();
+    });
+}
+
+/// The content loses as many lines as the ranges do.
+fn cut_chunk(chunk: &mut ChunkMatch, room: &mut usize) {
+    let last_line = |chunk: &ChunkMatch| chunk.ranges.last().map_or(0, |range| range.end.line_number);
+    let before = last_line(chunk);
+    chunk.ranges.truncate(*room);
+    *room -= chunk.ranges.len();
+    let lost = before.saturating_sub(last_line(chunk)) as usize;
+    let content = &mut chunk.content.0;
+    let needed = chunk.ranges.last().map_or(0, |last| last.end.byte_offset - chunk.content_start.byte_offset);
+    let cut: usize = content.lines_with_terminator().rev().take(lost).map(<[u8]>::len).sum();
+    content.truncate((content.len() - cut).max(needed as usize));
+}

@@ -1,0 +1,137 @@
+//! Reads a file that is to be shown.
+
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use crc_fast::CrcAlgorithm;
+use nearmiss_index::segment::Blob;
+use nearmiss_index::text::decode;
+use nearmiss_index::{Part, Result};
+
+use super::matches::Page;
+use super::request::given;
+use super::{File, Options, SymbolInfo};
+use crate::Bytes;
+use crate::find::{Hit, Span};
+use crate::repository::Repository;
+use crate::session::Session;
+
+/// Of the text in one answer. Files beyond it count as skipped.
+const MOST_BYTES: usize = 1 << 30;
+/// What was found in time is still shown, for this long after the deadline.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub struct Renderer<'a> {
+    session: &'a Session<'a>,
+    options: &'a Options,
+    room: AtomicUsize,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(session: &'a Session<'a>, options: &'a Options) -> Self {
+        Self { session, options, room: MOST_BYTES.into() }
+    }
+
+    /// `None` if it is damaged, or there is no time or room for it.
+    pub fn file(&self, repository: &Repository, hit: &Hit) -> Option<File> {
+        let asker = &self.session.asker;
+        let is_late = asker.deadline.is_some_and(|end| Instant::now().saturating_duration_since(end) > GRACE);
+        if is_late
+            || asker.is_cancelled.is_some_and(|flag| flag.load(Relaxed))
+            || self.room.load(Relaxed) == 0
+        {
+            return None;
+        }
+        self.session.tolerate(self.read(repository, hit))?
+    }
+
+    fn read(&self, repository: &Repository, hit: &Hit) -> Result<Option<File>> {
+        let (row, path) = (repository.shard.table.row(hit.row)?, repository.path(hit.row)?);
+        let stored = row.blob().and_then(|blob| repository.shard.locate(blob));
+        let mut content = stored.map_or(Ok(Vec::new()), |(part, blob)| part.segment.raw(blob))?;
+        let checksum = crc_fast::checksum(CrcAlgorithm::Crc64GoIso, &content);
+        let (mut shift, mut symbols) = (0, Vec::new());
+        if let Some((part, number)) = stored {
+            let blob = part.segment.blob(number)?;
+            // Offsets count a UTF-8 mark, as Zoekt's do. UTF-16, which Zoekt skips, is shown as UTF-8.
+            if blob.was_decoded
+                && let Cow::Borrowed(text) = decode(&content)
+            {
+                shift = content.len() - text.len();
+            } else if blob.was_decoded {
+                content = part.segment.text(number)?;
+            }
+            if !self.options.wants_chunks && hit.spans.iter().any(|span| span.is_symbol) {
+                symbols = describe(part, &blob, &content[shift..], &hit.spans)?;
+            }
+        }
+
+        let (all, revisions) = (&repository.details().revisions, repository.shard.table.revisions(row)?);
+        let named =
+            revisions.iter().filter(|place| hit.revisions.is_empty() || hit.revisions.contains(place));
+        let version = revisions.iter().next().and_then(|first| all.get(first));
+        let mut file = File {
+            file_name: String::from_utf8_lossy(path).into_owned(),
+            repository: repository.name.to_owned(),
+            repository_id: repository.stored.id,
+            version: version.map(|revision| revision.commit.clone()).unwrap_or_default(),
+            branches: named
+                .filter_map(|place| all.get(place))
+                .map(|revision| revision.name.clone())
+                .collect(),
+            language: row.language().name().to_owned(),
+            checksum: Bytes(checksum.to_be_bytes().to_vec()),
+            score: hit.score,
+            ..File::default()
+        };
+        let copy = |text: &[u8]| self.make_room(text.len()).then(|| Bytes(text.to_vec()));
+        let context = given(self.options.context_lines).map_or(0, |lines| lines.min(u32::MAX.into()) as u32);
+        let page = if hit.is_in_path {
+            Page::of_path(path, &hit.spans, &copy)
+        } else {
+            Page::of_text(&content, &hit.spans, shift as u32, context, &copy)
+        };
+        let is_shown = if self.options.wants_chunks {
+            page.chunks().map(|chunks| file.chunk_matches = chunks).is_some()
+        } else {
+            page.lines(symbols).map(|lines| file.line_matches = lines).is_some()
+        };
+        let has_room = !self.options.wants_content || self.make_room(content.len());
+        file.content = self.options.wants_content.then_some(Bytes(content));
+        Ok((is_shown && has_room).then_some(file))
+    }
+
+    fn make_room(&self, bytes: usize) -> bool {
+        self.room
+            .fetch_update(Relaxed, Relaxed, |room| Some(room.saturating_sub(bytes)))
+            .is_ok_and(|room| room > bytes)
+    }
+}
+
+/// For each span, the symbol that `sym:` found it in.
+fn describe(part: &Part, blob: &Blob, text: &[u8], spans: &[Span]) -> Result<Vec<Option<Box<SymbolInfo>>>> {
+    let mut symbols = Vec::new();
+    for block in blob.blocks.clone() {
+        symbols.extend(part.symbols_in(block)?);
+    }
+    let slice = |range: &std::ops::Range<u32>| {
+        String::from_utf8_lossy(text.get(range.start as usize..range.end as usize).unwrap_or_default())
+            .into_owned()
+    };
+    let holding = |offset: u32| {
+        let symbol = symbols.get(symbols.partition_point(|symbol| symbol.name.end <= offset));
+        symbol.filter(|symbol| symbol.name.contains(&offset))
+    };
+    let describe = |span: &Span| {
+        let symbol = holding(span.start).filter(|_| span.is_symbol)?;
+        let parent = symbol.scope.as_ref().and_then(|scope| holding(scope.start));
+        Some(Box::new(SymbolInfo {
+            sym: slice(&symbol.name),
+            kind: symbol.kind.name().to_owned(),
+            parent: symbol.scope.as_ref().map(slice).unwrap_or_default(),
+            parent_kind: parent.map_or("", |parent| parent.kind.name()).to_owned(),
+        }))
+    };
+    Ok(spans.iter().map(describe).collect())
+}

@@ -1,0 +1,130 @@
+//! The reply to a search, with Zoekt's names.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Bytes;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Reply {
+    pub result: Results,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Results {
+    pub files: Vec<File>,
+    #[serde(rename = "RepoURLs")]
+    pub repo_urls: BTreeMap<String, String>,
+    pub line_fragments: BTreeMap<String, String>,
+    pub file_count: u64,
+    pub match_count: u64,
+    /// In nanoseconds.
+    pub duration: u64,
+    pub crashes: u64,
+    pub files_skipped: u64,
+    pub shard_files_considered: u64,
+    pub shards_scanned: u64,
+    pub shards_skipped: u64,
+    #[serde(flatten)]
+    unmeasured: Unmeasured,
+}
+
+/// Counters of Zoekt's inner workings, which clients insist on. Here they would depend on sources
+/// that the asker may not see, so they are zero.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Unmeasured;
+
+impl Serialize for Unmeasured {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let names = "ContentBytesLoaded FilesConsidered FilesLoaded FlushReason IndexBytesLoaded \
+            MatchTreeConstruction MatchTreeSearch NgramLookups NgramMatches RegexpsConsidered \
+            ShardsSkippedFilter Wait";
+        serializer.collect_map(names.split(' ').map(|name| (name, 0)))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct File {
+    pub file_name: String,
+    pub repository: String,
+    #[serde(rename = "RepositoryID")]
+    pub repository_id: u64,
+    pub version: String,
+    pub branches: Vec<String>,
+    pub language: String,
+    pub checksum: Bytes,
+    pub score: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content: Option<Bytes>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub line_matches: Vec<LineMatch>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub chunk_matches: Vec<ChunkMatch>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct LineMatch {
+    pub line: Bytes,
+    pub line_number: u32,
+    pub line_start: u32,
+    pub line_end: u32,
+    pub before: Option<Bytes>,
+    pub after: Option<Bytes>,
+    pub file_name: bool,
+    pub score: f32,
+    pub debug_score: String,
+    pub line_fragments: Vec<LineFragment>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct LineFragment {
+    pub line_offset: u32,
+    pub offset: u32,
+    pub match_length: u32,
+    pub symbol_info: Option<Box<SymbolInfo>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct SymbolInfo {
+    pub sym: String,
+    pub kind: String,
+    pub parent: String,
+    pub parent_kind: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct ChunkMatch {
+    pub content: Bytes,
+    pub content_start: Location,
+    pub ranges: Vec<Range>,
+    /// Always null: zoektpy rejects a reply that has any.
+    pub symbol_info: (),
+    pub file_name: bool,
+    pub score: f32,
+    pub debug_score: String,
+    pub best_line_match: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Range {
+    pub start: Location,
+    pub end: Location,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Location {
+    pub byte_offset: u32,
+    pub line_number: u32,
+    /// From 1, in code points.
+    pub column: u32,
+}

@@ -1,0 +1,80 @@
+//! What a client asks, and the limits that follow from it. Keys are in lower case, as
+//! [`read_request`](crate::read_request) leaves them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::find::Enough;
+use crate::repository::Repository;
+
+const SHARD_MATCHES: u64 = 100_000;
+const TOTAL_MATCHES: u64 = 1_000_000;
+/// Whatever is asked for.
+const MOST_MATCHES: u64 = 5_000_000;
+/// A shard's matches for each file to be shown, if no limit is given.
+const MATCHES_A_SHOWN_FILE: u64 = 5;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Request {
+    #[serde(rename = "q")]
+    pub query: String,
+    #[serde(rename = "repoids")]
+    pub repository_ids: Option<Vec<u64>>,
+    #[serde(rename = "opts")]
+    pub options: Options,
+}
+
+/// Zero means unset.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    #[serde(rename = "chunkmatches")]
+    pub wants_chunks: bool,
+    #[serde(rename = "numcontextlines")]
+    pub context_lines: i64,
+    #[serde(rename = "whole")]
+    pub wants_content: bool,
+    #[serde(rename = "maxdocdisplaycount")]
+    pub shown_files: i64,
+    #[serde(rename = "maxmatchdisplaycount")]
+    pub shown_matches: i64,
+    #[serde(rename = "shardmaxmatchcount")]
+    pub shard_matches: i64,
+    #[serde(rename = "shardrepomaxmatchcount")]
+    pub repository_matches: i64,
+    #[serde(rename = "totalmaxmatchcount")]
+    pub total_matches: i64,
+    #[serde(rename = "maxwalltime")]
+    pub nanoseconds: i64,
+    #[serde(rename = "estimatedoccount")]
+    pub only_estimates: bool,
+}
+
+impl Options {
+    pub(super) fn enough(&self, repository: &Repository) -> Enough {
+        let (each_shard, files) = match (self.shard_matches, given(self.shown_files)) {
+            // One file with many matches must not leave the page short.
+            (0, Some(shown)) => (shown.saturating_mul(MATCHES_A_SHOWN_FILE), shown as usize),
+            (0, None) => (SHARD_MATCHES, 0),
+            (asked, _) => (given(asked).unwrap_or(u64::MAX), 0),
+        };
+        let matches = each_shard.saturating_mul(repository.shard_count());
+        match given(self.repository_matches).unwrap_or(u64::MAX).min(MOST_MATCHES) {
+            most if most < matches => Enough { matches: most, files: 0 },
+            _ => Enough { matches, files },
+        }
+    }
+
+    pub(super) fn total(&self) -> u64 {
+        let asked = match (self.total_matches, self.shard_matches) {
+            (0, 0) => Some(TOTAL_MATCHES),
+            (0, each_shard) => given(each_shard).map(|each_shard| each_shard.max(TOTAL_MATCHES)),
+            (total, _) => given(total),
+        };
+        asked.unwrap_or(u64::MAX).min(MOST_MATCHES)
+    }
+}
+
+pub(super) fn given(limit: i64) -> Option<u64> {
+    u64::try_from(limit).ok().filter(|&limit| limit > 0)
+}
