@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nearmiss_lang::symbols::Extractor;
 
@@ -12,7 +12,7 @@ use crate::remote::{Fetched, Wanted};
 use crate::segment::Segment;
 use crate::symbols::{SymbolFile, pending_bytes};
 use crate::table::FileTable;
-use crate::{Directory, Error, FileId, Partitioning, Result, ShardSummary};
+use crate::{Directory, Error, FileId, Holding, Partitioning, Result, ShardSummary};
 
 /// Stays whole and unchanged however the index moves on.
 pub struct Snapshot {
@@ -57,6 +57,7 @@ pub struct Part {
     /// The table's number for the segment's first blob.
     pub(crate) first_blob: u32,
     pub(crate) entry: SegmentEntry,
+    pub(crate) holdings: OnceLock<Vec<Holding>>,
 }
 
 impl Snapshot {
@@ -145,9 +146,14 @@ impl Snapshot {
             let symbols =
                 symbols.and_then(|opened| opened.map_err(|fault| self.symbol_faults.push(fault)).ok());
             match files.open(FileKind::Segment, entry.id, Segment::open) {
-                Ok(segment) => {
-                    parts.push(Part { segment, symbols, table: Arc::clone(&table), first_blob, entry })
-                }
+                Ok(segment) => parts.push(Part {
+                    segment,
+                    symbols,
+                    table: Arc::clone(&table),
+                    first_blob,
+                    entry,
+                    holdings: OnceLock::new(),
+                }),
                 Err(fault) => self.faults.push(fault),
             }
         }

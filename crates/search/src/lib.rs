@@ -2,10 +2,11 @@
 //!
 //! [`exact`] says which blocks can match a regex. [`ranked`] answers what people type: `query`
 //! parses it, and each way of reading it finds and scores files. [`browse`] answers the rest: files,
-//! definitions, references and completions.
+//! definitions, references and completions. With [`partitions`], many machines answer as one.
 
 pub mod browse;
 pub mod exact;
+pub mod partitions;
 mod query;
 pub mod ranked;
 mod term_matcher;

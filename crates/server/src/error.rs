@@ -115,10 +115,14 @@ impl From<QueryError> for ApiError {
 
 impl From<browse::Error> for ApiError {
     fn from(error: browse::Error) -> Self {
-        use browse::Error::{Index, LeftOut, NoPath, NoRepository, NoRevision, Query};
+        use browse::Error::{
+            Index, LeftOut, NoPath, NoRepository, NoRevision, Query, Unanswered, Unreadable,
+        };
         match error {
             Query(error) => error.into(),
             Index(error) => Self::damage(error),
+            Unreadable(cause) => Self::damage(cause),
+            Unanswered(_) => Self::index_unavailable(error),
             NoRepository(_) | NoRevision { .. } | NoPath { .. } | LeftOut { .. } => Self::not_found(error),
         }
     }

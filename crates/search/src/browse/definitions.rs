@@ -11,6 +11,8 @@ use super::line::{Line, Mark};
 use super::names::Names;
 use super::reader::{Location, Reader, Sighting};
 use super::{Coverage, Place, Result, typed};
+use crate::partitions::json::Json;
+use crate::partitions::{Question, together};
 use crate::ranked::context::{Context, Piece};
 use crate::ranked::passage::Passage;
 use crate::ranked::{Request, score};
@@ -42,32 +44,55 @@ pub struct Definition {
 /// Up to the request's limit of the definitions of its query, in every repository, those near
 /// `reader` first. In `Type.name` and `path::name` the qualifiers only order the answer.
 pub fn definitions(snapshot: &Snapshot, request: &Request, reader: Place) -> Result<Definitions> {
-    let (typed, context) = (typed(request.query)?, Context::new(snapshot, request));
-    let reader = Reader::new(&context, reader)?;
+    let typed = typed(request.query)?;
+    together(request, Question::Definitions { reader }, || {
+        find(&Context::new(snapshot, request), typed, reader)
+    })
+}
+
+fn find<'a>(context: &'a Context<'a>, typed: &str, reader: Place<'a>) -> Result<Definitions> {
+    let (reader, Request { limit, role, .. }) = (Reader::new(context, reader)?, *context.request);
     let (mut name, mut found) = (typed.to_owned(), look_up(&reader, typed, &[]));
-    let (qualifiers, last) = split_qualified(typed);
-    if found.is_empty() && last != typed {
+    let (mut is_found, (qualifiers, last)) = (role.in_any(!found.is_empty()), split_qualified(typed));
+    if !is_found && last != typed {
         (name, found) = (last.to_owned(), look_up(&reader, last, &qualifiers));
+        is_found = role.in_any(!found.is_empty());
     }
-    let names = Names { context: &context, scope: &reader.scope, must_be_defined: true, limit: 1 };
-    if found.is_empty()
-        && let Some(nearest) = names.nearest(last).pop()
-    {
+    let names = Names { context, scope: &reader.scope, must_be_defined: true, limit: 1 };
+    if !is_found && let Some(nearest) = names.nearest(last).pop() {
         found = look_up(&reader, &nearest.spelling, &qualifiers);
         name = nearest.spelling;
     }
 
-    let mut coverage = Coverage::of(&context);
     let is_unread = |piece: &Piece| {
         piece.part.symbols.is_none()
             && pending_bytes(piece.part, Extractor::Lines).is_ok_and(|bytes| bytes > 0)
     };
     if context.pieces.iter().any(|piece| reader.scope.covers(piece.shard) && is_unread(piece)) {
-        coverage.warn("some files have not been searched for definitions yet");
+        context.warn("some files have not been searched for definitions yet".to_owned());
     }
-    let has_more = found.len() > request.limit;
-    found.truncate(request.limit);
-    Ok(Definitions { typed: typed.to_owned(), name, has_more, coverage, definitions: found })
+    found.truncate(limit.saturating_add(1));
+    let mut found: Vec<Ranked> = context.gather(found).into_iter().flatten().collect();
+    found.sort_by(Ranked::order);
+    let has_more = found.len() > limit;
+    let definitions = found.into_iter().take(limit).map(|found| found.definition.0).collect();
+    Ok(Definitions { typed: typed.to_owned(), name, has_more, coverage: Coverage::of(context), definitions })
+}
+
+#[derive(Serialize, Deserialize)]
+struct Ranked {
+    /// Its scope is the last qualifier.
+    is_in_scope: bool,
+    points: f32,
+    definition: Json<Definition>,
+}
+
+impl Ranked {
+    /// Those of one repository are in order already.
+    fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let by_repo = || self.definition.0.location.repo.cmp(&other.definition.0.location.repo);
+        other.is_in_scope.cmp(&self.is_in_scope).then(other.points.total_cmp(&self.points)).then_with(by_repo)
+    }
 }
 
 /// `a.b::c()` is `c` within `a` and `b`.
@@ -79,7 +104,7 @@ pub(super) fn split_qualified(typed: &str) -> (Vec<&str>, &str) {
 }
 
 /// Best first, and more than the limit if there are more.
-fn look_up(reader: &Reader, name: &str, qualifiers: &[&str]) -> Vec<Definition> {
+fn look_up(reader: &Reader, name: &str, qualifiers: &[&str]) -> Vec<Ranked> {
     let context = reader.context;
     let hints = context.on_each_piece(&reader.scope, |piece| {
         let mut hints = Vec::new();
@@ -107,7 +132,9 @@ fn look_up(reader: &Reader, name: &str, qualifiers: &[&str]) -> Vec<Definition> 
             break;
         }
         for found in context.tolerate(confirm(reader, &file, hint, name)).unwrap_or_default() {
-            if is_in_scope(&found) { &mut in_scope } else { &mut others }.push(found);
+            let found =
+                Ranked { is_in_scope: is_in_scope(&found), points: file.points, definition: Json(found) };
+            if found.is_in_scope { &mut in_scope } else { &mut others }.push(found);
         }
     }
     in_scope.append(&mut others);

@@ -1,5 +1,7 @@
 //! Example queries that find something in the asker's own code.
 
+use std::cmp::Reverse;
+
 use nearmiss_index::Snapshot;
 use nearmiss_index::table::file_name;
 use nearmiss_lang::Traits;
@@ -7,13 +9,17 @@ use nearmiss_lang::identifier::{is_word_byte, subwords};
 use nearmiss_lang::symbols::Kind;
 use serde::{Deserialize, Serialize};
 
+use super::file::outline;
 use super::repository::Repository;
-use super::{OutlineSymbol, Place, Result, lossy, outline};
+use super::{OutlineSymbol, Result, lossy};
+use crate::partitions::{Question, together};
 use crate::ranked::context::Context;
 use crate::ranked::{self, Request};
 
 /// How many files, spread over each repository, are looked at for a telling name.
 const SAMPLE: usize = 64;
+/// Only the largest are looked at.
+const REPOSITORIES: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -28,10 +34,11 @@ pub struct Example {
     pub description: String,
 }
 
-struct Subject {
+#[derive(Serialize, Deserialize)]
+pub struct Subject {
     symbol: OutlineSymbol,
     path: String,
-    language: &'static str,
+    language: String,
 }
 
 pub fn examples(snapshot: &Snapshot, request: &Request) -> Result<Examples> {
@@ -71,35 +78,50 @@ pub fn examples(snapshot: &Snapshot, request: &Request) -> Result<Examples> {
 }
 
 /// A function whose name has three words, or failing that two, from the largest repository that has one.
-fn subject(snapshot: &Snapshot, request: &Request) -> Result<Option<Subject>> {
-    let context = Context::new(snapshot, request);
-    let mut repositories = Repository::all(&context).collect::<Result<Vec<_>>>()?;
-    repositories.sort_by_key(|repository| (std::cmp::Reverse(repository.stored.text_bytes), repository.name));
-    let mut second_best = None;
-    for repository in repositories.iter().take(SAMPLE / 8) {
-        let rows = repository.rows_starting(b"")?;
-        for number in rows.clone().step_by(rows.len().div_ceil(SAMPLE).max(1)) {
-            let (row, path) = (repository.shard.table.row(number)?, lossy(repository.path(number)?));
-            if !row.is_in_default_revision() || row.traits() != Traits::default() || !row.language().is_code()
-            {
-                continue;
+pub fn subject(snapshot: &Snapshot, request: &Request) -> Result<Option<Subject>> {
+    together(request, Question::ExampleSubject, || {
+        let context = Context::new(snapshot, request);
+        let mut repositories = Repository::all(&context).collect::<Result<Vec<_>>>()?;
+        repositories.sort_by_key(|repository| (Reverse(repository.stored.text_bytes), repository.name));
+        let mut own = Vec::new();
+        for repository in repositories.iter().take(REPOSITORIES) {
+            let subject = subject_in(repository)?;
+            let is_ideal = subject.as_ref().is_some_and(Subject::is_ideal);
+            own.push((Reverse(repository.stored.text_bytes), repository.name.to_owned(), subject));
+            if is_ideal {
+                break;
             }
-            let place = Place { repo: repository.name, path: &path, revision: "" };
-            // A damaged file is no worse an example than an empty one.
-            for symbol in
-                outline(snapshot, request, place).unwrap_or_default().symbols.into_iter().filter(is_telling)
-            {
-                let word_count = subwords(symbol.name.as_bytes()).len();
-                let subject = Subject { symbol, path: path.clone(), language: row.language().name() };
-                match word_count {
-                    3 => return Ok(Some(subject)),
-                    2 | 4 => second_best = second_best.or(Some(subject)),
-                    _ => {}
-                }
+        }
+        let mut all: Vec<_> = context.gather(own).into_iter().flatten().collect();
+        all.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
+        let subjects = all.into_iter().take(REPOSITORIES).filter_map(|(.., subject)| subject);
+        Ok(subjects.min_by_key(|subject| !subject.is_ideal()))
+    })
+}
+
+fn subject_in(repository: &Repository) -> Result<Option<Subject>> {
+    let (rows, mut second_best) = (repository.rows_starting(b"")?, None);
+    for number in rows.clone().step_by(rows.len().div_ceil(SAMPLE).max(1)) {
+        let (row, path) = (repository.shard.table.row(number)?, lossy(repository.path(number)?));
+        if !row.is_in_default_revision() || row.traits() != Traits::default() || !row.language().is_code() {
+            continue;
+        }
+        // A damaged file is no worse an example than an empty one.
+        for symbol in outline(repository, &path).unwrap_or_default().symbols.into_iter().filter(is_telling) {
+            let subject = Subject { symbol, path: path.clone(), language: row.language().name().to_owned() };
+            if subject.is_ideal() {
+                return Ok(Some(subject));
             }
+            second_best = second_best.or(Some(subject));
         }
     }
     Ok(second_best)
+}
+
+impl Subject {
+    fn is_ideal(&self) -> bool {
+        subwords(self.symbol.name.as_bytes()).len() == 3
+    }
 }
 
 fn is_telling(symbol: &OutlineSymbol) -> bool {
@@ -107,5 +129,6 @@ fn is_telling(symbol: &OutlineSymbol) -> bool {
     [Kind::Function.name(), Kind::Method.name()].contains(&symbol.kind.as_str())
         && !symbol.is_declaration
         && name.iter().all(|&byte| is_word_byte(byte))
+        && (2..=4).contains(&subwords(name).len())
         && subwords(name).iter().all(|word| word.len() >= 3)
 }

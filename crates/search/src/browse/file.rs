@@ -2,16 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use nearmiss_index::{Part, Snapshot};
+use nearmiss_index::Part;
 use nearmiss_lang::Traits;
 use nearmiss_lang::symbols::Symbol;
 use nearmiss_sources::git::link_to;
 use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
-use super::{Error, Place, Result, lossy};
-use crate::ranked::Request;
-use crate::ranked::context::Context;
+use super::{Error, Result, lossy};
 use crate::ranked::passage::Passage;
 
 /// The most text in one answer; the rest is had by asking for later lines.
@@ -64,14 +62,8 @@ pub struct OutlineSymbol {
     pub is_declaration: bool,
 }
 
-pub fn file(
-    snapshot: &Snapshot,
-    request: &Request,
-    place: Place,
-    lines: RangeInclusive<u32>,
-) -> Result<File> {
-    let repository = Repository::of(&Context::new(snapshot, request), place)?;
-    let number = repository.find(place.path)?;
+pub(super) fn file(repository: &Repository, path: &str, lines: &RangeInclusive<u32>) -> Result<File> {
+    let number = repository.find(path)?;
     let (row, path) = (repository.shard.table.row(number)?, repository.path(number)?);
     let traits = TRAITS.iter().filter(|(_, wanted)| row.traits().contains(*wanted));
     let mut file = File {
@@ -84,7 +76,7 @@ pub fn file(
         url: link_to(&repository.details, repository.revision, path, None),
         ..File::default()
     };
-    match content(&repository, number) {
+    match content(repository, number) {
         Err(Error::LeftOut { reason, .. }) => file.left_out = Some(reason),
         stored => {
             let (part, blob) = stored?;
@@ -94,16 +86,13 @@ pub fn file(
     Ok(file)
 }
 
-/// The bytes that the file had.
-pub fn raw(snapshot: &Snapshot, request: &Request, place: Place) -> Result<Vec<u8>> {
-    let repository = Repository::of(&Context::new(snapshot, request), place)?;
-    let (part, blob) = content(&repository, repository.find(place.path)?)?;
+pub(super) fn raw(repository: &Repository, path: &str) -> Result<Vec<u8>> {
+    let (part, blob) = content(repository, repository.find(path)?)?;
     Ok(part.segment.raw(blob)?)
 }
 
-pub fn outline(snapshot: &Snapshot, request: &Request, place: Place) -> Result<Outline> {
-    let repository = Repository::of(&Context::new(snapshot, request), place)?;
-    let (part, blob) = match content(&repository, repository.find(place.path)?) {
+pub(super) fn outline(repository: &Repository, path: &str) -> Result<Outline> {
+    let (part, blob) = match content(repository, repository.find(path)?) {
         Err(Error::LeftOut { .. }) => return Ok(Outline::default()),
         stored => stored?,
     };

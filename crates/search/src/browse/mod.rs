@@ -8,6 +8,8 @@ mod definitions;
 mod examples;
 mod file;
 mod grep;
+mod grep_streams;
+mod home;
 mod line;
 mod names;
 mod paths;
@@ -21,42 +23,53 @@ mod tree;
 use serde::{Deserialize, Serialize};
 
 pub use self::definitions::{Definition, Definitions, definitions};
+pub(crate) use self::examples::subject as example_subject;
 pub use self::examples::{Example, Examples, examples};
-pub use self::file::{File, Outline, OutlineSymbol, file, outline, raw};
-pub use self::grep::{Grep, GrepEvent, GrepFile, GrepSummary, MOST_CONTEXT, grep};
+pub use self::file::{File, Outline, OutlineSymbol};
+pub use self::grep::{Grep, GrepEvent, GrepFile, GrepSummary, MOST_CONTEXT};
+pub use self::grep_streams::grep;
+pub(crate) use self::grep_streams::send_matches;
+pub use self::home::{file, left_out, outline, raw, revisions, tree};
 pub use self::line::{Line, Mark};
 pub use self::paths::{FoundPath, Paths, paths};
 pub use self::reader::Location;
 pub use self::references::{Reference, ReferenceFile, References, references};
-pub use self::sources::{
-    LeftOut, LeftOutFile, Revision, Revisions, Source, Sources, left_out, revisions, sources,
-};
+pub(crate) use self::sources::measures;
+pub use self::sources::{LeftOut, LeftOutFile, Revision, Revisions, Source, Sources, sources};
 pub use self::suggest::{Suggestion, SuggestionKind, Suggestions, suggest};
-pub use self::tree::{Entry, EntryKind, Tree, tree};
+pub use self::tree::{Entry, EntryKind, Tree};
 use crate::ranked::context::Context;
 use crate::{MAX_QUERY_BYTES, QueryError};
 
 /// A file or folder. An empty path is the root, and an empty revision is the default one.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Place<'a> {
     pub repo: &'a str,
     pub path: &'a str,
     pub revision: &'a str,
 }
 
-#[derive(Debug, thiserror::Error)]
+/// The variants that do not travel between partitions come last, so that both ends number the rest alike.
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
 pub enum Error {
-    #[error(transparent)]
-    Query(#[from] QueryError),
     #[error("there is no repository named {0:?}")]
     NoRepository(String),
     #[error("{repo} has no indexed branch or tag named {revision:?}")]
     NoRevision { repo: String, revision: String },
     #[error("{repo} has no {kind} {path:?}")]
-    NoPath { repo: String, kind: &'static str, path: String },
+    NoPath { repo: String, kind: String, path: String },
     #[error("{path} is not in the index: {reason}")]
     LeftOut { path: String, reason: String },
+    #[error("no search worker answered for {0}; try again shortly")]
+    Unanswered(String),
+    /// What went wrong in a partition.
+    #[error("{0}")]
+    Unreadable(String),
     #[error(transparent)]
+    #[serde(skip)]
+    Query(#[from] QueryError),
+    #[error(transparent)]
+    #[serde(skip)]
     Index(#[from] nearmiss_index::Error),
 }
 

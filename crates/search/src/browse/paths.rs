@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::line::{Line, Mark};
 use super::repository::Repository;
-use super::{Coverage, Place, Result, within_limit};
+use super::{Coverage, Place, Result, home, within_limit};
+use crate::partitions::{Question, together};
 use crate::ranked::context::Context;
 use crate::ranked::{Request, score};
 
@@ -43,10 +44,14 @@ pub fn paths(snapshot: &Snapshot, request: &Request, within: Place) -> Result<Pa
     let typed = within_limit(request.query)?.to_ascii_lowercase().replace('\\', "/");
     let words: Vec<&[u8]> =
         typed.split_whitespace().map(|word| word.trim_start_matches("./").as_bytes()).collect();
-    let context = Context::new(snapshot, request);
-    let repositories = match within.repo {
-        "" => Repository::all(&context).collect::<Result<_>>()?,
-        _ => vec![Repository::of(&context, within)?],
+    together(request, Question::Paths { within }, || find(&Context::new(snapshot, request), &words, within))
+}
+
+fn find(context: &Context, words: &[&[u8]], within: Place) -> Result<Paths> {
+    let request = context.request;
+    let repositories: Vec<Repository> = match within.repo {
+        "" => Repository::all(context).collect::<Result<_>>()?,
+        _ => home::find(context, within, |_| ())?.0.into_iter().collect(),
     };
     let mut strides = Vec::new();
     for repository in &repositories {
@@ -56,15 +61,18 @@ pub fn paths(snapshot: &Snapshot, request: &Request, within: Place) -> Result<Pa
     }
     let found =
         strides.into_par_iter().filter(|_| !context.must_stop()).flat_map_iter(|(repository, rows)| {
-            best(context.tolerate(candidates(repository, rows, &words)).unwrap_or_default(), request.limit)
+            best(context.tolerate(candidates(repository, rows, words)).unwrap_or_default(), request.limit)
         });
-    let files = best(found.collect(), request.limit).into_iter().map(|(_, repo, path)| {
+    let files = best(found.collect(), request.limit).into_iter().map(|(points, repo, path)| {
         let mut matcher = Matcher::default();
-        matcher.fit(path, &words);
+        matcher.fit(path, words);
         let Line { text, matches, .. } = Line::whole(0, path, &matcher.merged_runs());
-        FoundPath { repo: repo.to_owned(), path: text, matches }
+        (points, FoundPath { repo: repo.to_owned(), path: text, matches })
     });
-    Ok(Paths { files: files.collect(), coverage: Coverage::of(&context) })
+    let mut files: Vec<_> = context.gather(files.collect::<Vec<_>>()).into_iter().flatten().collect();
+    files.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.repo.cmp(&b.1.repo)));
+    let files = files.into_iter().take(request.limit).map(|(_, file)| file);
+    Ok(Paths { files: files.collect(), coverage: Coverage::of(context) })
 }
 
 fn candidates<'a>(

@@ -7,7 +7,7 @@ use nearmiss_lang::Language;
 use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
-use super::{Place, lossy};
+use super::{Place, home, lossy};
 use crate::ranked::context::{Context, Piece};
 use crate::ranked::scope::Scope;
 use crate::ranked::score;
@@ -28,7 +28,7 @@ pub struct Sighting<'a> {
     pub blob: u32,
     pub points: f32,
     pub path: &'a [u8],
-    repo: &'a str,
+    pub repo: &'a str,
     language: Language,
     is_home: bool,
 }
@@ -46,10 +46,11 @@ pub struct Location {
 impl<'a> Reader<'a> {
     /// With an empty `repo` the reader is nowhere.
     pub fn new(context: &'a Context<'a>, place: Place<'a>) -> super::Result<Self> {
-        let home = (!place.repo.is_empty()).then(|| Repository::of(context, place)).transpose()?;
-        let language = home
-            .as_ref()
-            .and_then(|home| Some(home.shard.table.row(home.find(place.path).ok()?).ok()?.language()));
+        let language_at =
+            |home: &Repository| Some(home.shard.table.row(home.find(place.path).ok()?).ok()?.language().id());
+        let (home, language) =
+            if place.repo.is_empty() { (None, None) } else { home::find(context, place, language_at)? };
+        let language = language.flatten().map(Language::from_id);
         Ok(Self { context, scope: Scope::new(context, &[]), home, path: place.path.as_bytes(), language })
     }
 

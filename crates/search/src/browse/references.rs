@@ -15,6 +15,8 @@ use super::names::Names;
 use super::reader::{Location, Reader, Sighting};
 use super::{Coverage, Place, Result, typed};
 use crate::exact::Pattern;
+use crate::partitions::json::Json;
+use crate::partitions::{Question, together};
 use crate::ranked::Request;
 use crate::ranked::context::Context;
 use crate::ranked::passage::Passage;
@@ -59,6 +61,10 @@ struct Uses<'a> {
     files: Vec<Sighting<'a>>,
     /// For each part, the blocks that may hold it.
     blocks: Vec<Option<BitSet>>,
+    /// In all partitions.
+    total: usize,
+    /// The points and repositories of the other partitions' best files, best first.
+    elsewhere: Vec<(f32, String)>,
 }
 
 /// The request's page of the files that use its query, those near `reader` first, with up to
@@ -69,27 +75,45 @@ pub fn references(
     reader: Place,
     most_lines: usize,
 ) -> Result<References> {
-    let (typed, context) = (typed(request.query)?, Context::new(snapshot, request));
-    let reader = Reader::new(&context, reader)?;
+    let typed = typed(request.query)?;
+    together(request, Question::References { reader, most_lines }, || {
+        find(&Context::new(snapshot, request), typed, reader, most_lines)
+    })
+}
+
+fn find<'a>(
+    context: &'a Context<'a>,
+    typed: &str,
+    reader: Place<'a>,
+    most_lines: usize,
+) -> Result<References> {
+    let (reader, Request { offset, limit, .. }) = (Reader::new(context, reader)?, *context.request);
     let (mut uses, (_, last)) = (Uses::find(&reader, typed), split_qualified(typed));
-    if uses.files.is_empty() && last != typed {
+    if uses.total == 0 && last != typed {
         uses = Uses::find(&reader, last);
     }
-    let names = Names { context: &context, scope: &reader.scope, must_be_defined: false, limit: 1 };
-    if uses.files.is_empty()
+    let names = Names { context, scope: &reader.scope, must_be_defined: false, limit: 1 };
+    if uses.total == 0
         && let Some(nearest) = names.nearest(last).pop()
     {
         uses = Uses::find(&reader, &nearest.spelling);
     }
-    let page = uses.files.par_iter().skip(request.offset).take(request.limit);
-    let files = page.filter_map(|file| uses.read(&reader, file, most_lines)).collect();
+    let end = offset.saturating_add(limit);
+    let placed =
+        uses.files.iter().enumerate().map(|(at, file)| (at + uses.count_ahead_elsewhere(file), file));
+    let page: Vec<_> =
+        placed.take_while(|(place, _)| *place < end).filter(|(place, _)| *place >= offset).collect();
+    let read = |(place, file)| Some((place, Json(uses.read(&reader, file, most_lines)?)));
+    let own: Vec<(usize, Json<ReferenceFile>)> = page.into_par_iter().filter_map(read).collect();
+    let mut files: Vec<_> = context.gather(own).into_iter().flatten().collect();
+    files.sort_by_key(|(place, _)| *place);
     Ok(References {
         typed: typed.to_owned(),
-        total_files: uses.files.len(),
-        has_more: uses.files.len() > request.offset.saturating_add(request.limit),
+        total_files: uses.total,
+        has_more: uses.total > end,
         name: uses.name,
-        coverage: Coverage::of(&context),
-        files,
+        coverage: Coverage::of(context),
+        files: files.into_iter().map(|(_, file)| file.0).collect(),
     })
 }
 
@@ -112,14 +136,31 @@ impl<'a> Uses<'a> {
             Ok((files, Some(blocks)))
         });
         let (files, blocks): (Vec<_>, _) = found.into_iter().unzip();
-        let mut uses = Self { name: name.to_owned(), files: files.concat(), blocks };
+        let mut uses =
+            Self { name: name.to_owned(), files: files.concat(), blocks, total: 0, elsewhere: Vec::new() };
         if !is_term {
             let is_used =
                 |file: &Sighting| uses.read(reader, file, 0).is_some_and(|file| file.line_count > 0);
             uses.files = uses.files.par_iter().copied().filter(is_used).collect();
         }
         uses.files.sort_unstable_by(Sighting::order);
+
+        let Request { offset, limit, role, .. } = *reader.context.request;
+        let best =
+            uses.files.iter().take(offset.saturating_add(limit)).map(|it| (it.points, it.repo.to_owned()));
+        uses.total = uses.files.len();
+        for (count, best) in role.exchange(|| (uses.files.len(), best.collect::<Vec<_>>())) {
+            uses.total += count;
+            uses.elsewhere.extend(best);
+        }
+        uses.elsewhere.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         uses
+    }
+
+    fn count_ahead_elsewhere(&self, file: &Sighting) -> usize {
+        self.elsewhere.partition_point(|(points, repo)| {
+            file.points.total_cmp(points).then(repo.as_str().cmp(file.repo)).is_lt()
+        })
     }
 
     fn read(&self, reader: &Reader, file: &Sighting, most_lines: usize) -> Option<ReferenceFile> {

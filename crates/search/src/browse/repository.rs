@@ -108,8 +108,8 @@ impl<'a> Repository<'a> {
         Err(self.lacks("file", shown))
     }
 
-    pub fn lacks(&self, kind: &'static str, path: &str) -> Error {
-        Error::NoPath { repo: self.name.to_owned(), kind, path: path.to_owned() }
+    pub fn lacks(&self, kind: &str, path: &str) -> Error {
+        Error::NoPath { repo: self.name.to_owned(), kind: kind.to_owned(), path: path.to_owned() }
     }
 }
 

@@ -8,7 +8,8 @@ use nearmiss_sources::catalog::{self, Catalog, Origin};
 use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
-use super::{Coverage, Place, Result, lossy};
+use super::{Coverage, Result, lossy};
+use crate::partitions::{Question, together};
 use crate::ranked::Request;
 use crate::ranked::context::Context;
 
@@ -71,33 +72,38 @@ pub struct LeftOutFile {
 }
 
 pub fn sources(snapshot: &Snapshot, request: &Request, catalog: &Catalog) -> Result<Sources> {
-    let context = Context::new(snapshot, request);
-    let stored = Repository::all(&context).map(|found| found.map(|found| (found.stored.id, found)));
-    let stored: HashMap<u64, Repository> = stored.collect::<Result<_>>()?;
+    let (mut measured, coverage) = measures(snapshot, request)?;
+    let folder = request.folder.and_then(|folder| folder.prefix.strip_suffix(b"/"));
     let mut sources = Vec::new();
     for listed in &catalog.sources {
         let name = request.folder.map_or(&*listed.name, |folder| folder.name);
         if request.may_see.is_none_or(|may_see| may_see(name)) {
-            let mut source = Source::of(name, listed);
-            if let Some(repository) = stored.get(&listed.id) {
-                source.measure(repository, context.folder())?;
-            }
+            let mut source = Source::of(name, listed, measured.remove(name).unwrap_or_default());
+            source.location.extend(folder.map(|folder| format!("/{}", lossy(folder))));
             sources.push(source);
         }
     }
-    Ok(Sources { coverage: Coverage::of(&context), sources })
+    Ok(Sources { coverage, sources })
 }
 
-pub fn revisions(snapshot: &Snapshot, request: &Request, repo: &str) -> Result<Revisions> {
-    let repository = Repository::of(&Context::new(snapshot, request), Place { repo, ..Place::default() })?;
-    let revisions = repository.details.revisions.into_iter();
+/// What the shards say of each source, by name; the catalog says the rest.
+pub fn measures(snapshot: &Snapshot, request: &Request) -> Result<(HashMap<String, Source>, Coverage)> {
+    together(request, Question::Measures, || {
+        let context = Context::new(snapshot, request);
+        let own =
+            Repository::all(&context).map(|repository| Source::measured(&repository?, context.folder()));
+        let all = context.gather(own.collect::<Result<Vec<_>>>()?).into_iter().flatten();
+        Ok((all.map(|source| (source.name.clone(), source)).collect(), Coverage::of(&context)))
+    })
+}
+
+pub(super) fn revisions(repository: &Repository) -> Revisions {
+    let revisions = repository.details.revisions.iter().cloned();
     let revisions = revisions.map(|revision| Revision { name: revision.name, commit: revision.commit });
-    Ok(Revisions { repo: repo.to_owned(), revisions: revisions.collect() })
+    Revisions { repo: repository.name.to_owned(), revisions: revisions.collect() }
 }
 
-/// The request's page of the files, of any revision, whose text is not in the index.
-pub fn left_out(snapshot: &Snapshot, request: &Request, repo: &str) -> Result<LeftOut> {
-    let repository = Repository::of(&Context::new(snapshot, request), Place { repo, ..Place::default() })?;
+pub(super) fn left_out(repository: &Repository, request: &Request) -> Result<LeftOut> {
     let (table, mut all) = (&repository.shard.table, Vec::new());
     for row in repository.rows_starting(b"")? {
         if let Some(reason) = table.reason_left_out(table.row(row)?)? {
@@ -107,11 +113,11 @@ pub fn left_out(snapshot: &Snapshot, request: &Request, repo: &str) -> Result<Le
     all.dedup();
     let page = all.iter().skip(request.offset).take(request.limit);
     let files = page.map(|(path, reason)| LeftOutFile { path: lossy(path), reason: (*reason).to_owned() });
-    Ok(LeftOut { repo: repo.to_owned(), total: all.len(), files: files.collect() })
+    Ok(LeftOut { repo: repository.name.to_owned(), total: all.len(), files: files.collect() })
 }
 
 impl Source {
-    fn of(name: &str, listed: &catalog::Source) -> Self {
+    fn of(name: &str, listed: &catalog::Source, measured: Self) -> Self {
         let kind = match listed.origin {
             Origin::Folder(_) => "folder",
             Origin::Git(_) => "git",
@@ -124,26 +130,31 @@ impl Source {
             location: listed.origin.location(),
             last_success: listed.last_success.map(|seconds| time(seconds).to_string()),
             last_error: listed.last_error.clone(),
-            ..Self::default()
+            ..measured
         }
     }
 
-    fn measure(&mut self, repository: &Repository, folder: &[u8]) -> Result<()> {
+    fn measured(repository: &Repository, folder: &[u8]) -> Result<Self> {
         let (rows, revisions) = (repository.rows_starting(b"")?, &repository.details.revisions);
-        (self.default_revision, self.revision_count) = (repository.revision_name(), revisions.len());
-        self.commit = revisions.first().map(|default| default.commit.clone());
-        if let Some(folder) = folder.strip_suffix(b"/") {
-            self.location = format!("{}/{}", self.location, lossy(folder));
+        let (mut bytes, mut left_out) = (repository.stored.text_bytes, repository.stored.left_out.into());
+        if !folder.is_empty() {
+            (bytes, left_out) = (0, 0);
             for row in rows.clone() {
                 match repository.shard.table.row(row)?.blob().and_then(|blob| repository.shard.locate(blob)) {
-                    Some((part, blob)) => self.bytes += u64::from(part.segment.blob(blob)?.text_length),
-                    None => self.left_out += 1,
+                    Some((part, blob)) => bytes += u64::from(part.segment.blob(blob)?.text_length),
+                    None => left_out += 1,
                 }
             }
-        } else {
-            (self.bytes, self.left_out) = (repository.stored.text_bytes, repository.stored.left_out.into());
         }
-        self.files = rows.len() as u64 - self.left_out;
-        Ok(())
+        Ok(Self {
+            name: repository.name.to_owned(),
+            files: rows.len() as u64 - left_out,
+            bytes,
+            left_out,
+            default_revision: repository.revision_name(),
+            commit: revisions.first().map(|default| default.commit.clone()),
+            revision_count: revisions.len(),
+            ..Self::default()
+        })
     }
 }

@@ -11,6 +11,7 @@ use super::file::TRAITS;
 use super::names::Names;
 use super::repository::Repository;
 use super::{Result, within_limit};
+use crate::partitions::{Question, together};
 use crate::query::{Query, filter};
 use crate::ranked::Request;
 use crate::ranked::context::Context;
@@ -60,17 +61,22 @@ pub enum SuggestionKind {
 
 /// Up to the request's limit of completions of its query's last word, within the filters before it.
 pub fn suggest(snapshot: &Snapshot, request: &Request) -> Result<Suggestions> {
-    let (query, context) = (within_limit(request.query)?, Context::new(snapshot, request));
+    within_limit(request.query)?;
+    together(request, Question::Suggest, || complete(&Context::new(snapshot, request)))
+}
+
+fn complete(context: &Context) -> Result<Suggestions> {
+    let (request, query) = (context.request, context.request.query);
     let word = query.rsplit(char::is_whitespace).next().unwrap_or_default().trim_start_matches(['(', '-']);
     let clause = Query::parse(&query[..query.len() - word.len()]).ok().and_then(|mut it| it.clauses.pop());
     let filters = clause.map(|clause| clause.filters).unwrap_or_default();
-    let scope = Scope::new(&context, &filters);
-    let names = Names { context: &context, scope: &scope, must_be_defined: false, limit: request.limit };
+    let scope = Scope::new(context, &filters);
+    let names = Names { context, scope: &scope, must_be_defined: false, limit: request.limit };
 
     let filter = word.split_once(':').and_then(|(prefix, value)| Some((filter::Name::of(prefix)?, value)));
     let (replaced, mut suggestions) = match filter {
         Some((filter::Name::Symbol, value)) => identifiers(Names { must_be_defined: true, ..names }, value),
-        Some((name, value)) => (value, values(&context, name, value)?),
+        Some((name, value)) => (value, values(context, name, value)?),
         None => {
             let (replaced, mut found) = identifiers(names, word);
             let is_begun = |(name, _): &&(&str, &str)| word.len() >= 2 && name.starts_with(word);
@@ -100,9 +106,9 @@ fn identifiers<'w>(names: Names, word: &'w str) -> (&'w str, Vec<Suggestion>) {
         found = names.corrections(typed);
     }
     let suggestions = found.into_iter().map(|name| Suggestion {
+        detail: name.kind().map(|kind| kind.name().to_owned()),
         text: name.spelling,
         kind: SuggestionKind::Identifier,
-        detail: name.kind.map(|kind| kind.name().to_owned()),
         is_correction,
     });
     (typed, suggestions.collect())
@@ -111,8 +117,7 @@ fn identifiers<'w>(names: Names, word: &'w str) -> (&'w str, Vec<Suggestion>) {
 fn values(context: &Context, filter: filter::Name, typed: &str) -> Result<Vec<Suggestion>> {
     let (kind, known): (_, BTreeSet<String>) = match filter {
         filter::Name::Repo => {
-            let names = context.sources.iter().flatten().flatten();
-            (SuggestionKind::Repo, names.map(|source| source.name.to_owned()).collect())
+            (SuggestionKind::Repo, context.names.iter().map(|&name| name.to_owned()).collect())
         }
         filter::Name::Language => (SuggestionKind::Language, languages(context)?),
         filter::Name::Revision | filter::Name::Branch => {
@@ -125,13 +130,14 @@ fn values(context: &Context, filter: filter::Name, typed: &str) -> Result<Vec<Su
         _ => return Ok(Vec::new()),
     };
     let typed = typed.trim_matches(['"', '^', '$']).replace('\\', "").to_lowercase();
-    let mut found: Vec<_> =
-        known.iter().filter_map(|value| Some((remoteness(&typed, value)?, value))).collect();
-    found.sort_by_key(|(remoteness, _)| *remoteness);
+    let fitting: BTreeSet<_> =
+        known.into_iter().filter_map(|value| Some((remoteness(&typed, &value)?, value))).collect();
+    let own: Vec<(u8, String)> = fitting.into_iter().take(context.request.limit).collect();
+    let found: BTreeSet<_> = context.gather(own).into_iter().flatten().collect();
     let suggestions = found.into_iter().map(|(remoteness, value)| {
         let text = match kind {
-            SuggestionKind::Repo => regex_syntax::escape(value).replace("\\-", "-").replace('@', "\\x40"),
-            SuggestionKind::Revision => globset::escape(value),
+            SuggestionKind::Repo => regex_syntax::escape(&value).replace("\\-", "-").replace('@', "\\x40"),
+            SuggestionKind::Revision => globset::escape(&value),
             _ => value.replace(' ', "-"),
         };
         let text = if text.contains(char::is_whitespace) { format!("\"{text}\"") } else { text };

@@ -1,14 +1,11 @@
 //! What a folder holds.
 
 use bstr::ByteSlice;
-use nearmiss_index::Snapshot;
 use nearmiss_sources::folder::stamp;
 use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
-use super::{Error, Place, Result, lossy};
-use crate::ranked::Request;
-use crate::ranked::context::Context;
+use super::{Error, Result, lossy};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -40,9 +37,8 @@ pub enum EntryKind {
     File,
 }
 
-pub fn tree(snapshot: &Snapshot, request: &Request, place: Place) -> Result<Tree> {
-    let repository = Repository::of(&Context::new(snapshot, request), place)?;
-    let (table, folder) = (&repository.shard.table, repository.spelling_of(place.path)?);
+pub(super) fn tree(repository: &Repository, shown: &str) -> Result<Tree> {
+    let (table, folder) = (&repository.shard.table, repository.spelling_of(shown)?);
     let start = if folder.is_empty() { Vec::new() } else { [&folder[..], b"/"].concat() };
     let (mut rows, mut entries) = (repository.rows_starting(&start)?, Vec::new());
     while let Some(number) = rows.next() {
@@ -73,10 +69,10 @@ pub fn tree(snapshot: &Snapshot, request: &Request, place: Place) -> Result<Tree
         entries.push(entry);
     }
     if entries.is_empty() && !folder.is_empty() {
-        let row = repository.find(place.path).and_then(|number| Ok(table.row(number)?));
+        let row = repository.find(shown).and_then(|number| Ok(table.row(number)?));
         return Err(match row.ok().map(|row| table.reason_left_out(row)).transpose()?.flatten() {
             Some(reason) => Error::LeftOut { path: lossy(&folder), reason: reason.to_owned() },
-            None => repository.lacks("folder", place.path),
+            None => repository.lacks("folder", shown),
         });
     }
     entries.sort_by_cached_key(|entry| (entry.kind, entry.name.to_lowercase()));

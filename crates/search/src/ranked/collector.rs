@@ -1,72 +1,95 @@
-//! Gathers findings into the list of hits: each file once, copies folded, and all of them counted.
+//! Makes the list of hits: each file once, copies folded, and all of them counted. Every partition
+//! keeps the same list, and knows the details of its own files.
 
-use std::hash::{BuildHasher, Hasher};
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
 
-use bstr::ByteSlice;
-use foldhash::{HashMap, HashSet};
-use nearmiss_index::table::file_name;
+use foldhash::HashMap;
 use nearmiss_index::{BitSet, Result};
-use nearmiss_lang::Traits;
-use nearmiss_sources::git;
 
 use super::context::{Context, Piece};
-use super::fragments;
-use super::passage::Passage;
+use super::copies::Content;
+use super::queue::{Confirmed, Queue, Rank};
 use super::readings::{Candidate, Finding};
-use super::results::{Copy, FacetCount, Facets, Hit, ScorePart};
 use super::scope::Scope;
-
-/// Files of one name are copies if this many lines on each side of the match agree; other files,
-/// if the larger number do.
-const SAME_NAME_LINES: u32 = 4;
-const OTHER_NAME_LINES: u32 = 16;
-/// Less text than this is equal by chance.
-const LEAST_COPIED: [usize; 2] = [48, 400];
-const MOST_COPIES: usize = 100;
 
 pub struct Found<'a> {
     pub piece: Piece<'a>,
     pub scope: &'a Scope<'a>,
     pub candidate: Candidate,
     pub finding: Finding,
-    /// Whether files with the same content match too, which is not so for a match on the path.
-    pub is_by_content: bool,
+}
+
+#[derive(Default)]
+pub struct Listed<'a> {
+    /// In the partition that has the file.
+    pub found: Option<Found<'a>>,
+    /// Those in this partition.
+    pub copies: Vec<CopyRow>,
+}
+
+#[derive(Clone, Copy)]
+pub struct CopyRow {
+    /// Copies are shown in this order.
+    pub turn: u32,
+    pub shard: usize,
+    pub row: u32,
+}
+
+/// A content that has been listed in the current stage.
+struct Listing {
+    queue: usize,
+    content: Content,
+    hit: usize,
+    turn: u32,
 }
 
 pub struct Collector<'a> {
     context: &'a Context<'a>,
-    /// Each with its copies, as shard and row.
-    hits: Vec<(Found<'a>, Vec<(usize, u32)>)>,
-    listed: HashSet<(usize, u32)>,
+    pub hits: Vec<Listed<'a>>,
+    /// The hit that each file that has been added belongs to, by repository and row.
+    files: HashMap<(Cow<'a, str>, u32), usize>,
+    /// Contents whose files are all listed, with the clause in whose scope that is so.
+    contents: foldhash::HashSet<(usize, Content)>,
+    listings: Vec<Listing>,
     /// The hit that each hash of surroundings belongs to.
     originals: HashMap<u64, usize>,
+    turn: u32,
     /// For each shard, the rows known to match.
-    counted: Vec<BitSet>,
+    pub counted: Vec<BitSet>,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        let counted =
-            context.snapshot.shards().iter().map(|shard| BitSet::empty(shard.table.row_count())).collect();
-        Self { context, hits: Vec::new(), listed: HashSet::default(), originals: HashMap::default(), counted }
+        let shards = context.snapshot.shards().iter();
+        Self {
+            context,
+            hits: Vec::new(),
+            files: HashMap::default(),
+            contents: Default::default(),
+            listings: Vec::new(),
+            originals: HashMap::default(),
+            turn: 0,
+            counted: shards.map(|shard| BitSet::empty(shard.table.row_count())).collect(),
+        }
     }
 
     pub fn hit_count(&self) -> usize {
         self.hits.len()
     }
 
-    pub fn is_listed(&self, piece: &Piece, row: u32) -> bool {
-        self.listed.contains(&(piece.shard, row))
+    /// Whether a match has nothing to add. One by content stands for all files that have it.
+    pub fn is_listed(&self, branch: usize, is_by_content: bool, rank: &Rank, content: Content) -> bool {
+        self.contents.contains(&(branch, content)) || !is_by_content && self.was_added(&rank.repo, rank.row)
+    }
+
+    fn was_added(&self, repo: &str, row: u32) -> bool {
+        self.files.contains_key(&(Cow::Borrowed(repo), row))
     }
 
     #[inline]
-    pub fn count(
-        &mut self,
-        piece: &Piece,
-        scope: &Scope,
-        candidate: &Candidate,
-        is_by_content: bool,
-    ) -> Result<()> {
+    pub fn count(&mut self, scope: &Scope, candidate: &Candidate, is_by_content: bool) -> Result<()> {
+        let piece = &self.context.pieces[candidate.piece as usize];
         let counted = &mut self.counted[piece.shard];
         counted.insert(candidate.row);
         if is_by_content && piece.part.rows_of(candidate.blob)?.len() > 1 {
@@ -75,150 +98,69 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    /// Findings must come best first, so that the one kept of several copies is the original.
-    pub fn add(&mut self, found: Found<'a>, surroundings: &[u64]) -> Result<()> {
-        let (piece, candidate) = (found.piece, found.candidate);
-        if !self.listed.insert((piece.shard, candidate.row)) {
-            return Ok(());
+    /// Matches must come best first, so that the one kept of several copies is the original.
+    /// `number` is the queue's place in its stage.
+    pub fn add(&mut self, queue: &Queue, number: usize, Confirmed { facts, found, .. }: Confirmed<'a>) {
+        let (branch, is_by_content) = (queue.branch.number, queue.reading.is_by_content());
+        if self.is_listed(branch, is_by_content, &facts.rank, facts.content) {
+            return;
         }
-        self.count(&piece, found.scope, &candidate, found.is_by_content)?;
-        let mut copies = Vec::new();
-        if found.is_by_content {
-            found.scope.admitted_rows(&piece, candidate.blob, |row| copies.push((piece.shard, row)))?;
-            copies.retain(|&copy| self.listed.insert(copy));
-        }
-        match surroundings.iter().find_map(|hash| self.originals.get(hash)) {
-            Some(&original) => {
-                self.hits[original].1.extend([(piece.shard, candidate.row)].into_iter().chain(copies))
+        self.turn += 2;
+        let hit = match self.files.entry((facts.rank.repo, facts.rank.row)) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                let place = found.as_ref().map(|found| (found.piece.shard, found.candidate.row));
+                place.inspect(|&(shard, row)| self.counted[shard].insert(row));
+                *new.insert(match facts.surroundings.iter().find_map(|hash| self.originals.get(hash)) {
+                    Some(&original) => {
+                        let copy = place.map(|(shard, row)| CopyRow { turn: self.turn, shard, row });
+                        self.hits[original].copies.extend(copy);
+                        original
+                    }
+                    None => {
+                        self.originals.extend(facts.surroundings.iter().map(|&hash| (hash, self.hits.len())));
+                        self.hits.push(Listed { found, copies: Vec::new() });
+                        self.hits.len() - 1
+                    }
+                })
             }
-            None => {
-                self.originals.extend(surroundings.iter().map(|&hash| (hash, self.hits.len())));
-                self.hits.push((found, copies));
+        };
+        if is_by_content {
+            self.contents.insert((branch, facts.content));
+            self.listings.push(Listing { queue: number, content: facts.content, hit, turn: self.turn + 1 });
+        }
+    }
+
+    /// Ends a stage. A file with a listed content is among the candidates of the same reading,
+    /// whatever shard it is in, so it is found without being read.
+    pub fn add_identical_files(&mut self, queues: &[Queue]) -> Result<()> {
+        const SIZES: u32 = 1 << 14;
+        let listings = std::mem::take(&mut self.listings);
+        for (number, queue) in queues.iter().enumerate() {
+            let of_queue = listings.iter().filter(|listing| listing.queue == number);
+            let listed: HashMap<Content, &Listing> = of_queue.map(|it| (it.content, it)).collect();
+            if listed.is_empty() {
+                continue;
+            }
+            let (mut sizes, mut rows) = (BitSet::empty(SIZES), Vec::new());
+            listed.keys().for_each(|content| sizes.insert(content.size % SIZES));
+            for candidate in queue.all().filter(|candidate| sizes.contains(candidate.size % SIZES)) {
+                let piece = &self.context.pieces[candidate.piece as usize];
+                let Some(listing) = listed.get(&Content::of(piece.part, candidate.blob)?) else { continue };
+                queue.branch.scope.admitted_rows(piece, candidate.blob, |row| rows.push(row))?;
+                for row in rows.drain(..) {
+                    self.counted[piece.shard].insert(row);
+                    let source = self.context.source(piece.shard, piece.part.table.row(row)?.source);
+                    if !self.was_added(source.name, row) {
+                        self.hits[listing.hit].copies.push(CopyRow {
+                            turn: listing.turn,
+                            shard: piece.shard,
+                            row,
+                        });
+                    }
+                }
             }
         }
         Ok(())
     }
-
-    pub fn page(&self, offset: usize, limit: usize) -> Vec<Hit> {
-        let page = self.hits.iter().skip(offset).take(limit);
-        page.filter_map(|(found, copies)| self.context.tolerate(self.hit(found, copies))).collect()
-    }
-
-    /// The number of files that are known to match, and how they divide.
-    pub fn facets(&self) -> Result<(usize, Facets)> {
-        const TRAITS: [(Traits, &str); 3] =
-            [(Traits::TEST, "test"), (Traits::VENDORED, "vendored"), (Traits::GENERATED, "generated")];
-        let (mut repos, mut languages, mut traits) = (Vec::new(), HashMap::default(), [0; 3]);
-        for (number, (shard, rows)) in self.context.snapshot.shards().iter().zip(&self.counted).enumerate() {
-            let mut sources = HashMap::<u32, usize>::default();
-            for row in rows.iter() {
-                let row = shard.table.row(row)?;
-                *sources.entry(row.source).or_default() += 1;
-                *languages.entry(row.language()).or_default() += 1;
-                traits
-                    .iter_mut()
-                    .zip(TRAITS)
-                    .for_each(|(count, (mark, _))| *count += usize::from(row.traits().contains(mark)));
-            }
-            repos.extend(
-                sources.into_iter().map(|(place, files)| (self.context.source(number, place).name, files)),
-            );
-        }
-        let total = repos.iter().map(|(_, files)| files).sum();
-        let language = facet(languages.into_iter().map(|(language, files)| (language.name(), files)));
-        Ok((
-            total,
-            Facets {
-                repo: facet(repos),
-                language,
-                is: facet(TRAITS.iter().map(|(_, name)| *name).zip(traits)),
-            },
-        ))
-    }
-
-    fn hit(&self, found: &Found, copies: &[(usize, u32)]) -> Result<Hit> {
-        let Found { piece, scope, candidate, finding, .. } = found;
-        let table = &piece.part.table;
-        let row = table.row(candidate.row)?;
-        let details = table.details(&table.source(row.source)?)?;
-        let revisions = scope.revisions_of(piece, row)?;
-        let link =
-            git::link_to(&details, revisions[0], table.path(candidate.row)?, Some(finding.line.into()));
-        let round = |points: f32| (points * 100.0).round() / 100.0;
-        let parts = finding.score.parts.iter().filter(|_| self.context.request.explains);
-        let Copy { repo, path } = self.name(piece.shard, candidate.row)?;
-        let mut named: Vec<Copy> = Vec::new();
-        for &(shard, row) in copies.iter().take(MOST_COPIES) {
-            named.push(self.name(shard, row)?);
-        }
-        Ok(Hit {
-            url: link,
-            repo,
-            path,
-            revisions: revisions
-                .iter()
-                .filter_map(|&place| Some(details.revisions.get(place)?.name.clone()))
-                .collect(),
-            language: row.language().name().to_owned(),
-            score: round(finding.score.total()),
-            class: finding.class,
-            definition: finding.symbol.as_ref().is_some_and(|symbol| !symbol.is_declaration),
-            line: finding.line,
-            copies: named,
-            fragments: fragments::of(piece.part, candidate.blob, finding)?,
-            explanation: parts
-                .map(|&(reason, points)| ScorePart { reason: reason.to_owned(), points: round(points) })
-                .collect(),
-        })
-    }
-
-    fn name(&self, shard: usize, row: u32) -> Result<Copy> {
-        let table = &self.context.snapshot.shards()[shard].table;
-        let path = &table.path(row)?[self.context.folder().len()..];
-        Ok(Copy {
-            repo: self.context.source(shard, table.row(row)?.source).name.to_owned(),
-            path: path.to_str_lossy().into_owned(),
-        })
-    }
-}
-
-impl Found<'_> {
-    /// Hashes that a copy of the file would share: of its content, and of the text around the
-    /// match without its white space.
-    pub fn surroundings(&self) -> Result<Vec<u64>> {
-        if !self.is_by_content {
-            return Ok(Vec::new());
-        }
-        let (part, line) = (self.piece.part, self.finding.line);
-        let state = foldhash::quality::FixedState::default();
-        let mut hashes = vec![state.hash_one(part.segment.blob_hash(self.candidate.blob)?)];
-        let around = |reach: u32| line.saturating_sub(reach)..=line.saturating_add(reach);
-        let passage = Passage::around(part, self.candidate.blob, around(OTHER_NAME_LINES))?;
-        let path = part.table.path(self.candidate.row)?;
-        // The same path in the same source is another revision of the file, which is not a copy.
-        if !part.table.row(self.candidate.row)?.is_in_default_revision() {
-            return Ok(hashes);
-        }
-        for ((reach, name), least) in
-            [(SAME_NAME_LINES, file_name(path)), (OTHER_NAME_LINES, b"")].into_iter().zip(LEAST_COPIED)
-        {
-            let lines = passage.lines(around(reach)).filter_map(|(_, span)| passage.get(&span));
-            let text: Vec<u8> = lines
-                .flat_map(|line| line.iter().copied().filter(|byte| !byte.is_ascii_whitespace()))
-                .collect();
-            if text.len() >= least {
-                let mut hasher = state.build_hasher();
-                hasher.write(name);
-                hasher.write(&text);
-                hashes.push(hasher.finish());
-            }
-        }
-        Ok(hashes)
-    }
-}
-
-fn facet<'a>(counts: impl IntoIterator<Item = (&'a str, usize)>) -> Vec<FacetCount> {
-    let mut counts: Vec<_> = counts.into_iter().filter(|(_, files)| *files > 0).collect();
-    counts.sort_by_key(|&(value, files)| (std::cmp::Reverse(files), value));
-    counts.into_iter().map(|(value, files)| FacetCount { value: value.to_owned(), files }).collect()
 }

@@ -4,13 +4,13 @@ use nearmiss_index::{BitSet, Result};
 use nearmiss_lang::identifier::key_bytes;
 
 use super::context::{Context, Piece};
-use super::needle::Needle;
+use super::needle::{MOST_MATCHES, Needle};
 use super::passage::{Passage, Span};
 use super::scope::Scope;
 use crate::query::{Atom, QueryError};
 
-/// How many blocks are unpacked at a time.
-const RUN: u32 = 8;
+/// The most blocks in a row whose matches count.
+const RUN: usize = 8;
 
 /// A needle with its candidate blocks in each part.
 pub struct Located {
@@ -25,24 +25,31 @@ impl Located {
         Self { needle, blocks }
     }
 
-    /// The passages of a blob that hold matches, with those, read as they are asked for.
-    pub fn matches<'s>(
-        &'s self,
-        piece: &'s Piece,
-        blob: u32,
-    ) -> Result<impl Iterator<Item = Result<(Passage, Vec<Span>)>> + 's> {
-        let mut rest = piece.part.segment.blob(blob)?.blocks;
-        let is_candidate =
-            |block: &u32| self.blocks[piece.number].as_ref().is_some_and(|blocks| blocks.contains(*block));
-        let runs = std::iter::from_fn(move || {
-            let start = rest.find(is_candidate)?;
-            let most = if self.needle.spans_lines { usize::MAX } else { RUN as usize - 1 };
-            rest.start += rest.clone().take(most).take_while(is_candidate).count() as u32;
-            Some(start..rest.start)
-        });
-        Ok(runs.filter_map(|run| {
-            Passage::read(piece.part, run).map(|passage| self.in_passage(passage)).transpose()
-        }))
+    #[inline]
+    pub fn may_be_in(&self, piece: &Piece, block: u32) -> bool {
+        self.blocks[piece.number].as_ref().is_some_and(|blocks| blocks.contains(block))
+    }
+
+    /// A blob's first block with matches and those that follow it with more. Candidates that do not
+    /// match play no part, since which they are depends on the rest of the segment.
+    pub fn first_matches(&self, piece: &Piece, blob: u32) -> Result<Option<(Passage, Vec<Span>)>> {
+        let blocks = piece.part.segment.blob(blob)?.blocks;
+        let mut candidates = blocks.clone().filter(|&block| self.may_be_in(piece, block));
+        if self.needle.spans_lines {
+            let whole = candidates.next().map(|_| Passage::read(piece.part, blocks)).transpose()?;
+            return Ok(whole.and_then(|passage| self.in_passage(passage)));
+        }
+        let matches_in = |block| Ok(self.in_passage(Passage::of_block(piece.part, block)?));
+        let first = candidates.by_ref().find_map(|block| matches_in(block).transpose()).transpose()?;
+        let Some((mut passage, mut spans)) = first else { return Ok(None) };
+        for block in candidates.take(RUN - 1) {
+            let goes_on = block == passage.blocks.end && spans.len() < MOST_MATCHES;
+            let Some((next, more)) = (if goes_on { matches_in(block)? } else { None }) else { break };
+            passage.text.extend(next.text);
+            passage.blocks.end += 1;
+            spans.extend(more);
+        }
+        Ok(Some((passage, spans)))
     }
 
     pub fn in_passage(&self, passage: Passage) -> Option<(Passage, Vec<Span>)> {
@@ -74,7 +81,7 @@ impl Condition {
     pub fn places(&self, piece: &Piece, blob: u32) -> Result<Vec<(u32, Span)>> {
         match self {
             Self::Text(located) => {
-                let first = located.matches(piece, blob)?.next().transpose()?;
+                let first = located.first_matches(piece, blob)?;
                 Ok(first.iter().flat_map(|(passage, spans)| passage.with_lines(spans)).collect())
             }
             Self::Defines(name) => {

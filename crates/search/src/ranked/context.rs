@@ -2,14 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use nearmiss_index::{Part, Result, Snapshot};
 use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::Request;
 use super::scope::Scope;
+
+/// A warning names this many of the repositories that are missing.
+const MOST_NAMED: usize = 10;
 
 pub struct Context<'a> {
     pub snapshot: &'a Snapshot,
@@ -17,7 +22,10 @@ pub struct Context<'a> {
     pub pieces: Vec<Piece<'a>>,
     /// For each shard, its sources; `None` for one that the asker may not see.
     pub sources: Vec<Vec<Option<VisibleSource<'a>>>>,
+    /// Of the visible sources, by rank.
+    pub names: Vec<&'a str>,
     warnings: Mutex<BTreeSet<String>>,
+    has_stopped: AtomicBool,
 }
 
 /// A part of the index, with its place among all parts and its shard's among the shards.
@@ -49,6 +57,8 @@ impl<'a> Context<'a> {
             request,
             pieces,
             sources: Vec::new(),
+            names: Vec::new(),
+            has_stopped: AtomicBool::new(false),
             warnings: Mutex::new(faults.map(ToString::to_string).collect()),
         };
         for shard in snapshot.shards() {
@@ -64,6 +74,7 @@ impl<'a> Context<'a> {
         }
         let mut visible: Vec<_> = context.sources.iter_mut().flatten().flatten().collect();
         visible.sort_by_key(|source| source.name);
+        context.names = visible.iter().map(|source| source.name).collect();
         (0..).zip(visible).for_each(|(rank, source)| source.rank = rank);
         context
     }
@@ -107,16 +118,39 @@ impl<'a> Context<'a> {
         let is_over = self.request.is_cancelled.is_some_and(|flag| flag.load(Relaxed))
             || self.request.deadline.is_some_and(|deadline| Instant::now() > deadline);
         if is_over {
+            self.has_stopped.store(true, Relaxed);
             self.warn("the search ran out of time; narrow it with a filter or a longer text".to_owned());
         }
         is_over
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        self.warnings.lock().expect("no holder panics").iter().cloned().collect()
+    /// Whether any work has been left undone because it [`must_stop`](Self::must_stop).
+    pub fn has_stopped(&self) -> bool {
+        self.has_stopped.load(Relaxed)
     }
 
-    fn warn(&self, warning: String) {
+    /// As [`Role::gather`](crate::partitions::Role::gather), and the partitions' warnings so far become the gatherer's.
+    pub fn gather<T: Serialize + DeserializeOwned>(&self, own: T) -> Vec<T> {
+        let (shares, warnings): (_, Vec<_>) =
+            self.request.role.gather((own, self.warnings())).into_iter().unzip();
+        self.warnings.lock().expect("no holder panics").extend(warnings.into_iter().flatten());
+        shares
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::from_iter(self.warnings.lock().expect("no holder panics").iter().cloned());
+        let missing = self.request.missing();
+        warnings.extend((!missing.is_empty()).then(|| describe_missing(&missing)));
+        warnings
+    }
+
+    pub fn warn(&self, warning: String) {
         self.warnings.lock().expect("no holder panics").insert(warning);
     }
+}
+
+fn describe_missing(names: &[String]) -> String {
+    let (named, others) = names.split_at(names.len().min(MOST_NAMED));
+    let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    format!("no search worker answered for {}{others}", named.join(", "))
 }

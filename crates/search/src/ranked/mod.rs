@@ -3,14 +3,19 @@
 //! A query becomes a list of `stages`, best first. A stage's `readings` name candidate files from
 //! the index alone; the most promising are examined on their text, a round at a time, and join the
 //! hits. A later stage is opened only while the page is short. Neither rounds nor stages depend on
-//! the page asked for, so pages never repeat or skip a hit.
+//! the page asked for, so pages never repeat or skip a hit. Nor do they depend on how the files lie in
+//! segments, shards or [partitions](crate::partitions).
 
+mod branch;
 mod collector;
 mod condition;
 pub(crate) mod context;
+mod copies;
 mod fragments;
 mod needle;
+mod page;
 pub(crate) mod passage;
+mod queue;
 mod readings;
 mod results;
 mod rounds;
@@ -26,14 +31,15 @@ use std::time::Instant;
 use nearmiss_index::Snapshot;
 use nearmiss_lang::identifier::{MAX_EDITS, edit_distance, key};
 
+use self::branch::Branch;
 use self::collector::Collector;
 use self::context::Context;
 pub use self::results::{
     Copy, Correction, FacetCount, Facets, Fragment, Hit, Match, MatchClass, Results, ScorePart,
 };
-use self::rounds::Branch;
 use self::scope::Scope;
 use self::stages::{Stage, When};
+use crate::partitions::{Question, Role, together};
 use crate::query::{Clause, Filter, Query, QueryError, Test};
 
 /// How far into the results a page may reach.
@@ -54,6 +60,7 @@ pub struct Request<'a> {
     /// Past either of these the search returns what it has, marked as partial.
     pub deadline: Option<Instant>,
     pub is_cancelled: Option<&'a AtomicBool>,
+    pub role: Role<'a>,
 }
 
 /// A folder within an index's one source, searched as if it were a source of its own.
@@ -64,29 +71,44 @@ pub struct Folder<'a> {
     pub prefix: &'a [u8],
 }
 
+impl Request<'_> {
+    /// The visible sources whose partitions have not answered, by name.
+    pub fn missing(&self) -> Vec<String> {
+        let Role::Gatherer(partitions) = self.role else { return Vec::new() };
+        let mut missing = partitions.missing();
+        missing.retain(|name| self.may_see.is_none_or(|may_see| may_see(name)));
+        missing.sort_unstable();
+        missing
+    }
+}
+
 pub fn search(snapshot: &Snapshot, request: &Request) -> Result<Results, QueryError> {
     let asked = request.offset.saturating_add(request.limit);
     if asked > MAX_DEPTH {
         return Err(QueryError::TooDeep { asked, most: MAX_DEPTH });
     }
     let query = Query::parse(request.query)?;
-    let context = Context::new(snapshot, request);
-    let mut results = run(&context, &query)?;
-    if results.total_files == 0 {
-        results.notes.extend(blame_filters(snapshot, request, &query));
-    }
-    results.warnings = context.warnings();
-    results.complete = results.warnings.is_empty();
-    results.total_is_exact &= results.complete;
-    Ok(results)
+    together(request, Question::Search, || {
+        let context = Context::new(snapshot, request);
+        let (mut results, has_hits) = run(&context, &query)?;
+        if !has_hits {
+            results.notes.extend(blame_filters(snapshot, request, &query));
+        }
+        results.warnings = context.warnings();
+        results.complete = results.warnings.is_empty();
+        results.total_is_exact &= results.complete;
+        Ok(results)
+    })
 }
 
-fn run(context: &Context, query: &Query) -> Result<Results, QueryError> {
+/// Also says whether there are hits, which partitions know too.
+fn run(context: &Context, query: &Query) -> Result<(Results, bool), QueryError> {
     let request = context.request;
     let clauses: Vec<&Clause> =
         query.clauses.iter().chain(query.pasted.iter().map(|pasted| &pasted.clause)).collect();
     let scopes: Vec<Scope> = clauses.iter().map(|clause| Scope::new(context, &clause.filters)).collect();
-    let branches = clauses.iter().zip(&scopes).map(|(clause, scope)| Branch::new(context, scope, clause));
+    let branches =
+        (0..clauses.len()).map(|number| Branch::new(context, number, &scopes[number], clauses[number]));
     let branches = branches.collect::<Result<Vec<_>, _>>()?;
 
     // The first stages of all clauses compete, then their second ones, and so on.
@@ -112,7 +134,7 @@ fn run(context: &Context, query: &Query) -> Result<Results, QueryError> {
         let is_empty = collector.hit_count() == 0;
         stages.retain(|(branch, stage)| {
             let is_new =
-                !opened.iter().any(|(other, done)| std::ptr::eq(*branch, *other) && done.ways == stage.ways);
+                !opened.iter().any(|(other, done)| branch.number == other.number && done.ways == stage.ways);
             is_new && (stage.when == When::Short || (stage.when == When::Empty) == is_empty)
         });
         if stages.is_empty() {
@@ -132,10 +154,9 @@ fn run(context: &Context, query: &Query) -> Result<Results, QueryError> {
         opened.extend(stages);
     }
 
-    results.hits = collector.page(request.offset, request.limit);
+    page::fill(context, &collector, &mut results);
     results.has_more |=
         collector.hit_count() > wanted || !results.total_is_exact && collector.hit_count() == wanted;
-    (results.total_files, results.facets) = context.tolerate(collector.facets()).unwrap_or_default();
     results.corrections.truncate(MOST_CORRECTIONS);
     if collector.hit_count() == 0 {
         let subjects: Vec<String> = branches
@@ -154,7 +175,7 @@ fn run(context: &Context, query: &Query) -> Result<Results, QueryError> {
     if let Some(branch) = opened.first().map(|(branch, _)| branch) {
         results.interpreted.push_str(&branch.describe_limits());
     }
-    Ok(results)
+    Ok((results, collector.hit_count() > 0))
 }
 
 /// Names each filter without which something would have been found.
@@ -172,7 +193,7 @@ fn blame_filters(snapshot: &Snapshot, request: &Request, query: &Query) -> Vec<S
             .clauses
             .iter_mut()
             .for_each(|clause| clause.filters.retain(|filter| !dropped.contains(&filter.typed.as_str())));
-        let found = run(&context, &query).ok().filter(|found| found.total_files > 0)?;
+        let (found, _) = run(&context, &query).ok().filter(|(_, has_hits)| *has_hits)?;
         let count = format!("{}{}", if found.total_is_exact { "" } else { "at least " }, found.total_files);
         Some(format!("without {}, {count} would match", dropped.join(" and ")))
     };
@@ -193,7 +214,7 @@ fn blame_filters(snapshot: &Snapshot, request: &Request, query: &Query) -> Vec<S
 
 /// For a `repo:` filter that names no source, the name it is a near miss of.
 fn suggest_source(context: &Context, filter: &Filter) -> Option<String> {
-    let names = || context.sources.iter().flatten().flatten().map(|source| source.name);
+    let names = || context.names.iter().copied();
     let Test::Repo(regex) = &filter.test else { return None };
     let typed = key(filter.typed.split_once(':')?.1.as_bytes());
     let distance = |name: &str| {
@@ -202,7 +223,11 @@ fn suggest_source(context: &Context, filter: &Filter) -> Option<String> {
             .filter_map(|part| edit_distance(&typed, &key(part.as_bytes()), MAX_EDITS))
             .min()
     };
-    let (_, closest) = names().filter_map(|name| Some((distance(name)?, name))).min()?;
-    (!names().any(|name| regex.is_match(name)))
+    let closest = names().filter_map(|name| Some((distance(name)?, name.to_owned()))).min();
+    let shares = context.gather((closest, names().any(|name| regex.is_match(name))));
+    let (_, closest) = shares.iter().filter_map(|(closest, _)| closest.as_ref()).min()?;
+    shares
+        .iter()
+        .all(|(_, is_named)| !is_named)
         .then(|| format!("{} names no repository; did you mean repo:{closest}?", filter.typed))
 }

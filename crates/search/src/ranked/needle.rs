@@ -10,7 +10,7 @@ use crate::exact::Plan;
 use crate::query::{QueryError, compile_regex};
 
 /// More matches in one passage change neither its rank nor its fragments.
-const MOST_MATCHES: usize = 64;
+pub const MOST_MATCHES: usize = 64;
 /// The rest of a long phrase is only checked on the text.
 const PLANNED_TOKENS: usize = 48;
 
@@ -59,10 +59,10 @@ impl Needle {
         Self { plan, spans_lines: false, matcher: Matcher::Substring(word.to_ascii_lowercase().into_bytes()) }
     }
 
-    /// The words and signs of `text` in order, however they are spaced.
+    /// The words and signs of `text` in order, however they are spaced, and on one line if it is one.
     pub fn phrase(text: &str, is_case_sensitive: bool) -> Self {
         let phrase = Phrase::new(text, is_case_sensitive);
-        let spans_lines = text.contains('\n');
+        let spans_lines = phrase.spans_lines;
         let planned = &phrase.tokens[..phrase.tokens.len().min(PLANNED_TOKENS)];
         let words = planned.iter().map(|token| {
             let edge = |byte: u8| if is_word_byte(byte) { "\\b" } else { "" };
@@ -151,6 +151,7 @@ struct Phrase {
     /// The longest token, which is looked for first.
     anchor: usize,
     is_case_sensitive: bool,
+    spans_lines: bool,
 }
 
 impl Phrase {
@@ -160,7 +161,7 @@ impl Phrase {
         let tokens: Vec<Vec<u8>> =
             pieces.filter(|piece| !piece[0].is_ascii_whitespace()).map(<[u8]>::to_vec).collect();
         let anchor = (0..tokens.len()).max_by_key(|&at| tokens[at].len()).unwrap_or(0);
-        Self { tokens, anchor, is_case_sensitive }
+        Self { tokens, anchor, is_case_sensitive, spans_lines: text.contains('\n') }
     }
 
     fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
@@ -178,7 +179,7 @@ impl Phrase {
                 start = text[..start].trim_ascii_end().strip_suffix(&token[..])?.len();
                 (!splits_word(start)).then_some(())?;
             }
-            Some(start..end)
+            (self.spans_lines || !text[start..end].contains(&b'\n')).then_some(start..end)
         };
         // The anchor may overlap itself only inside a word, where it cannot match.
         Finder::new(anchor).find_iter(text).filter_map(grow).take(MOST_MATCHES).collect()

@@ -1,32 +1,20 @@
 //! Examines a stage's candidates, most promising first, until the page is full.
 
-use std::collections::BinaryHeap;
-
-use nearmiss_index::Result;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::collector::{Collector, Found};
-use super::condition::Condition;
+use super::branch::Branch;
+use super::collector::Collector;
 use super::context::Context;
-use super::readings::{Candidate, Offer, Reading};
+use super::queue::{Confirmed, Progress, Queue, Rank};
+use super::readings::name::Usage;
+use super::readings::{Offer, Opened};
 use super::results::Correction;
-use super::scope::Scope;
-use super::stages::{Stage, Subject};
-use crate::query::{Atom, Clause, QueryError, Test};
+use super::stages::{Barren, Stage, Way};
+use crate::query::QueryError;
 
-/// A round goes on until each reading has confirmed this many files, or has run out.
-const ROUND: usize = 24;
 /// Puts every stage's scores below those of the stage before.
 const STAGE_POINTS: f32 = 50.0;
-
-/// A clause, made ready.
-pub struct Branch<'a> {
-    pub subject: Subject<'a>,
-    scope: &'a Scope<'a>,
-    clause: &'a Clause,
-    /// Each with whether it must hold.
-    conditions: Vec<(Condition, bool)>,
-}
 
 #[derive(Default)]
 pub struct Outcome {
@@ -38,51 +26,12 @@ pub struct Outcome {
     pub descriptions: Vec<String>,
 }
 
-struct Queue<'a> {
-    branch: &'a Branch<'a>,
-    reading: Box<dyn Reading + 'a>,
-    candidates: BinaryHeap<Candidate>,
-    description: String,
-    is_counted: bool,
-}
-
-impl<'a> Branch<'a> {
-    pub fn new(
-        context: &'a Context<'a>,
-        scope: &'a Scope<'a>,
-        clause: &'a Clause,
-    ) -> Result<Self, QueryError> {
-        let others = clause
-            .wanted
-            .iter()
-            .skip(1)
-            .map(|atom| (atom, true))
-            .chain(clause.unwanted.iter().map(|atom| (atom, false)));
-        let condition = |(atom, must_hold)| {
-            Ok((Condition::new(context, scope, atom, clause.is_case_sensitive)?, must_hold))
-        };
-        let conditions = others.map(condition).collect::<Result<_, QueryError>>()?;
-        Ok(Self { subject: Subject::new(context, scope, clause), scope, clause, conditions })
-    }
-
-    /// The rest of a sentence that says how the query was read.
-    pub fn describe_limits(&self) -> String {
-        let quote = |atom: &Atom| match atom {
-            Atom::Text(text) => text.clone(),
-            Atom::Exact(text) => format!("\"{text}\""),
-            Atom::Regex(pattern) => format!("/{pattern}/"),
-            Atom::Definition(name) => format!("a definition of {name}"),
-        };
-        let wanted = self.clause.wanted.iter().skip(1).map(|atom| format!(", with {}", quote(atom)));
-        let unwanted = self.clause.unwanted.iter().map(|atom| format!(", without {}", quote(atom)));
-        let filters = self.clause.filters.iter().map(|filter| match filter.test {
-            Test::Language(language) => {
-                format!(", {}in {} files", if filter.is_negated { "not " } else { "" }, language.name())
-            }
-            _ => format!(", {}", filter.typed),
-        });
-        wanted.chain(unwanted).chain(filters).collect()
-    }
+/// What a partition has for one reading.
+#[derive(Serialize, Deserialize)]
+struct Opening {
+    has_candidates: bool,
+    usage: Vec<Usage>,
+    barren: Barren,
 }
 
 pub fn run<'a>(
@@ -92,114 +41,129 @@ pub fn run<'a>(
     wanted: usize,
     collector: &mut Collector<'a>,
 ) -> Result<Outcome, QueryError> {
-    let mut outcome = Outcome::default();
-    let ways: Vec<_> =
-        stages.iter().flat_map(|(branch, stage)| stage.ways.iter().map(move |&way| (*branch, way))).collect();
-    let offers =
-        ways.par_iter().map(|(branch, way)| branch.subject.open(*way)).collect::<Result<Vec<_>, _>>()?;
-    let mut queues = Vec::new();
-    for (&(branch, _), Offer { reading, candidates, description, are_sure, corrections }) in
-        ways.iter().zip(offers)
-    {
-        let is_counted = are_sure && branch.conditions.is_empty();
-        for candidate in candidates.iter().filter(|_| is_counted) {
-            context.tolerate(collector.count(
-                &context.pieces[candidate.piece as usize],
-                branch.scope,
-                candidate,
-                reading.is_by_content(),
-            ));
+    let ways = stages.iter().flat_map(|(branch, stage)| stage.ways.iter().map(move |&way| (*branch, way)));
+    let ways: Vec<_> = ways.filter(|(branch, way)| !branch.subject.is_barren(*way)).collect();
+    let (mut queues, mut are_counted, mut corrections) = (Vec::new(), Vec::new(), Vec::new());
+    for (branch, mut offer, description) in open(context, &ways)? {
+        let is_counted = offer.are_sure && !branch.has_conditions();
+        for candidate in offer.candidates.iter().filter(|_| is_counted) {
+            context.tolerate(collector.count(branch.scope, candidate, offer.reading.is_by_content()));
         }
-        outcome.corrections.extend(corrections);
-        queues.push(Queue { branch, reading, candidates: candidates.into(), description, is_counted });
+        are_counted.push(is_counted);
+        corrections.push(std::mem::take(&mut offer.corrections));
+        queues.push(Queue::new(context, branch, offer, description));
     }
 
-    while collector.hit_count() < wanted
-        && queues.iter().any(|queue| !queue.candidates.is_empty())
-        && !context.must_stop()
-    {
-        let mut round = Vec::new();
+    let (mut speakers, mut is_first_round) = (Vec::<usize>::new(), true);
+    while collector.hit_count() < wanted && queues.iter().any(|queue| !queue.is_exhausted) {
+        let is_in_time = settle_round(context, &mut queues, collector);
+        let mut round: Vec<(usize, Confirmed)> = Vec::new();
         for (number, queue) in queues.iter_mut().enumerate() {
-            round.extend(
-                queue
-                    .next_round(context, collector)
-                    .into_iter()
-                    .map(|(found, hashes)| (found, hashes, number)),
-            );
-        }
-        round.sort_by_cached_key(|(found, ..)| {
-            std::cmp::Reverse(Candidate { prior: found.finding.score.total(), ..found.candidate })
-        });
-        for (mut found, surroundings, number) in round {
-            // One reading speaks for each clause.
-            let is_first = |queue: &Queue| {
-                !queues.iter().any(|other| {
-                    std::ptr::eq(other.branch, queue.branch)
-                        && outcome.descriptions.contains(&other.description)
-                })
-            };
-            if is_first(&queues[number]) {
-                outcome.descriptions.push(queues[number].description.clone());
+            let matches = queue.end_round();
+            if let Some(best) = matches.first().filter(|_| is_first_round) {
+                corrections[number].extend(best.facts.corrections.iter().cloned());
             }
-            found
-                .finding
-                .score
-                .parts
-                .insert(0, ("stage", STAGE_POINTS * 10_usize.saturating_sub(level) as f32));
-            context.tolerate(collector.add(found, &surroundings));
+            round.extend(matches.into_iter().map(|confirmed| (number, confirmed)));
+            queue.is_exhausted &= is_in_time;
+        }
+        round.iter_mut().for_each(|(_, it)| it.facts.rank.points = it.facts.score);
+        round.sort_by(|(_, a), (_, b)| Rank::order(&a.facts.rank, &b.facts.rank));
+        for (number, mut confirmed) in round {
+            // One reading speaks for each clause.
+            if speakers.iter().all(|&other| queues[other].branch.number != queues[number].branch.number) {
+                speakers.push(number);
+            }
+            if let Some(found) = &mut confirmed.found {
+                found
+                    .finding
+                    .score
+                    .parts
+                    .insert(0, ("stage", STAGE_POINTS * 10_usize.saturating_sub(level) as f32));
+            }
+            collector.add(&queues[number], number, confirmed);
+        }
+        is_first_round = false;
+        if !is_in_time {
+            break;
         }
     }
-    outcome.is_exhausted = queues.iter().all(|queue| queue.candidates.is_empty());
-    outcome.is_counted = queues
-        .iter()
-        .all(|queue| queue.is_counted || queue.candidates.is_empty() && queue.reading.is_complete());
-    Ok(outcome)
+    context.tolerate(collector.add_identical_files(&queues));
+
+    let mut descriptions: Vec<String> = Vec::new();
+    for description in speakers.into_iter().map(|number| &queues[number].description) {
+        descriptions.extend((!descriptions.contains(description)).then(|| description.clone()));
+    }
+    let is_counted =
+        |(queue, is_counted): (&Queue, bool)| is_counted || queue.is_exhausted && queue.reading.is_complete();
+    Ok(Outcome {
+        is_counted: queues.iter().zip(are_counted).all(is_counted),
+        is_exhausted: queues.iter().all(|queue| queue.is_exhausted),
+        corrections: corrections.concat(),
+        descriptions,
+    })
 }
 
-impl<'a> Queue<'a> {
-    fn next_round(&mut self, context: &'a Context<'a>, collector: &Collector) -> Vec<(Found<'a>, Vec<u64>)> {
-        let (mut round, mut batch_size) = (Vec::new(), self.reading.round_size().unwrap_or(ROUND));
-        while round.len() < ROUND && !self.candidates.is_empty() && !context.must_stop() {
-            let is_new = |candidate: &Candidate| {
-                !collector.is_listed(&context.pieces[candidate.piece as usize], candidate.row)
-            };
-            let batch: Vec<Candidate> =
-                std::iter::from_fn(|| self.candidates.pop()).filter(is_new).take(batch_size).collect();
-            let examined = batch
-                .into_par_iter()
-                .with_min_len(4)
-                .filter_map(|candidate| context.tolerate(self.examine(context, candidate))?);
-            round.extend(examined.collect::<Vec<_>>());
-            batch_size = (batch_size * 2).min(1024);
-        }
-        round
-    }
+/// The offers of the ways, with their descriptions, but for some that are known to be empty everywhere.
+fn open<'a>(
+    context: &Context,
+    ways: &[(&'a Branch<'a>, Way)],
+) -> Result<Vec<(&'a Branch<'a>, Offer<'a>, String)>, QueryError> {
+    let role = context.request.role;
+    let open = |(branch, way): &(&'a Branch<'a>, Way)| branch.subject.open(*way);
+    // A reading may hold an exchange of its own.
+    let opened: Result<Vec<(Opened, String)>, _> =
+        if role.is_alone() { ways.par_iter().map(open).collect() } else { ways.iter().map(open).collect() };
+    let opened = opened?;
+    // Names are ranked by how widely they are used. Other readings can start on their round at once.
+    let has_names = opened.iter().any(|(opened, _)| matches!(opened, Opened::Names(_)));
+    let own = || {
+        let openings = ways.iter().zip(&opened).map(|((branch, _), (opened, _))| Opening {
+            has_candidates: opened.has_candidates(),
+            usage: if let Opened::Names(names) = opened { names.usage() } else { Vec::new() },
+            barren: branch.subject.barren_here(),
+        });
+        openings.collect()
+    };
+    let mut others = transposed(if has_names { role.exchange(own) } else { Vec::new() });
 
-    fn examine(
-        &self,
-        context: &'a Context<'a>,
-        candidate: Candidate,
-    ) -> Result<Option<(Found<'a>, Vec<u64>)>> {
-        let piece = context.pieces[candidate.piece as usize];
-        let mut others = Vec::new();
-        for (condition, must_hold) in &self.branch.conditions {
-            let places = condition.places(&piece, candidate.blob)?;
-            if places.is_empty() == *must_hold {
-                return Ok(None);
-            }
-            others.extend(places);
+    let mut offers = Vec::new();
+    for (&(branch, _), (opened, description)) in ways.iter().zip(opened) {
+        let others: Vec<Opening> = others();
+        let is_empty = has_names && !opened.has_candidates() && others.iter().all(|it| !it.has_candidates);
+        if has_names {
+            branch.subject.learn_barren(others.iter().map(|other| other.barren));
         }
-        let Some(mut finding) = self.reading.examine(&piece, &candidate)? else { return Ok(None) };
-        finding.places.extend(others);
-        finding.score = finding.score.and_file(piece.part.table.row(candidate.row)?);
-        let found = Found {
-            piece,
-            scope: self.branch.scope,
-            candidate,
-            finding,
-            is_by_content: self.reading.is_by_content(),
+        let offer = match opened {
+            _ if is_empty => continue,
+            Opened::Ready(offer) => offer,
+            Opened::Names(names) => names.offer(others.into_iter().flat_map(|other| other.usage)),
         };
-        let surroundings = found.surroundings()?;
-        Ok(Some((found, surroundings)))
+        offers.push((branch, offer, description));
     }
+    Ok(offers)
+}
+
+/// Has each queue confirm its round, and says whether time allowed that. Each partition first does
+/// its share. What the others found then spares it the rest, or tells it how far to go on.
+fn settle_round<'a>(context: &Context, queues: &mut [Queue<'a>], collector: &Collector) -> bool {
+    queues.iter_mut().for_each(|queue| queue.begin_round(collector));
+    loop {
+        let is_late = context.has_stopped();
+        let own = || (is_late, queues.iter_mut().map(Queue::progress).collect::<Vec<Progress<'a>>>());
+        let (are_late, progress): (Vec<bool>, _) = context.request.role.exchange(own).into_iter().unzip();
+        let mut others = transposed(progress);
+        let unsettled =
+            queues.iter_mut().map(|queue| queue.learn(others())).filter(|has_more| *has_more).count();
+        let is_in_time = !is_late && !are_late.contains(&true);
+        if unsettled == 0 || !is_in_time {
+            return is_in_time;
+        }
+        queues.iter_mut().for_each(|queue| queue.confirm(usize::MAX, collector));
+    }
+}
+
+/// Each call gives the next item of every list.
+fn transposed<T>(lists: Vec<Vec<T>>) -> impl FnMut() -> Vec<T> {
+    let mut lists: Vec<_> = lists.into_iter().map(Vec::into_iter).collect();
+    move || lists.iter_mut().filter_map(Iterator::next).collect()
 }

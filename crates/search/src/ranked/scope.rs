@@ -42,11 +42,9 @@ impl<'a> Scope<'a> {
         self.sources[shard].iter().any(Option::is_some)
     }
 
-    /// Whether more than whole sources may be filtered out.
-    pub fn is_narrow(&self) -> bool {
-        !self.filters.is_empty()
-            || !self.folder.is_empty()
-            || self.sources.iter().any(|shard| shard.len() > 1 && shard.iter().any(Option::is_none))
+    /// Whether any revision of a shard's source is searched.
+    pub fn covers_source(&self, shard: usize, place: u32) -> bool {
+        self.sources[shard].get(place as usize).is_some_and(Option::is_some)
     }
 
     /// The places of the searched revisions among a row's.
@@ -91,15 +89,36 @@ impl<'a> Scope<'a> {
     #[inline]
     pub fn best_row<'p>(&self, piece: &Piece<'p>, blob: u32) -> Result<Option<(u32, &'p Row)>> {
         let mut best: Option<(u32, &Row)> = None;
-        for &number in piece.part.rows_of(blob)? {
-            let row = piece.part.table.row(number)?;
-            if self.admits(piece, number, row)?
-                && best.is_none_or(|(_, best)| score::file(row) > score::file(best))
-            {
+        self.best_rows(piece, blob, |number, row| {
+            if best.is_none_or(|(_, best)| score::file(row) > score::file(best)) {
                 best = Some((number, row));
             }
-        }
+        })?;
         Ok(best)
+    }
+
+    /// The same within each source. What is counted by these does not depend on who shares a shard.
+    #[inline]
+    pub fn best_rows<'p>(
+        &self,
+        piece: &Piece<'p>,
+        blob: u32,
+        mut visit: impl FnMut(u32, &'p Row),
+    ) -> Result<()> {
+        let mut best: Option<(u32, &Row)> = None;
+        for &number in piece.part.rows_of(blob)? {
+            let row = piece.part.table.row(number)?;
+            if self.admits(piece, number, row)? {
+                if let Some((number, row)) = best.take_if(|(_, best)| best.source != row.source) {
+                    visit(number, row);
+                }
+                if best.is_none_or(|(_, best)| score::file(row) > score::file(best)) {
+                    best = Some((number, row));
+                }
+            }
+        }
+        best.into_iter().for_each(|(number, row)| visit(number, row));
+        Ok(())
     }
 
     pub fn admitted_rows(&self, piece: &Piece, blob: u32, mut visit: impl FnMut(u32)) -> Result<()> {

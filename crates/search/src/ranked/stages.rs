@@ -1,6 +1,7 @@
 //! The ways to read a clause's text, and the order in which they are tried.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use nearmiss_lang::identifier::{self, is_word_byte};
 
@@ -10,7 +11,7 @@ use super::needle::Needle;
 use super::readings::all_words::Fit;
 use super::readings::expand::{self, Expansion};
 use super::readings::frames::{self, Location, QualifiedName};
-use super::readings::{Ground, Offer, all_words, message, name, path, qualified, text};
+use super::readings::{Ground, Offer, Opened, all_words, message, name, path, qualified, text};
 use super::results::MatchClass;
 use super::scope::Scope;
 use crate::query::{Atom, Clause, QueryError};
@@ -19,6 +20,14 @@ use crate::query::{Atom, Clause, QueryError};
 const MOST_NAME_WORDS: usize = 8;
 /// From this many words on, a hit is not followed by files that merely hold the words.
 const MESSAGE_WORDS: usize = 5;
+
+/// Ways that look among the names which an earlier way has fetched. Where no partition has any for
+/// them, they cost no exchange.
+const FOLLOWERS: [Way; 3] =
+    [Way::Spelled(MatchClass::Case), Way::Spelled(MatchClass::Style), Way::InsideName { at_joint: false }];
+
+/// A bit for each of the `FOLLOWERS` that is known to have no names.
+pub type Barren = u8;
 
 /// Readings whose scores compete.
 #[derive(Clone)]
@@ -57,6 +66,15 @@ pub enum Way {
 }
 
 impl Way {
+    /// Whether a name, of those that it fetches, is one that it looks for.
+    fn keeps(self, variant: &expand::Variant) -> bool {
+        match self {
+            Self::Spelled(class) => variant.class == class,
+            Self::InsideName { at_joint } => variant.is_at_joint == at_joint,
+            _ => true,
+        }
+    }
+
     /// For the list of what was tried in vain.
     pub fn summary(self) -> &'static str {
         match self {
@@ -93,6 +111,7 @@ pub struct Subject<'a> {
     case: Option<bool>,
     spellings: OnceLock<Expansion>,
     longer_names: OnceLock<Expansion>,
+    barren: AtomicU8,
 }
 
 #[derive(Clone, Copy)]
@@ -138,6 +157,7 @@ impl<'a> Subject<'a> {
             case: clause.is_case_sensitive,
             spellings: OnceLock::new(),
             longer_names: OnceLock::new(),
+            barren: AtomicU8::new(0),
         }
     }
 
@@ -266,26 +286,47 @@ impl<'a> Subject<'a> {
         }
     }
 
-    pub fn open(&self, way: Way) -> Result<Offer<'a>, QueryError> {
+    pub fn barren_here(&self) -> Barren {
+        let has_none = |way: Way| {
+            let fetched = if matches!(way, Way::Spelled(_)) { &self.spellings } else { &self.longer_names };
+            fetched
+                .get()
+                .is_some_and(|expansion| !expansion.variants.iter().any(|variant| way.keeps(variant)))
+        };
+        (0..).zip(FOLLOWERS).map(|(bit, way)| u8::from(has_none(way)) << bit).sum()
+    }
+
+    pub fn learn_barren(&self, elsewhere: impl Iterator<Item = Barren>) {
+        self.barren.store(elsewhere.fold(self.barren_here(), |all, other| all & other), Relaxed);
+    }
+
+    pub fn is_barren(&self, way: Way) -> bool {
+        (0..)
+            .zip(FOLLOWERS)
+            .any(|(bit, follower)| follower == way && self.barren.load(Relaxed) >> bit & 1 == 1)
+    }
+
+    /// Also says in words how the text was read.
+    pub fn open(&self, way: Way) -> Result<(Opened<'a>, String), QueryError> {
         let (ground, words) = (self.ground, &self.words);
         let typed = self.name.map_or(self.text, |name| name.typed);
         let shown = shorten(self.text);
         let minds_case = self.case == Some(true);
-        let names = |expansion: &Expansion, keeps: &dyn Fn(&expand::Variant) -> bool| {
-            name::offer(ground, typed, expansion, keeps)
+        let names = |expansion: &Expansion| {
+            Opened::Names(name::Occurrences::of(ground, typed, expansion, &|variant| way.keeps(variant)))
         };
-        let all = |_: &expand::Variant| true;
-        let (offer, description) = match way {
-            Way::AnyFile => (path::every_file(ground), self.describe()),
+        let ready = |offer: Offer<'a>| Opened::Ready(offer);
+        let (opened, description) = match way {
+            Way::AnyFile => (ready(path::every_file(ground)), self.describe()),
             Way::Marked => {
                 let atom = self.atom.expect("only a marked atom is read this way");
                 let class =
                     if matches!(atom, Atom::Regex(_)) { MatchClass::Regex } else { MatchClass::Exact };
-                (text::marked(ground, needle_of(atom, self.case)?, atom, class), self.describe())
+                (ready(text::marked(ground, needle_of(atom, self.case)?, atom, class)), self.describe())
             }
-            Way::Flag => (text::flag(ground, typed)?, format!("flag --{typed}")),
+            Way::Flag => (ready(text::flag(ground, typed)?), format!("flag --{typed}")),
             Way::Phrase => (
-                text::phrase(ground, Needle::phrase(self.text, minds_case), self.text, words),
+                ready(text::phrase(ground, Needle::phrase(self.text, minds_case), self.text, words)),
                 format!("text \"{shown}\""),
             ),
             Way::Spelled(class) => {
@@ -295,43 +336,45 @@ impl<'a> Subject<'a> {
                 } else {
                     format!(" in an{}", class.describe())
                 };
-                (names(expansion, &|variant| variant.class == class), format!("identifier {typed}{how}"))
+                (names(expansion), format!("identifier {typed}{how}"))
             }
             Way::InsideName { at_joint } => {
                 let expansion =
                     self.longer_names.get_or_init(|| expand::longer_names(ground, typed, minds_case));
                 let place = if at_joint { "inside a longer identifier" } else { "in the middle of a word" };
-                (names(expansion, &|variant| variant.is_at_joint == at_joint), format!("{typed} {place}"))
+                (names(expansion), format!("{typed} {place}"))
             }
             Way::NearMiss { edits } => {
                 let description =
                     format!("identifier {typed} within {edits} edit{}", if edits == 1 { "" } else { "s" });
-                (names(&expand::near_misses(ground, typed, edits), &all), description)
+                (names(&expand::near_misses(ground, typed, edits)), description)
             }
             Way::NameOfWords { has_typo } => {
                 let description = format!(
                     "an identifier made of the words {shown}{}",
                     if has_typo { ", one of them mistyped" } else { "" }
                 );
-                (names(&expand::names_of_words(ground, words, has_typo), &all), description)
+                (names(&expand::names_of_words(ground, words, has_typo)), description)
             }
             Way::NameWithWords => (
-                names(&expand::names_with_words(ground, words), &all),
+                names(&expand::names_with_words(ground, words)),
                 format!("an identifier with the words {shown}"),
             ),
-            Way::FileStem => (path::by_stem(ground, typed), format!("a file named {typed}")),
-            Way::Path => (path::exact(ground, &self.locations), format!("file {}", self.locations[0])),
+            Way::FileStem => (ready(path::by_stem(ground, typed)), format!("a file named {typed}")),
+            Way::Path => (ready(path::exact(ground, &self.locations)), format!("file {}", self.locations[0])),
             Way::LoosePath => {
-                (path::loose(ground, &self.locations[0]), format!("a path like {}", self.locations[0]))
+                (ready(path::loose(ground, &self.locations[0])), format!("a path like {}", self.locations[0]))
             }
             Way::Qualified { has_typo } => {
                 let name = self.qualified.as_ref().expect("allowed only with a qualified name");
                 (
-                    qualified::offer(ground, name, has_typo),
+                    ready(qualified::offer(ground, name, has_typo)),
                     format!("{name}{}", if has_typo { ", mistyped" } else { "" }),
                 )
             }
-            Way::Message => (message::offer(ground, self.text), format!("the code that prints \"{shown}\"")),
+            Way::Message => {
+                (ready(message::offer(ground, self.text)), format!("the code that prints \"{shown}\""))
+            }
             Way::AllWords(fit) => {
                 let how = match fit {
                     Fit::Whole => "",
@@ -339,19 +382,15 @@ impl<'a> Subject<'a> {
                     Fit::Corrected => ", some mistyped",
                 };
                 (
-                    all_words::offer(ground, words, fit, minds_case),
+                    ready(all_words::offer(ground, words, fit, minds_case)),
                     format!("files with all the words {shown}{how}"),
                 )
             }
         };
-        Ok(Offer {
-            description: if ground.wants_definitions {
-                format!("definitions of {description}")
-            } else {
-                description
-            },
-            ..offer
-        })
+        Ok((
+            opened,
+            if ground.wants_definitions { format!("definitions of {description}") } else { description },
+        ))
     }
 }
 

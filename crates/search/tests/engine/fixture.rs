@@ -18,7 +18,9 @@ pub struct Fixture {
 
 impl Fixture {
     pub fn new(options: Options) -> Self {
-        Self { root: TempDir::new().unwrap(), options }
+        let root = TempDir::new().unwrap();
+        fs::create_dir(root.path().join("sources")).unwrap();
+        Self { root, options }
     }
 
     /// Indexes text in which each line `=== repo/path` begins a file.

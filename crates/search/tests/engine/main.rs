@@ -2,6 +2,7 @@
 
 mod exact;
 mod fixture;
+mod partitions;
 mod queries;
 mod ranking;
 mod symbols;

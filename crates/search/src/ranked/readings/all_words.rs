@@ -9,7 +9,7 @@ use crate::ranked::context::Piece;
 use crate::ranked::needle::Needle;
 use crate::ranked::passage::{Passage, Span};
 use crate::ranked::results::{Correction, MatchClass};
-use crate::ranked::score::{Score, doublings};
+use crate::ranked::score::{self, Score, doublings};
 
 /// Of a long text only the longest words are asked for.
 const MOST_WORDS: usize = 16;
@@ -29,6 +29,7 @@ pub enum Fit {
 struct AllWords {
     words: Vec<Located>,
     class: MatchClass,
+    corrections: Vec<Correction>,
 }
 
 pub fn offer<'a>(ground: Ground<'a>, words: &[&str], fit: Fit, minds_case: bool) -> Offer<'a> {
@@ -53,9 +54,8 @@ pub fn offer<'a>(ground: Ground<'a>, words: &[&str], fit: Fit, minds_case: bool)
         found.into_iter().map(|(sets, candidates)| (sets.into_iter(), candidates)).unzip();
     let locate = |needle| Located { needle, blocks: sets.iter_mut().map(Iterator::next).collect() };
     let words = needles.into_iter().map(locate).collect();
-    let corrections = if candidates.iter().all(Vec::is_empty) { Vec::new() } else { corrections };
     let class = if has_typo { MatchClass::Typo } else { MatchClass::Words };
-    Offer { corrections, ..Offer::new(AllWords { words, class }, candidates, false) }
+    Offer::new(AllWords { words, class, corrections }, candidates, false)
 }
 
 /// Each word's candidate blocks, and the files that have some for every word.
@@ -68,25 +68,22 @@ fn candidates_in(ground: Ground, piece: &Piece, needles: &[Needle]) -> Result<(V
         sets.push(blocks);
     }
     let Some(last) = sets.last() else { return Ok(Default::default()) };
-    let share = |block| sets.iter().filter(|set| set.contains(block)).count() as f32 / sets.len() as f32;
-    let candidates = ground.candidates_among(piece, last, |block| TOGETHER / 2.0 * share(block))?;
+    let rate = |block| guess(sets.iter().filter(|set| set.contains(block)).count(), sets.len());
+    let candidates = ground.candidates_among(piece, last, rate)?;
     Ok((sets, candidates))
+}
+
+/// For a block that holds so many of the words.
+fn guess(held: usize, words: usize) -> f32 {
+    TOGETHER / 2.0 * (held as f32 / words as f32)
 }
 
 /// Replaces each word that no file in scope has with its likeliest near miss.
 fn correct(ground: Ground, words: &mut [String]) -> Vec<Correction> {
     const MOST_CORRECTED: usize = 2;
-    let is_unknown = |word: &&mut String| {
-        expand::is_one_term(word)
-            && name::offer(ground, word, &expand::spellings(ground, word), &|_| true).candidates.is_empty()
-    };
+    let is_unknown = |word: &&mut String| expand::is_one_term(word) && !name::is_known(ground, word);
     let corrected = words.iter_mut().filter(is_unknown).take(MOST_CORRECTED).filter_map(|word| {
-        let near = |edits| {
-            name::offer(ground, word, &expand::near_misses(ground, word, edits), &|_| true)
-                .corrections
-                .into_iter()
-                .next()
-        };
+        let near = |edits| name::corrections(ground, word, edits).into_iter().next();
         let correction = (1..=expand::default_edits(key(word.as_bytes()).len())).find_map(near)?;
         word.clone_from(&correction.found);
         Some(correction)
@@ -94,17 +91,51 @@ fn correct(ground: Ground, words: &mut [String]) -> Vec<Correction> {
     corrected.collect()
 }
 
+impl AllWords {
+    /// Of the blob's blocks that hold the last word, the first that holds most words, with each
+    /// word's matches there.
+    fn fullest_block(&self, piece: &Piece, blob: u32) -> Result<Option<(Passage, Vec<Vec<Span>>)>> {
+        let Some(last) = self.words.last() else { return Ok(None) };
+        let blocks = piece.part.segment.blob(blob)?.blocks.filter(|&block| last.may_be_in(piece, block));
+        let may_lack = |block| self.words.iter().filter(|word| !word.may_be_in(piece, block)).count();
+        let mut blocks: Vec<(usize, u32)> = blocks.map(|block| (may_lack(block), block)).collect();
+        blocks.sort_unstable();
+        let (mut best, mut to_beat) = (None, (usize::MAX, 0));
+        for (at_best, block) in blocks {
+            if (at_best, block) > to_beat {
+                break;
+            }
+            let passage = Passage::of_block(piece.part, block)?;
+            let find = |word: &Located| -> Vec<Span> {
+                let found =
+                    if word.may_be_in(piece, block) { word.needle.find(&passage.text) } else { Vec::new() };
+                found.into_iter().map(|found| passage.span(found)).collect()
+            };
+            let spans: Vec<Vec<Span>> = self.words.iter().map(find).collect();
+            let lacking = spans.iter().filter(|spans| spans.is_empty()).count();
+            if !spans[spans.len() - 1].is_empty() && (lacking, block) < to_beat {
+                (best, to_beat) = (Some((passage, spans)), (lacking, block));
+            }
+        }
+        Ok(best)
+    }
+}
+
 impl Reading for AllWords {
-    fn examine(&self, piece: &Piece, candidate: &Candidate) -> Result<Option<Finding>> {
-        let passage = Passage::of_block(piece.part, candidate.block)?;
+    fn corrections(&self, _: &Piece, _: &Candidate) -> Result<Vec<Correction>> {
+        Ok(self.corrections.clone())
+    }
+
+    fn examine(&self, piece: &Piece, candidate: &mut Candidate) -> Result<Option<Finding>> {
+        let Some((passage, spans)) = self.fullest_block(piece, candidate.blob)? else { return Ok(None) };
+        let held = spans.iter().filter(|spans| !spans.is_empty()).count();
+        candidate.prior = score::file(piece.part.table.row(candidate.row)?) + guess(held, spans.len());
         // Each place with the number of its word.
         let mut places: Vec<((u32, Span), usize)> = Vec::new();
-        for (number, word) in self.words.iter().enumerate() {
-            let spans: Vec<Span> =
-                word.needle.find(&passage.text).into_iter().map(|found| passage.span(found)).collect();
+        for (number, (word, spans)) in self.words.iter().zip(spans).enumerate() {
             places.extend(passage.with_lines(&spans).map(|place| (place, number)));
             if spans.is_empty() {
-                let Some((other, spans)) = word.matches(piece, candidate.blob)?.next().transpose()? else {
+                let Some((other, spans)) = word.first_matches(piece, candidate.blob)? else {
                     return Ok(None);
                 };
                 places.extend(other.with_lines(&spans).map(|place| (place, number)));

@@ -5,6 +5,7 @@ use nearmiss_index::segment::{Term, TermView, Vocabulary};
 use nearmiss_index::text::words::{MAX_TERM, for_each_term};
 use nearmiss_index::{BitSet, Result};
 use nearmiss_lang::identifier::{self, MAX_EDITS, edit_distance, key, key_bytes, subwords};
+use serde::{Deserialize, Serialize};
 
 use super::Ground;
 use crate::ranked::context::Piece;
@@ -17,7 +18,7 @@ use crate::term_matcher::TermMatcher;
 const NAME_OF_WORDS: f32 = 18.0;
 
 /// One spelling, and how well it fits.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Variant {
     pub spelling: Vec<u8>,
     pub class: MatchClass,
@@ -32,6 +33,26 @@ pub struct Expansion {
     pub variants: Vec<Variant>,
     /// For each part, the variants in it. A name that only a macro defines has no term.
     pub terms: Vec<Vec<(u32, Option<Term>)>>,
+    /// Every part of a shard lists all of the shard's variants, so macros that define them are found.
+    pub reaches_macros: bool,
+}
+
+impl Expansion {
+    /// This costs a look-up for each variant in each part, so it is for short lists.
+    fn reaching_macros(mut self, ground: Ground) -> Self {
+        for shard in ground.context.pieces.chunk_by(|a, b| a.shard == b.shard).filter(|shard| shard.len() > 1)
+        {
+            let lists = &mut self.terms[shard[0].number..][..shard.len()];
+            let all: Vec<(u32, Option<Term>)> =
+                lists.iter().flatten().map(|&(variant, _)| (variant, None)).collect();
+            for terms in lists {
+                terms.extend(&all);
+                terms.sort_by_key(|(variant, _)| *variant);
+                terms.dedup_by_key(|(variant, _)| *variant);
+            }
+        }
+        Self { reaches_macros: true, ..self }
+    }
 }
 
 impl Variant {
@@ -82,7 +103,7 @@ pub fn spellings(ground: Ground, typed: &str) -> Expansion {
     {
         terms.push((exact, None));
     }
-    expansion
+    expansion.reaching_macros(ground)
 }
 
 /// Names that hold the typed one, in any case and style.
@@ -112,7 +133,7 @@ pub fn longer_names(ground: Ground, typed: &str, minds_case: bool) -> Expansion 
 /// Names exactly `edits` edits away.
 pub fn near_misses(ground: Ground, typed: &str, edits: u8) -> Expansion {
     let wanted = key(typed.as_bytes());
-    gather(ground, |vocabulary, found| {
+    let expansion = gather(ground, |vocabulary, found| {
         let is_near = |other: &[u8]| edit_distance(&wanted, other, edits) == Some(edits);
         vocabulary.similar(&wanted, edits, is_near, |view| {
             let other = key(view.spelling);
@@ -122,7 +143,8 @@ pub fn near_misses(ground: Ground, typed: &str, edits: u8) -> Expansion {
             let class = if other.contains_str(&wanted) { MatchClass::Partial } else { MatchClass::Typo };
             found.push((Variant { edits, ..Variant::new(view.spelling, class, closeness) }, view.term));
         })
-    })
+    });
+    if edits == 1 { expansion.reaching_macros(ground) } else { expansion }
 }
 
 /// Names made of just these words, in any order. Their letters are the words' letters, so the
@@ -144,6 +166,7 @@ pub fn names_of_words(ground: Ground, words: &[&str], has_typo: bool) -> Expansi
             found.push((Variant { edits, ..Variant::new(view.spelling, class, closeness) }, view.term));
         })
     })
+    .reaching_macros(ground)
 }
 
 /// Names in which each of the words begins a word, among others.
@@ -206,7 +229,7 @@ fn gather(
         let mut found = Vec::new();
         find(piece.part.segment.vocabulary(), &mut found).map(|()| found)
     });
-    let mut expansion = Expansion { variants: Vec::new(), terms: vec![Vec::new(); in_pieces.len()] };
+    let mut expansion = Expansion { terms: vec![Vec::new(); in_pieces.len()], ..Expansion::default() };
     let numbered = in_pieces
         .into_iter()
         .enumerate()

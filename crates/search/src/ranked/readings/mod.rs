@@ -24,7 +24,18 @@ use super::score::{self, Score};
 
 pub trait Reading: Send + Sync {
     /// The finding's score leaves out the file's own signals, which are added for every reading.
-    fn examine(&self, piece: &Piece, candidate: &Candidate) -> Result<Option<Finding>>;
+    /// A guess that rested on blocks without a match is lowered to what it would be without them.
+    fn examine(&self, piece: &Piece, candidate: &mut Candidate) -> Result<Option<Finding>>;
+
+    /// What was taken for a typo, if this match is the best ranked.
+    fn corrections(&self, _piece: &Piece, _candidate: &Candidate) -> Result<Vec<Correction>> {
+        Ok(Vec::new())
+    }
+
+    /// Tells a file's candidates apart, if several of them compete.
+    fn spot(&self, _candidate: &Candidate) -> u32 {
+        0
+    }
 
     /// Whether files with the same content match alike.
     fn is_by_content(&self) -> bool {
@@ -36,19 +47,37 @@ pub trait Reading: Send + Sync {
         true
     }
 
-    /// How many candidates to examine at once, where the guesses are rough.
+    /// How many matches compete in a round, where the guesses are rough.
     fn round_size(&self) -> Option<usize> {
         None
     }
 }
 
+pub enum Opened<'a> {
+    Ready(Offer<'a>),
+    /// These become an offer once it is known how widely other partitions use them.
+    Names(name::Occurrences),
+}
+
 pub struct Offer<'a> {
     pub reading: Box<dyn Reading + 'a>,
     pub candidates: Vec<Candidate>,
+    /// Files that are no candidates, though their content may be one's.
+    pub passed_over: Vec<Candidate>,
     /// Every candidate matches, so they can be counted unseen.
     pub are_sure: bool,
+    /// This partition's part of all candidates, if that is known.
+    pub share: Option<f32>,
     pub corrections: Vec<Correction>,
-    pub description: String,
+}
+
+impl Opened<'_> {
+    pub fn has_candidates(&self) -> bool {
+        match self {
+            Self::Ready(offer) => !offer.candidates.is_empty(),
+            Self::Names(names) => !names.is_empty(),
+        }
+    }
 }
 
 impl<'a> Offer<'a> {
@@ -56,9 +85,10 @@ impl<'a> Offer<'a> {
         Self {
             reading: Box::new(reading),
             candidates: candidates.concat(),
+            passed_over: Vec::new(),
             are_sure,
+            share: None,
             corrections: Vec::new(),
-            description: String::new(),
         }
     }
 }
@@ -71,6 +101,8 @@ pub struct Candidate {
     pub row: u32,
     pub piece: u32,
     pub blob: u32,
+    /// Of its text, for readings by content.
+    pub size: u32,
     /// Where to look first.
     pub block: u32,
     /// The reading's own note, such as which spelling is there.
@@ -112,6 +144,7 @@ impl<'a> Ground<'a> {
             row: number,
             piece: piece.number as u32,
             blob,
+            size: 0,
             block,
             tag: 0,
         }
@@ -121,7 +154,9 @@ impl<'a> Ground<'a> {
     #[inline]
     fn candidate_at(&self, piece: &Piece, block: u32) -> Result<Option<Candidate>> {
         let blob = piece.part.segment.block(block)?.blob;
-        Ok(self.scope.best_row(piece, blob)?.map(|row| self.candidate_in(piece, blob, block, row)))
+        let Some(row) = self.scope.best_row(piece, blob)? else { return Ok(None) };
+        let size = piece.part.segment.blob(blob)?.text_length;
+        Ok(Some(Candidate { size, ..self.candidate_in(piece, blob, block, row) }))
     }
 
     /// One candidate for each blob that has any of `blocks`, at the block that `rate` likes best.
@@ -149,17 +184,20 @@ impl<'a> Ground<'a> {
 
 /// Keeps the most promising candidate of each blob.
 fn best_of_each_blob(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let ties = |it: &Candidate| (it.source_rank, it.block);
     candidates
-        .sort_by(|a, b| a.blob.cmp(&b.blob).then(b.prior.total_cmp(&a.prior)).then(a.block.cmp(&b.block)));
+        .sort_by(|a, b| a.blob.cmp(&b.blob).then(b.prior.total_cmp(&a.prior)).then(ties(a).cmp(&ties(b))));
     candidates.dedup_by_key(|candidate| candidate.blob);
     candidates
 }
 
 impl Ord for Candidate {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.prior
-            .total_cmp(&other.prior)
-            .then((other.source_rank, other.row).cmp(&(self.source_rank, self.row)))
+        self.prior.total_cmp(&other.prior).then((other.source_rank, other.row, other.tag).cmp(&(
+            self.source_rank,
+            self.row,
+            self.tag,
+        )))
     }
 }
 

@@ -1,13 +1,15 @@
 //! Files that define or use one of an expansion's names.
 
 use bstr::ByteSlice;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use nearmiss_index::Result;
 use nearmiss_index::segment::Term;
 use nearmiss_lang::identifier::{is_word_byte, key_bytes, stable_hash};
+use serde::{Deserialize, Serialize};
 
-use super::expand::{Expansion, Variant};
+use super::expand::{self, Expansion, Variant};
 use super::{Candidate, Finding, Ground, Offer, Reading, best_of_each_blob};
+use crate::ranked::MOST_CORRECTIONS;
 use crate::ranked::context::Piece;
 use crate::ranked::passage::{Passage, Span};
 use crate::ranked::results::{Correction, MatchClass};
@@ -22,8 +24,34 @@ const REPEATED: f32 = 0.25;
 /// Further blocks are read, for more fragments, until this many matches are known.
 const ENOUGH_PLACES: usize = 3;
 
+/// The files in scope that have the names, and no others, so that nothing the asker cannot see
+/// sways the order.
+pub struct Occurrences {
+    typed: String,
+    names: Names,
+    /// For each part; a content comes once for each source that has it.
+    files: Vec<Vec<Occurrence>>,
+}
+
+#[derive(Clone, Copy)]
+struct Occurrence {
+    candidate: Candidate,
+    /// Or a declaration.
+    is_definition: bool,
+    /// If not, a macro defines the name without spelling it out.
+    is_written: bool,
+}
+
+/// How a partition uses a name.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Usage {
+    variant: Variant,
+    files: u32,
+    is_defined: bool,
+}
+
 struct Names {
-    variants: HashMap<u32, Known>,
+    variants: HashMap<u32, Usage>,
     /// Files, by variant and source.
     home_counts: HashMap<(u32, u32), u32>,
     /// For each part, the variants' terms, in order of variant.
@@ -31,85 +59,123 @@ struct Names {
     wants_definitions: bool,
 }
 
-struct Known {
-    variant: Variant,
-    key_hash: u32,
-    files: u32,
-    is_defined: bool,
+/// Whether any file in scope has `typed`, in any case or style.
+pub fn is_known(ground: Ground, typed: &str) -> bool {
+    let occurrences = Occurrences::of(ground, typed, &expand::spellings(ground, typed), &|_| true);
+    ground.context.request.role.in_any(!occurrences.is_empty())
 }
 
-pub fn offer<'a>(
-    ground: Ground<'a>,
-    typed: &str,
-    expansion: &Expansion,
-    keeps: &dyn Fn(&Variant) -> bool,
-) -> Offer<'a> {
-    let kept = |terms: &Vec<(u32, Option<Term>)>| {
-        terms.iter().copied().filter(|(variant, _)| keeps(&expansion.variants[*variant as usize])).collect()
-    };
-    let terms: Vec<Vec<_>> = expansion.terms.iter().map(kept).collect();
-    let mut occurrences: Vec<Vec<(Candidate, bool)>> = vec![Vec::new(); terms.len()];
-    if terms.iter().any(|terms| !terms.is_empty()) {
-        occurrences = ground.on_each_piece(|piece| {
-            let mut found = Vec::new();
-            for &(variant, term) in &terms[piece.number] {
-                add_occurrences(
-                    ground,
-                    piece,
-                    variant,
-                    &expansion.variants[variant as usize],
-                    term,
-                    &mut found,
-                )?;
-            }
-            Ok(found)
-        });
-    }
+/// The likeliest names that are `edits` edits from `typed`.
+pub fn corrections(ground: Ground, typed: &str, edits: u8) -> Vec<Correction> {
+    let mut near = Occurrences::of(ground, typed, &expand::near_misses(ground, typed, edits), &|_| true);
+    let others = ground.context.request.role.exchange(|| near.usage());
+    let elsewhere = near.names.add_up(others.into_iter().flatten());
+    near.corrections(&elsewhere)
+}
 
-    // Only files in scope are counted, so that nothing the asker cannot see sways the order.
-    let mut names = Names {
-        variants: HashMap::default(),
-        home_counts: HashMap::default(),
-        terms,
-        wants_definitions: ground.wants_definitions,
-    };
-    let is_alike = |a: &(Candidate, bool), b: &(Candidate, bool)| {
-        (a.0.tag, a.0.source_rank) == (b.0.tag, b.0.source_rank)
-    };
-    for run in occurrences.iter().flat_map(|found| found.chunk_by(is_alike)) {
-        let (first, _) = run[0];
-        let known = names
-            .variants
-            .entry(first.tag)
-            .or_insert_with(|| Known::new(&expansion.variants[first.tag as usize]));
-        known.files += run.len() as u32;
-        known.is_defined |= run.iter().any(|(_, is_definition)| *is_definition);
-        *names.home_counts.entry((first.tag, first.source_rank)).or_default() += run.len() as u32;
-    }
-    let candidates = occurrences.iter().map(|found| {
-        let mut candidates = Vec::with_capacity(found.len());
-        for run in found.chunk_by(is_alike) {
-            let points = names.score_of_name(&run[0].0).total();
-            let wanted = run.iter().filter(|(_, is_definition)| *is_definition || !ground.wants_definitions);
-            candidates.extend(
-                wanted.map(|(candidate, _)| Candidate { prior: candidate.prior + points, ..*candidate }),
-            );
+impl Occurrences {
+    pub fn of(ground: Ground, typed: &str, expansion: &Expansion, keeps: &dyn Fn(&Variant) -> bool) -> Self {
+        let variant = |tag: u32| &expansion.variants[tag as usize];
+        let kept = |terms: &Vec<(u32, Option<Term>)>| {
+            terms.iter().copied().filter(|(tag, _)| keeps(variant(*tag))).collect()
+        };
+        let terms: Vec<Vec<_>> = expansion.terms.iter().map(kept).collect();
+        let mut files: Vec<Vec<Occurrence>> = vec![Vec::new(); terms.len()];
+        if terms.iter().any(|terms| !terms.is_empty()) {
+            files = ground.on_each_piece(|piece| {
+                let mut found = Vec::new();
+                for &(tag, term) in &terms[piece.number] {
+                    add_occurrences(ground, piece, tag, variant(tag), term, &mut found)?;
+                }
+                Ok(found)
+            });
         }
-        best_of_each_blob(candidates)
-    });
-    let candidates = candidates.collect();
-    let corrections = names.corrections(typed);
-    Offer { corrections, ..Offer::new(names, candidates, true) }
+
+        // Only the typed spelling is looked for everywhere. Any other is known from the vocabulary,
+        // which must have it from the macro's own source and not from one that happens to lie beside.
+        let is_doubtful =
+            |it: &Occurrence| !it.is_written && variant(it.candidate.tag).class != MatchClass::Exact;
+        if files.iter().flatten().any(is_doubtful) {
+            let written = files.iter().flatten().filter(|it| it.is_written && expansion.reaches_macros);
+            let written: HashSet<(u32, u32)> = written.map(Occurrence::name_and_home).collect();
+            for found in &mut files {
+                found.retain(|it| !is_doubtful(it) || written.contains(&it.name_and_home()));
+            }
+        }
+
+        let (mut variants, mut home_counts) = (HashMap::<u32, Usage>::default(), HashMap::default());
+        for run in files.iter().flat_map(|found| found.chunk_by(Occurrence::is_like)) {
+            let tag = run[0].candidate.tag;
+            let unused = || Usage { variant: variant(tag).clone(), files: 0, is_defined: false };
+            let usage = variants.entry(tag).or_insert_with(unused);
+            usage.files += run.len() as u32;
+            usage.is_defined |= run.iter().any(|it| it.is_definition);
+            *home_counts.entry(run[0].name_and_home()).or_default() += run.len() as u32;
+        }
+        let names = Names { variants, home_counts, terms, wants_definitions: ground.wants_definitions };
+        Self { typed: typed.to_owned(), names, files }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.variants.is_empty()
+    }
+
+    pub fn usage(&self) -> Vec<Usage> {
+        self.names.variants.values().cloned().collect()
+    }
+
+    /// Takes the other partitions' usage.
+    pub fn offer<'a>(mut self, others: impl Iterator<Item = Usage>) -> Offer<'a> {
+        let own: usize = self.files.iter().map(Vec::len).sum();
+        let mut all = own;
+        let elsewhere = self.names.add_up(others.inspect(|other| all += other.files as usize));
+        let candidates = self.files.iter().map(|found| {
+            let mut candidates = Vec::with_capacity(found.len());
+            for run in found.chunk_by(Occurrence::is_like) {
+                let points = self.names.score_of_name(&run[0].candidate).total();
+                let wanted = run.iter().filter(|it| it.is_definition || !self.names.wants_definitions);
+                candidates.extend(
+                    wanted.map(|it| Candidate { prior: it.candidate.prior + points, ..it.candidate }),
+                );
+            }
+            best_of_each_blob(candidates)
+        });
+        let (candidates, corrections) = (candidates.collect(), self.corrections(&elsewhere));
+        let share = Some(own as f32 / all.max(1) as f32);
+        Offer { corrections, share, ..Offer::new(self.names, candidates, true) }
+    }
+
+    fn corrections(&self, elsewhere: &[Usage]) -> Vec<Correction> {
+        let likelihood = |usage: &Usage| usage.score().total() + if usage.is_defined { 4.0 } else { 0.0 };
+        let near = self.names.variants.values().chain(elsewhere).filter(|usage| usage.variant.edits > 0);
+        let mut near: Vec<_> = near.map(|usage| (likelihood(usage), &usage.variant)).collect();
+        near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.spelling.cmp(&b.1.spelling)));
+        let correct = |variant: &Variant| Correction {
+            typed: self.typed.clone(),
+            found: variant.spelling.to_str_lossy().into_owned(),
+            edits: variant.edits,
+        };
+        near.into_iter().take(MOST_CORRECTIONS).map(|(_, variant)| correct(variant)).collect()
+    }
 }
 
-/// One occurrence for each file, with whether it is a definition or declaration.
+impl Occurrence {
+    fn name_and_home(&self) -> (u32, u32) {
+        (self.candidate.tag, self.candidate.source_rank)
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        self.name_and_home() == other.name_and_home()
+    }
+}
+
 fn add_occurrences(
     ground: Ground,
     piece: &Piece,
     tag: u32,
     variant: &Variant,
     term: Option<Term>,
-    found: &mut Vec<(Candidate, bool)>,
+    found: &mut Vec<Occurrence>,
 ) -> Result<()> {
     let segment = &piece.part.segment;
     let mut definitions = Vec::new();
@@ -130,18 +196,20 @@ fn add_occurrences(
         blocks.first().copied().into_iter().chain(definitions.first().map(|definition| definition.1)).min()
     {
         let blob = segment.block(first)?.blob;
-        let end = segment.blob(blob)?.blocks.end.max(first + 1);
+        let stored = segment.blob(blob)?;
+        let end = stored.blocks.end.max(first + 1);
         let count = blocks.iter().take_while(|&&block| block < end).count();
         blocks = &blocks[count..];
         let definition = definitions.first().filter(|definition| definition.1 < end).copied();
         definitions = &definitions[usize::from(definition.is_some())..];
-        if let Some((number, row)) = ground.scope.best_row(piece, blob)? {
+        ground.scope.best_rows(piece, blob, |number, row| {
             let (block, points) = definition.map_or((first, 0.0), |(_, block, points)| (block, points));
             let candidate = ground.candidate_in(piece, blob, block, (number, row));
             let named = if row.stem_hash == key_hash { score::FILE_NAME } else { 0.0 };
             let prior = candidate.prior + points + named + repetition(count);
-            found.push((Candidate { prior, tag, ..candidate }, definition.is_some()));
-        }
+            let candidate = Candidate { prior, tag, size: stored.text_length, ..candidate };
+            found.push(Occurrence { candidate, is_definition: definition.is_some(), is_written: count > 0 });
+        })?;
     }
     Ok(())
 }
@@ -150,14 +218,10 @@ fn repetition(blocks: usize) -> f32 {
     REPEATED * doublings(blocks as u32).min(3.0)
 }
 
-impl Known {
-    fn new(variant: &Variant) -> Self {
-        Self {
-            variant: variant.clone(),
-            key_hash: stable_hash(key_bytes(&variant.spelling)),
-            files: 0,
-            is_defined: false,
-        }
+impl Usage {
+    fn add(&mut self, other: &Self) {
+        self.files += other.files;
+        self.is_defined |= other.is_defined;
     }
 
     fn score(&self) -> Score {
@@ -172,21 +236,19 @@ impl Names {
         self.variants[&candidate.tag].score().and("how widely in this repository", USE_AT_HOME * at_home)
     }
 
-    fn corrections(&self, typed: &str) -> Vec<Correction> {
-        let likelihood = |known: &Known| known.score().total() + if known.is_defined { 4.0 } else { 0.0 };
-        let mut near: Vec<_> = self
-            .variants
-            .values()
-            .filter(|known| known.variant.edits > 0)
-            .map(|known| (likelihood(known), &known.variant))
-            .collect();
-        near.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.spelling.cmp(&b.1.spelling)));
-        let correct = |variant: &Variant| Correction {
-            typed: typed.to_owned(),
-            found: variant.spelling.to_str_lossy().into_owned(),
-            edits: variant.edits,
-        };
-        near.into_iter().map(|(_, variant)| correct(variant)).collect()
+    /// Adds in the other partitions' usage, and returns that of the names which only they have.
+    fn add_up(&mut self, others: impl Iterator<Item = Usage>) -> Vec<Usage> {
+        let mut elsewhere = HashMap::<Vec<u8>, Usage>::default();
+        for other in others {
+            match elsewhere.get_mut(&other.variant.spelling) {
+                Some(usage) => usage.add(&other),
+                None => drop(elsewhere.insert(other.variant.spelling.clone(), other)),
+            }
+        }
+        for own in self.variants.values_mut() {
+            elsewhere.remove(&own.variant.spelling).inspect(|other| own.add(other));
+        }
+        elsewhere.into_values().collect()
     }
 
     /// The candidate's blocks that hold its name.
@@ -208,8 +270,8 @@ impl Names {
 }
 
 impl Reading for Names {
-    fn examine(&self, piece: &Piece, candidate: &Candidate) -> Result<Option<Finding>> {
-        let Known { variant, key_hash, .. } = &self.variants[&candidate.tag];
+    fn examine(&self, piece: &Piece, candidate: &mut Candidate) -> Result<Option<Finding>> {
+        let variant = &self.variants[&candidate.tag].variant;
         let passage = Passage::of_block(piece.part, candidate.block)?;
         let symbols = passage
             .symbols(piece.part)?
@@ -232,7 +294,8 @@ impl Reading for Names {
             return Ok(None);
         };
 
-        let is_named = piece.part.table.row(candidate.row)?.stem_hash == *key_hash;
+        let is_named =
+            piece.part.table.row(candidate.row)?.stem_hash == stable_hash(key_bytes(&variant.spelling));
         let score = self.score_of_name(candidate).and_symbol(symbol.as_ref()).and_if(
             is_named,
             "file name",

@@ -24,6 +24,8 @@ const FOLDER: f32 = 3.0;
 /// A candidate's tag is its place in the list of lines.
 struct Paths {
     lines: Vec<Option<u32>>,
+    /// A file name that may be mistyped, and by how many edits.
+    loosely: Option<(String, u8)>,
 }
 
 /// Files with the name of a location, the more of its folders the better.
@@ -50,7 +52,11 @@ pub fn exact<'a>(ground: Ground<'a>, locations: &[Location]) -> Offer<'a> {
         }
         Ok(candidates)
     });
-    Offer::new(Paths { lines: locations.iter().map(|location| location.line).collect() }, candidates, true)
+    Offer::new(
+        Paths { lines: locations.iter().map(|location| location.line).collect(), loosely: None },
+        candidates,
+        true,
+    )
 }
 
 /// Files whose name is a near miss of the location's, or whose path holds it.
@@ -78,19 +84,7 @@ pub fn loose<'a>(ground: Ground<'a>, location: &Location) -> Offer<'a> {
             as_typo.into_iter().chain(as_part).reduce(f32::max)
         })
     });
-    let best = candidates
-        .iter()
-        .flatten()
-        .max()
-        .and_then(|best| ground.context.pieces[best.piece as usize].part.table.path(best.row).ok());
-    let correction = best.and_then(|path| {
-        let edits = distance(path).filter(|&edits| edits > 0)?;
-        Some(Correction { typed: name.clone(), found: file_name(path).to_str_lossy().into_owned(), edits })
-    });
-    Offer {
-        corrections: correction.into_iter().collect(),
-        ..Offer::new(Paths { lines: vec![location.line] }, candidates, true)
-    }
+    Offer::new(Paths { lines: vec![location.line], loosely: Some((name.clone(), edits)) }, candidates, true)
 }
 
 /// Files named after an identifier, whatever their extension.
@@ -102,14 +96,14 @@ pub fn by_stem<'a>(ground: Ground<'a>, name: &str) -> Offer<'a> {
         };
         among(ground, piece, rows, |path| is_named(path).then_some(PATH))
     });
-    Offer::new(Paths { lines: vec![None] }, candidates, true)
+    Offer::new(Paths { lines: vec![None], loosely: None }, candidates, true)
 }
 
 /// For a query that is only filters.
 pub fn every_file(ground: Ground) -> Offer {
     let candidates =
         ground.on_each_piece(|piece| among(ground, piece, 0..piece.part.table.row_count(), |_| Some(0.0)));
-    Offer::new(Paths { lines: vec![None] }, candidates, true)
+    Offer::new(Paths { lines: vec![None], loosely: None }, candidates, true)
 }
 
 fn similar_names(table: &FileTable, name: &[u8], edits: u8) -> Result<Vec<u32>> {
@@ -152,7 +146,7 @@ fn folder_points(path: &[u8], location: &Location) -> f32 {
 }
 
 impl Reading for Paths {
-    fn examine(&self, piece: &Piece, candidate: &Candidate) -> Result<Option<Finding>> {
+    fn examine(&self, piece: &Piece, candidate: &mut Candidate) -> Result<Option<Finding>> {
         let points = candidate.prior - score::file(piece.part.table.row(candidate.row)?);
         let mut finding = Finding {
             class: MatchClass::Path,
@@ -173,6 +167,16 @@ impl Reading for Paths {
             }
         }
         Ok(Some(finding))
+    }
+
+    fn corrections(&self, piece: &Piece, candidate: &Candidate) -> Result<Vec<Correction>> {
+        let Some((typed, most_edits)) = &self.loosely else { return Ok(Vec::new()) };
+        let found = file_name(piece.part.table.path(candidate.row)?);
+        let edits =
+            edit_distance(&key(typed.as_bytes()), &key(found), *most_edits).filter(|&edits| edits > 0);
+        let correct =
+            |edits| Correction { typed: typed.clone(), found: found.to_str_lossy().into_owned(), edits };
+        Ok(edits.map(correct).into_iter().collect())
     }
 
     fn is_by_content(&self) -> bool {

@@ -5,7 +5,7 @@ use nearmiss_index::Result;
 use nearmiss_lang::identifier::{edit_distance, key};
 
 use super::frames::QualifiedName;
-use super::{Candidate, Finding, Ground, Offer, Reading, best_of_each_blob, expand, name};
+use super::{Candidate, Finding, Ground, Offer, Reading, expand, name};
 use crate::ranked::context::Piece;
 use crate::ranked::passage::Passage;
 use crate::ranked::results::{Correction, MatchClass};
@@ -30,58 +30,69 @@ struct Qualified<'a> {
     qualifiers: Vec<Vec<u8>>,
     /// Whether a qualifier may be an edit away from a scope.
     has_typo: bool,
+    /// Of each name but the first.
+    corrections: Vec<Correction>,
 }
 
 pub fn offer<'a>(ground: Ground<'a>, typed: &QualifiedName, has_typo: bool) -> Offer<'a> {
     let mut corrections: Vec<Correction> = Vec::new();
     for edits in (1..=expand::default_edits(key(typed.name.as_bytes()).len())).filter(|_| has_typo) {
-        corrections.extend(
-            name::offer(ground, &typed.name, &expand::near_misses(ground, &typed.name, edits), &|_| true)
-                .corrections,
-        );
+        corrections.extend(name::corrections(ground, &typed.name, edits));
     }
-    let corrected = corrections.iter().take(MOST_CORRECTED).map(|correction| &correction.found);
+    corrections.truncate(MOST_CORRECTED);
+    let corrected = corrections.iter().map(|correction| &correction.found);
     let reading = Qualified {
         ground,
         typed: typed.name.clone().into_bytes(),
         names: [&typed.name].into_iter().chain(corrected).map(|name| name.clone().into_bytes()).collect(),
         qualifiers: typed.qualifiers.iter().map(|qualifier| key(qualifier.as_bytes())).collect(),
         has_typo,
+        corrections,
     };
     let innermost = typed.qualifiers[typed.qualifiers.len() - 1].as_bytes();
-    let candidates = ground.on_each_piece(|piece| {
-        let mut candidates = Vec::new();
-        let mut mentions = None;
-        for (tag, name) in (0..).zip(&reading.names) {
+    let found = ground.on_each_piece(|piece| reading.candidates_in(piece, innermost));
+    let (candidates, passed_over): (_, Vec<_>) = found.into_iter().unzip();
+    Offer { passed_over: passed_over.concat(), ..Offer::new(reading, candidates, false) }
+}
+
+impl Qualified<'_> {
+    /// Also gives the files that are passed over. A path can make a match, so each source has its own
+    /// candidate for a content.
+    fn candidates_in(&self, piece: &Piece, innermost: &[u8]) -> Result<(Vec<Candidate>, Vec<Candidate>)> {
+        let (Self { ground, .. }, segment) = (self, &piece.part.segment);
+        let (mut candidates, mut passed_over, mut rows, mut mentions) =
+            (Vec::new(), Vec::new(), Vec::new(), None);
+        for (tag, name) in (0..).zip(&self.names) {
             for definition in piece.part.definitions_like(name)? {
-                let Some(candidate) = ground.candidate_at(piece, definition.block())? else { continue };
-                let mentions = match &mentions {
-                    Some(blocks) => blocks,
-                    None => mentions.insert(expand::blocks_with(piece, innermost)?),
-                };
-                let path = key(&ground.context.full_path(piece, candidate.row)?);
-                let in_path: f32 =
-                    reading.qualifiers.iter().map(|qualifier| points_in_path(&path, qualifier)).sum();
-                let is_near = mentions.contains(definition.block());
-                // A scope is named somewhere in the file, so without that or the path nothing can match.
-                if has_typo
-                    || in_path > 0.0
-                    || piece.part.segment.blob(candidate.blob)?.blocks.any(|block| mentions.contains(block))
-                {
+                let blob = segment.block(definition.block())?.blob;
+                ground.scope.best_rows(piece, blob, |number, row| rows.push((number, row)))?;
+                for row in rows.drain(..) {
+                    let (stored, candidate) =
+                        (segment.blob(blob)?, ground.candidate_in(piece, blob, definition.block(), row));
+                    let candidate = Candidate { tag, size: stored.text_length, ..candidate };
+                    let mentions = match &mentions {
+                        Some(blocks) => blocks,
+                        None => mentions.insert(expand::blocks_with(piece, innermost)?),
+                    };
+                    let path = key(&ground.context.full_path(piece, candidate.row)?);
+                    let in_path: f32 =
+                        self.qualifiers.iter().map(|qualifier| points_in_path(&path, qualifier)).sum();
+                    // A scope is named somewhere in the file, so without that or the path nothing can match.
+                    let may_match = self.has_typo
+                        || in_path > 0.0
+                        || stored.blocks.clone().any(|block| mentions.contains(block));
                     let points = score::definition(definition.kind(), definition.is_declaration())
                         + in_path
-                        + if is_near { 3.0 } else { 0.0 }
+                        + if mentions.contains(definition.block()) { 3.0 } else { 0.0 }
                         - LATER_CORRECTION * tag as f32;
-                    candidates.push(Candidate { prior: candidate.prior + points, tag, ..candidate });
+                    if may_match { &mut candidates } else { &mut passed_over }
+                        .push(Candidate { prior: candidate.prior + points, ..candidate });
                 }
             }
         }
-        Ok(best_of_each_blob(candidates))
-    });
-    let best = candidates.iter().flatten().max().and_then(|best| (best.tag as usize).checked_sub(1));
-    Offer {
-        corrections: best.map(|at| corrections.swap_remove(at)).into_iter().collect(),
-        ..Offer::new(reading, candidates, false)
+        candidates.sort_by(|a, b| a.row.cmp(&b.row).then(b.cmp(a)));
+        candidates.dedup_by_key(|candidate| candidate.row);
+        Ok((candidates, passed_over))
     }
 }
 
@@ -97,7 +108,11 @@ fn points_in_path(path: &[u8], qualifier: &[u8]) -> f32 {
 }
 
 impl Reading for Qualified<'_> {
-    fn examine(&self, piece: &Piece, candidate: &Candidate) -> Result<Option<Finding>> {
+    fn corrections(&self, _: &Piece, candidate: &Candidate) -> Result<Vec<Correction>> {
+        Ok(Vec::from_iter((candidate.tag as usize).checked_sub(1).map(|at| self.corrections[at].clone())))
+    }
+
+    fn examine(&self, piece: &Piece, candidate: &mut Candidate) -> Result<Option<Finding>> {
         let (part, wanted) = (piece.part, key(&self.names[candidate.tag as usize]));
         let path = key(&self.ground.context.full_path(piece, candidate.row)?);
         let blocks = part.segment.blob(candidate.blob)?.blocks;

@@ -25,6 +25,8 @@ struct Text {
     /// Without its white space, if a match may differ from it in case.
     typed: Option<Vec<u8>>,
     favours_strings: bool,
+    /// For each part, the candidate blocks that define any of the words, in order, with their points.
+    hints: Vec<Vec<(u32, f32)>>,
 }
 
 pub fn marked<'a>(ground: Ground<'a>, needle: Needle, atom: &Atom, class: MatchClass) -> Offer<'a> {
@@ -34,7 +36,14 @@ pub fn marked<'a>(ground: Ground<'a>, needle: Needle, atom: &Atom, class: MatchC
     let located = Located::new(ground.context, ground.scope, needle);
     offer(
         ground,
-        Text { located, class, base: Score::default(), typed: None, favours_strings: false },
+        Text {
+            located,
+            class,
+            base: Score::default(),
+            typed: None,
+            favours_strings: false,
+            hints: Vec::new(),
+        },
         &words,
     )
 }
@@ -51,6 +60,7 @@ pub fn phrase<'a>(ground: Ground<'a>, needle: Needle, typed: &str, words: &[&str
             base,
             typed: Some(squeeze(typed.as_bytes())),
             favours_strings,
+            hints: Vec::new(),
         },
         words,
     )
@@ -69,6 +79,7 @@ pub fn flag<'a>(ground: Ground<'a>, name: &str) -> Result<Offer<'a>, QueryError>
             base: Score::default(),
             typed: None,
             favours_strings: true,
+            hints: Vec::new(),
         },
         &[],
     ))
@@ -79,10 +90,10 @@ fn offer<'a>(ground: Ground<'a>, text: Text, words: &[&str]) -> Offer<'a> {
     words.sort_by_key(|word| (std::cmp::Reverse(word.len()), *word));
     words.dedup();
     words.truncate(HINT_WORDS);
-    let candidates = ground.on_each_piece(|piece| {
+    let found = ground.on_each_piece(|piece| {
         let Some(blocks) = text.located.blocks[piece.number].as_ref().filter(|blocks| !blocks.is_empty())
         else {
-            return Ok(Vec::new());
+            return Ok(Default::default());
         };
         let mut hints = HashMap::<u32, f32>::default();
         for word in &words {
@@ -99,26 +110,41 @@ fn offer<'a>(ground: Ground<'a>, text: Text, words: &[&str]) -> Offer<'a> {
             best.into_iter()
                 .for_each(|(block, points)| *hints.entry(block).or_default() += points / words.len() as f32);
         }
-        ground.candidates_among(piece, blocks, |block| hints.get(&block).copied().unwrap_or_default())
+        let candidates =
+            ground.candidates_among(piece, blocks, |block| hints.get(&block).copied().unwrap_or_default())?;
+        let mut hints = Vec::from_iter(hints);
+        hints.sort_unstable_by_key(|(block, _)| *block);
+        Ok((candidates, hints))
     });
-    Offer::new(text, candidates, false)
+    let (candidates, hints) = found.into_iter().unzip();
+    Offer::new(Text { hints, ..text }, candidates, false)
+}
+
+impl Text {
+    /// The matches in the best hinted block that has any, or else the file's first. The candidate
+    /// keeps only that block's points.
+    fn find(&self, piece: &Piece, candidate: &mut Candidate) -> Result<Option<(Passage, Vec<Span>)>> {
+        let (blocks, all) = (piece.part.segment.blob(candidate.blob)?.blocks, &self.hints[piece.number]);
+        let place = |block: u32| all.partition_point(|(other, _)| *other < block);
+        let mut hints = all[place(blocks.start)..place(blocks.end)].to_vec();
+        if self.located.needle.spans_lines || hints.is_empty() {
+            return self.located.first_matches(piece, candidate.blob);
+        }
+        hints.sort_by(|a, b| b.1.total_cmp(&a.1));
+        candidate.prior = score::file(piece.part.table.row(candidate.row)?);
+        for (block, points) in hints {
+            if let Some(found) = self.located.in_passage(Passage::of_block(piece.part, block)?) {
+                candidate.prior += points;
+                return Ok(Some(found));
+            }
+        }
+        self.located.first_matches(piece, candidate.blob)
+    }
 }
 
 impl Reading for Text {
-    fn examine(&self, piece: &Piece, candidate: &Candidate) -> Result<Option<Finding>> {
-        let is_first = piece.part.segment.blob(candidate.blob)?.blocks.start == candidate.block;
-        let is_hinted = !is_first
-            && !self.located.needle.spans_lines
-            && candidate.prior > score::file(piece.part.table.row(candidate.row)?);
-        let mut found = if is_hinted {
-            self.located.in_passage(Passage::of_block(piece.part, candidate.block)?)
-        } else {
-            None
-        };
-        if found.is_none() {
-            found = self.located.matches(piece, candidate.blob)?.next().transpose()?;
-        }
-        let Some((passage, spans)) = found else { return Ok(None) };
+    fn examine(&self, piece: &Piece, candidate: &mut Candidate) -> Result<Option<Finding>> {
+        let Some((passage, spans)) = self.find(piece, candidate)? else { return Ok(None) };
 
         let symbols = passage.symbols(piece.part)?.into_iter();
         let symbol = score::best_symbol(symbols.filter(|symbol| {

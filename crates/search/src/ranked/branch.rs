@@ -1,0 +1,77 @@
+//! A clause, made ready.
+
+use nearmiss_index::Result;
+
+use super::condition::Condition;
+use super::context::{Context, Piece};
+use super::passage::Span;
+use super::scope::Scope;
+use super::stages::Subject;
+use crate::query::{Atom, Clause, QueryError, Test};
+
+pub struct Branch<'a> {
+    /// Its place among the query's clauses.
+    pub number: usize,
+    pub subject: Subject<'a>,
+    pub scope: &'a Scope<'a>,
+    clause: &'a Clause,
+    /// Each with whether it must hold.
+    conditions: Vec<(Condition, bool)>,
+}
+
+impl<'a> Branch<'a> {
+    pub fn new(
+        context: &'a Context<'a>,
+        number: usize,
+        scope: &'a Scope<'a>,
+        clause: &'a Clause,
+    ) -> Result<Self, QueryError> {
+        let others = clause
+            .wanted
+            .iter()
+            .skip(1)
+            .map(|atom| (atom, true))
+            .chain(clause.unwanted.iter().map(|atom| (atom, false)));
+        let condition = |(atom, must_hold)| {
+            Ok((Condition::new(context, scope, atom, clause.is_case_sensitive)?, must_hold))
+        };
+        let conditions = others.map(condition).collect::<Result<_, QueryError>>()?;
+        Ok(Self { number, subject: Subject::new(context, scope, clause), scope, clause, conditions })
+    }
+
+    pub fn has_conditions(&self) -> bool {
+        !self.conditions.is_empty()
+    }
+
+    /// Where a blob meets the conditions, if it meets them all.
+    pub fn places_of_conditions(&self, piece: &Piece, blob: u32) -> Result<Option<Vec<(u32, Span)>>> {
+        let mut all = Vec::new();
+        for (condition, must_hold) in &self.conditions {
+            let places = condition.places(piece, blob)?;
+            if places.is_empty() == *must_hold {
+                return Ok(None);
+            }
+            all.extend(places);
+        }
+        Ok(Some(all))
+    }
+
+    /// The rest of a sentence that says how the query was read.
+    pub fn describe_limits(&self) -> String {
+        let quote = |atom: &Atom| match atom {
+            Atom::Text(text) => text.clone(),
+            Atom::Exact(text) => format!("\"{text}\""),
+            Atom::Regex(pattern) => format!("/{pattern}/"),
+            Atom::Definition(name) => format!("a definition of {name}"),
+        };
+        let wanted = self.clause.wanted.iter().skip(1).map(|atom| format!(", with {}", quote(atom)));
+        let unwanted = self.clause.unwanted.iter().map(|atom| format!(", without {}", quote(atom)));
+        let filters = self.clause.filters.iter().map(|filter| match filter.test {
+            Test::Language(language) => {
+                format!(", {}in {} files", if filter.is_negated { "not " } else { "" }, language.name())
+            }
+            _ => format!(", {}", filter.typed),
+        });
+        wanted.chain(unwanted).chain(filters).collect()
+    }
+}

@@ -1,0 +1,283 @@
+//! An answer depends on the files that may be seen, and not on how they lie in segments, shards or
+//! partitions. Here each partition is an index of its own, on a thread of its own.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use fastrand::Rng;
+use nearmiss_index::Snapshot;
+use nearmiss_index::write::Options;
+use nearmiss_search::browse::{self, Grep, Place};
+use nearmiss_search::partitions::{self, Gatherer, Partitions, Role};
+use nearmiss_search::ranked::{self, Request};
+
+use crate::fixture::{Fixture, pick};
+use crate::ranking;
+
+const REPOS: [&str; 6] = ["ant", "bee", "cache", "dog", "eel", "fox"];
+const WORDS: [&str; 12] =
+    ["add", "pod", "cache", "node", "failed", "to", "open", "read", "volume", "queue", "the", "größe"];
+
+type Files = Vec<(String, String)>;
+
+struct Line {
+    sender: Sender<Vec<u8>>,
+    receiver: Mutex<Receiver<Vec<u8>>>,
+}
+
+impl Gatherer for Line {
+    fn send(&self, message: &[u8]) -> Option<()> {
+        self.sender.send(message.to_vec()).ok()
+    }
+
+    fn receive(&self) -> Option<Vec<u8>> {
+        self.receiver.lock().unwrap().recv().ok()
+    }
+}
+
+struct Threads {
+    snapshots: Vec<Arc<Snapshot>>,
+    lines: Mutex<Vec<Line>>,
+    /// A partition is lost, once, when this many more messages have come.
+    until_loss: AtomicUsize,
+    is_spoiled: AtomicBool,
+}
+
+impl Partitions for Threads {
+    fn count(&self) -> usize {
+        self.snapshots.len()
+    }
+
+    fn begin(&self, call: &[u8], _: Option<&str>) {
+        self.is_spoiled.store(false, Relaxed);
+        let start = |snapshot: &Arc<Snapshot>| {
+            let ((down, from_above), (up, from_below)) = (channel(), channel());
+            let (snapshot, call) = (Arc::clone(snapshot), call.to_vec());
+            let gatherer = Line { sender: up, receiver: from_above.into() };
+            std::thread::spawn(move || {
+                partitions::answer(&snapshot, &Request::default(), &call, &gatherer, |_, _, _| None)
+            });
+            Line { sender: down, receiver: from_below.into() }
+        };
+        *self.lines.lock().unwrap() = self.snapshots.iter().map(start).collect();
+    }
+
+    fn receive(&self, partition: usize) -> Option<Vec<u8>> {
+        self.is_spoiled.fetch_or(self.until_loss.fetch_sub(1, Relaxed) == 0, Relaxed);
+        let next = || self.lines.lock().unwrap()[partition].receive().expect("a partition left early");
+        (!self.is_spoiled()).then(next)
+    }
+
+    fn send(&self, partition: usize, message: &[u8]) {
+        self.lines.lock().unwrap()[partition].send(message);
+    }
+
+    fn reject(&self, partition: usize) {
+        panic!("partition {partition} is out of step");
+    }
+
+    fn is_spoiled(&self) -> bool {
+        self.is_spoiled.load(Relaxed)
+    }
+
+    fn end(&self) {
+        self.lines.lock().unwrap().clear();
+    }
+
+    fn missing(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+fn name(random: &mut Rng) -> String {
+    let words: Vec<&str> = (0..random.usize(1..4)).map(|_| pick(random, &WORDS[..11])).collect();
+    match random.u8(..5) {
+        0 | 1 => words.join("_"),
+        2 => words.join("_").to_uppercase(),
+        _ => words.iter().map(|word| word[..1].to_uppercase() + &word[1..]).collect(),
+    }
+}
+
+fn sentence(random: &mut Rng) -> String {
+    (0..random.usize(2..7)).map(|_| pick(random, &WORDS)).collect::<Vec<_>>().join(" ")
+}
+
+/// Many of them are copies of each other, whole or nearly, within and across repositories.
+fn files(random: &mut Rng, repos: &[&str], count: usize) -> Files {
+    let mut files = Files::new();
+    for number in 0..count {
+        let line = |random: &mut Rng| match random.u8(..7) {
+            0 => format!("func {}() {{\n}}\n", name(random)),
+            1 => format!("func (c *{}) {}() {{\n}}\n", name(random), name(random)),
+            2 => format!("var _ = log(\"{} %s {}\")\n", sentence(random), sentence(random)),
+            3 => format!("// {}\n", sentence(random)),
+            _ => format!("var _ = {}.{}()\n", name(random), name(random)),
+        };
+        let original = random.choice(&files).filter(|_| random.u8(..3) == 0).cloned();
+        let (file_name, text) = match original {
+            Some((path, text)) => {
+                let added = if random.bool() { line(random) } else { String::new() };
+                (path.rsplit('/').next().unwrap().to_owned(), text + &added)
+            }
+            None => {
+                (format!("{}.go", name(random)), (0..random.usize(1..25)).map(|_| line(random)).collect())
+            }
+        };
+        let folder = pick(random, &["", "pod/", "vendor/", "testdata/", "node/queue/"]);
+        files.push((format!("{}/{folder}{number}/{file_name}", pick(random, repos)), text));
+    }
+    files
+}
+
+/// In several steps, so that there are several segments, with dead files among them.
+fn index(random: &mut Rng, wanted: &[&(String, String)]) -> Snapshot {
+    let fixture = Fixture::new(Options { block_size: 256, ..Options::default() });
+    // This publishes the index even if no file follows.
+    fixture.writer().set_partition_count(1).unwrap();
+    let (mut rest, mut dead) = (wanted.to_vec(), Files::new());
+    random.shuffle(&mut rest);
+    while !rest.is_empty() {
+        let step = rest.split_off(if random.bool() { rest.len() / 5 } else { 0 });
+        dead.iter().for_each(|(path, _)| fixture.delete(path));
+        dead = files(random, &[step[0].0.split('/').next().unwrap()], step.len() / 20);
+        dead.iter_mut().for_each(|(path, _)| path.push_str(".old"));
+        step.into_iter().chain(&dead).for_each(|(path, text)| fixture.write(path, text));
+        fixture.sync_text(false);
+    }
+    dead.iter().for_each(|(path, _)| fixture.delete(path));
+    fixture.sync(false)
+}
+
+fn query(random: &mut Rng) -> String {
+    let mistyped = |random: &mut Rng, mut text: String| {
+        text.insert(text.floor_char_boundary(random.usize(..text.len())), random.lowercase());
+        text
+    };
+    let (first, second, words) = (name(random), name(random), sentence(random));
+    let text = match random.u8(..14) {
+        0 | 1 => first,
+        2 => mistyped(random, first),
+        3 => first[1..].to_lowercase(),
+        4 => words,
+        5 => mistyped(random, words),
+        6 => format!("{words} 17 {}", sentence(random)),
+        7 => format!("{first}.{second}"),
+        8 => format!("{}.{}", pick(random, &["cache", "pod"]), mistyped(random, second)),
+        9 => format!("{}.go", mistyped(random, first)),
+        10 => format!("\"{words}\""),
+        11 => format!("/{first}\\W+{}/", pick(random, &["\\w", "Add", "$"])),
+        12 => format!("sym:{first} or {second} repo:e"),
+        _ => format!("{first} -{second}"),
+    };
+    text + pick(random, &["", "", "", "", " repo:e", " -is:vendored", " path:pod", " repo:cahce", " lang:c"])
+}
+
+/// Every kind of answer, as text that shows where two differ.
+fn answers(snapshot: &Snapshot, request: Request, place: Place) -> Vec<String> {
+    let mut lines = Vec::new();
+    let options = Grep { is_literal: true, ..Grep::default() };
+    let scanned = browse::grep(snapshot, &request, options, |files| {
+        lines.extend(files);
+        ControlFlow::Continue(())
+    });
+    let reader = if request.offset == 0 { place } else { Place::default() };
+    let word = Request { query: request.query.split(' ').next().unwrap(), ..request };
+    vec![
+        format!("{:#?}", ranked::search(snapshot, &request)),
+        format!("{scanned:?} {lines:#?}"),
+        format!("{:#?}", browse::suggest(snapshot, &request)),
+        format!("{:#?}", browse::definitions(snapshot, &word, reader)),
+        format!("{:#?}", browse::references(snapshot, &word, reader, 3)),
+        format!("{:#?}", browse::paths(snapshot, &word, reader)),
+        format!("{:#?}", browse::file(snapshot, &request, place, 2..=5)),
+        format!("{:#?}", browse::outline(snapshot, &request, place)),
+        format!("{:#?}", browse::tree(snapshot, &request, Place { path: "", ..place })),
+    ]
+}
+
+fn assert_same(actual: Vec<String>, expected: &[String], case: &str) {
+    for (actual, expected) in actual.iter().zip(expected).filter(|(actual, expected)| actual != expected) {
+        let same = actual.lines().zip(expected.lines()).take_while(|(a, b)| a == b).count();
+        let around =
+            |text: &str| text.lines().skip(same.saturating_sub(12)).take(20).collect::<Vec<_>>().join("\n");
+        assert_eq!(
+            actual.lines().nth(same),
+            expected.lines().nth(same),
+            "{case}\n{}\nand not\n{}",
+            around(actual),
+            around(expected)
+        );
+    }
+}
+
+/// Compares one index of `files` with a random division of them, and with an index that has a hidden source too.
+fn compare(random: &mut Rng, files: &Files, queries: impl Iterator<Item = String>) {
+    let whole = index(random, &files.iter().collect::<Vec<_>>());
+    let mut hidden = self::files(random, &["a-secret"], files.len() / 3);
+    hidden.extend(files.iter().step_by(4).map(|(path, text)| (format!("a-secret/{path}"), text.clone())));
+    let with_hidden = index(random, &files.iter().chain(&hidden).collect::<Vec<_>>());
+
+    let (count, salt) = (random.u64(2..6), random.u64(..));
+    let partition_of = |path: &str| {
+        Rng::with_seed(path.bytes().take(3).fold(salt, |all, byte| all.rotate_left(8) ^ u64::from(byte)))
+            .u64(..count)
+    };
+    let own =
+        |partition| files.iter().filter(|(path, _)| partition_of(path) == partition).collect::<Vec<_>>();
+    let snapshots = (0..count).map(|partition| Arc::new(index(random, &own(partition)))).collect();
+    let threads = Threads {
+        snapshots,
+        lines: Mutex::default(),
+        until_loss: usize::MAX.into(),
+        is_spoiled: false.into(),
+    };
+    let (outline, role) = (index(random, &[]), Role::Gatherer(&threads));
+
+    let examples =
+        |snapshot, role| browse::examples(snapshot, &Request { role, ..Request::default() }).unwrap();
+    assert_eq!(examples(&outline, role), examples(&whole, Role::Alone));
+    for query in queries {
+        let (limit, offset) = *random.choice(&[(1, 0), (10, 0), (10, 0), (7, 20), (150, 0)]).unwrap();
+        let request = Request { query: &query, limit, offset, explains: true, ..Request::default() };
+        let (repo, path) = random.choice(files).unwrap().0.split_once('/').unwrap();
+        let place = Place { repo: if random.u8(..10) == 0 { "a-secret" } else { repo }, path, revision: "" };
+        let (expected, case) = (answers(&whole, request, place), format!("{query:?}, {limit} from {offset}"));
+
+        threads.until_loss.store(random.usize(..200), Relaxed);
+        assert_same(
+            answers(&outline, Request { role, ..request }, place),
+            &expected,
+            &format!("divided: {case}"),
+        );
+        let may_see = Request { may_see: Some(&|name| name != "a-secret"), ..request };
+        assert_same(
+            answers(&with_hidden, may_see, place),
+            &expected,
+            &format!("beside a hidden source: {case}"),
+        );
+    }
+}
+
+#[test]
+fn any_division_of_random_files_gives_the_same_answers() {
+    let seeds = std::env::var("NEARMISS_TEST_SEEDS").map_or(3, |count| count.parse().unwrap());
+    for seed in 0..seeds {
+        println!("seed {seed}");
+        let mut random = Rng::with_seed(seed);
+        let count = [30, 150, 400][seed as usize % 3];
+        let files = files(&mut random, &REPOS, count);
+        let queries: Vec<String> = (0..80).map(|_| query(&mut random)).collect();
+        compare(&mut random, &files, queries.into_iter());
+    }
+}
+
+#[test]
+fn any_division_of_the_recorded_files_gives_the_same_answers() {
+    let files = format!("\n{}", ranking::FILES);
+    let files = files.split("\n=== ").skip(1).map(|file| file.split_once('\n').unwrap());
+    let files = files.map(|(path, text)| (path.to_owned(), format!("{text}\n"))).collect();
+    compare(&mut Rng::with_seed(1), &files, ranking::queries().map(str::to_owned));
+}
