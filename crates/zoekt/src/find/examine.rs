@@ -1,5 +1,6 @@
 //! Whether a query holds for one file, and where it matches.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use nearmiss_index::{BitSet, Part, Result};
 use super::excerpt::Excerpt;
 use super::narrow::Narrowing;
 use super::{Finder, score};
-use crate::query::{Node, Pattern};
+use crate::query::{Node, Pattern, mark_stray_bytes};
 use crate::repository::Repository;
 
 /// A file with more gives these, and ends its repository's search.
@@ -92,7 +93,11 @@ impl Examiner<'_> {
             None => None,
         };
         excerpt.clear();
-        let (path, (in_text, in_path, revisions, is_cut)) = (repository.path(self.row)?, Default::default());
+        let mut path = Cow::Borrowed(repository.path(self.row)?);
+        if !path.is_ascii() {
+            mark_stray_bytes(path.to_mut());
+        }
+        let (path, (in_text, in_path, revisions, is_cut)) = (&*path, Default::default());
         let mut evaluation = Evaluation {
             finder,
             repository,

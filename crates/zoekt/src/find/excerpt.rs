@@ -5,9 +5,11 @@ use std::ops::Range;
 use nearmiss_index::segment::{Blob, Segment};
 use nearmiss_index::{BitSet, Result};
 
+use crate::query::{Pattern, mark_stray_bytes};
+
 /// Kept from file to file, for its buffers.
-#[derive(Default)]
 pub struct Excerpt {
+    marks_stray_bytes: bool,
     text: Vec<u8>,
     runs: Vec<Run>,
 }
@@ -19,6 +21,11 @@ struct Run {
 }
 
 impl Excerpt {
+    pub fn new(patterns: &[Pattern]) -> Self {
+        let marks_stray_bytes = patterns.iter().any(|pattern| pattern.takes_stray_bytes);
+        Self { marks_stray_bytes, text: Vec::new(), runs: Vec::new() }
+    }
+
     pub fn clear(&mut self) {
         self.text.clear();
         self.runs.clear();
@@ -36,6 +43,9 @@ impl Excerpt {
             let start = self.text.len();
             segment.unpack(first..end, &mut self.text)?;
             self.runs.push(Run { offset: segment.block(first)?.offset, within: start..self.text.len() });
+        }
+        if self.marks_stray_bytes {
+            mark_stray_bytes(&mut self.text);
         }
         Ok(())
     }

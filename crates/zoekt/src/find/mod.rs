@@ -113,7 +113,8 @@ impl<'a> Finder<'a> {
                 let examiner = Examiner { finder: self, narrowing: &narrowing, repository, row, detail };
                 self.session.tolerate(examiner.examine(tree, excerpt)).flatten().map(|hit| (place, hit))
             };
-            let hits: Vec<_> = round.par_iter().map_init(Excerpt::default, examine).flatten_iter().collect();
+            let hits: Vec<_> =
+                round.par_iter().map_init(|| Excerpt::new(self.patterns), examine).flatten_iter().collect();
             hits.into_iter().for_each(|(place, hit)| walks[place].accept(hit));
         }
     }

@@ -8,8 +8,8 @@ mod token;
 
 use nearmiss_lang::Language;
 
-pub use self::pattern::Pattern;
 use self::pattern::Target;
+pub use self::pattern::{Pattern, mark_stray_bytes};
 use crate::{Error, Result};
 
 pub const MOST_QUERY_BYTES: usize = 16 << 10;

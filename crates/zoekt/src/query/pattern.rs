@@ -2,18 +2,21 @@
 
 use std::sync::OnceLock;
 
+use bstr::ByteSlice;
 use nearmiss_search::exact::Plan;
 use regex_automata::MatchKind;
 use regex_automata::meta::Regex;
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::util::prefilter::Prefilter;
 use regex_syntax::ParserBuilder;
-use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
+use regex_syntax::hir::{Class, Dot, Hir, HirKind};
 
 use super::go_syntax;
 use super::parse::Case;
 use crate::{Error, Result};
 
+/// No UTF-8 text has this byte.
+const STRAY: u8 = 0xff;
 const MOST_REGEX_BYTES: usize = 10 << 20;
 /// How many starting points in a regex are tried for text that a path must hold.
 const MOST_PREFILTER_TRIES: usize = 4;
@@ -32,7 +35,10 @@ pub struct Pattern {
     pub plan: Plan,
     /// What it matches, case apart, if that is one text.
     pub literal: Option<Box<[u8]>>,
-    hir: Hir,
+    /// Its text must have been through [`mark_stray_bytes`].
+    pub takes_stray_bytes: bool,
+    /// Matches wherever the regex does.
+    loose: Hir,
     prefilter: OnceLock<Option<Prefilter>>,
 }
 
@@ -52,36 +58,40 @@ impl Pattern {
                 other => bad(&other),
             })
         };
-        let as_typed = bare(&parse(false)?, true);
+        let as_typed = rewrite(&parse(false)?, &|_| None);
         let literal = match as_typed.kind() {
             HirKind::Empty => return Ok(None),
             HirKind::Literal(literal) => Some(literal.0.clone()),
             _ => None,
         };
-        let is_sensitive = match (case, &literal) {
-            (Case::Yes, _) => true,
-            (Case::No, _) => false,
-            (Case::Auto, Some(literal)) => String::from_utf8_lossy(literal).contains(char::is_uppercase),
-            (Case::Auto, None) => has_capital(&as_typed),
+        let is_sensitive = match case {
+            Case::Yes => true,
+            Case::No => false,
+            Case::Auto => has_capital(&as_typed),
         };
-        let hir = if is_sensitive { as_typed } else { bare(&parse(true)?, true) };
+        let hir = if is_sensitive { as_typed } else { parse(true)? };
+        let or_stray = |leaf: &Hir| Hir::alternation(vec![leaf.clone(), Hir::literal([STRAY])]);
+        let matched = rewrite(&hir, &|leaf| takes_stray_bytes(leaf).then(|| or_stray(leaf)));
+        // A plan takes a class of all characters for a gap, which any bytes may fill.
+        let loose = rewrite(&hir, &|leaf| takes_stray_bytes(leaf).then(|| Hir::dot(Dot::AnyChar)));
         let limits =
             Regex::config().nfa_size_limit(Some(MOST_REGEX_BYTES)).which_captures(WhichCaptures::Implicit);
-        let regex = Regex::builder().configure(limits).build_from_hir(&hir);
+        let regex = Regex::builder().configure(limits).build_from_hir(&matched);
         let regex = regex.map_err(|_| bad(&"it is too large once its repetitions are written out"))?;
         let plan = match target {
-            Target::Text => Plan::of(&hir, needs_whole_file(&hir)),
+            Target::Text => Plan::of(&loose, needs_whole_file(&hir)),
             // Assertions are about the name, and say nothing of the text around it.
-            Target::Symbol => Plan::of(&bare(&hir, false), false),
+            Target::Symbol => Plan::of(&without_assertions(&loose), false),
             Target::Name => Plan::everything(),
         };
-        Ok(Some(Self { regex, plan, literal, hir, prefilter: OnceLock::new() }))
+        let takes_stray_bytes = !matched.properties().is_utf8();
+        Ok(Some(Self { regex, plan, literal, takes_stray_bytes, loose, prefilter: OnceLock::new() }))
     }
 
     /// Quickly finds text that every match holds, if there is any.
     pub fn prefilter(&self) -> Option<&Prefilter> {
         let build = || {
-            let bare = bare(&self.hir, false);
+            let bare = without_assertions(&self.loose);
             let parts =
                 if let HirKind::Concat(parts) = bare.kind() { parts } else { std::slice::from_ref(&bare) };
             (0..parts.len().min(MOST_PREFILTER_TRIES)).find_map(|first| {
@@ -92,28 +102,47 @@ impl Pattern {
     }
 }
 
-/// Without groups, and perhaps without assertions.
-fn bare(hir: &Hir, keeps_assertions: bool) -> Hir {
-    let each = |parts: &[Hir]| parts.iter().map(|part| bare(part, keeps_assertions)).collect();
+/// Drops the groups, and replaces the leaves for which `replace` gives another.
+fn rewrite(hir: &Hir, replace: &impl Fn(&Hir) -> Option<Hir>) -> Hir {
+    let each = |parts: &[Hir]| parts.iter().map(|part| rewrite(part, replace)).collect();
     match hir.kind() {
-        HirKind::Look(_) if !keeps_assertions => Hir::empty(),
-        HirKind::Capture(group) => bare(&group.sub, keeps_assertions),
-        HirKind::Repetition(repeated) => {
-            let Repetition { min, max, greedy, .. } = *repeated;
-            Hir::repetition(Repetition {
-                min,
-                max,
-                greedy,
-                sub: Box::new(bare(&repeated.sub, keeps_assertions)),
-            })
-        }
+        HirKind::Capture(group) => rewrite(&group.sub, replace),
+        HirKind::Repetition(repeated) => Hir::repetition(repeated.with(rewrite(&repeated.sub, replace))),
         HirKind::Concat(parts) => Hir::concat(each(parts)),
         HirKind::Alternation(parts) => Hir::alternation(each(parts)),
-        _ => hir.clone(),
+        _ => replace(hir).unwrap_or_else(|| hir.clone()),
     }
 }
 
-/// As in Zoekt, the bounds of a class's ranges count, so `\w` has one.
+fn without_assertions(hir: &Hir) -> Hir {
+    rewrite(hir, &|leaf| matches!(leaf.kind(), HirKind::Look(_)).then(Hir::empty))
+}
+
+/// Go reads each byte that is not UTF-8 as U+FFFD, which `.` and `[^a]` match. Here such bytes are
+/// all given one value, so that a regex can take them without taking part of a character.
+pub fn mark_stray_bytes(mut text: &mut [u8]) {
+    while let Err(error) = str::from_utf8(text) {
+        text = &mut text[error.valid_up_to()..];
+        text[0] = STRAY;
+        text = &mut text[1..];
+    }
+}
+
+fn has(leaf: &Hir, letter: char) -> bool {
+    match leaf.kind() {
+        HirKind::Literal(literal) => literal.0.contains_str(letter.encode_utf8(&mut [0; 4])),
+        HirKind::Class(Class::Unicode(class)) => {
+            class.iter().any(|range| (range.start()..=range.end()).contains(&letter))
+        }
+        _ => false,
+    }
+}
+
+fn takes_stray_bytes(leaf: &Hir) -> bool {
+    matches!(leaf.kind(), HirKind::Class(_)) && has(leaf, char::REPLACEMENT_CHARACTER)
+}
+
+/// As in Zoekt, only ASCII counts, and so do the bounds of a class's ranges: `\w` has one.
 fn has_capital(hir: &Hir) -> bool {
     match hir.kind() {
         HirKind::Literal(literal) => literal.0.iter().any(u8::is_ascii_uppercase),
@@ -126,12 +155,7 @@ fn has_capital(hir: &Hir) -> bool {
 
 /// Whether it can cross a line's end, or asks for the file's.
 fn needs_whole_file(hir: &Hir) -> bool {
-    match hir.kind() {
-        HirKind::Literal(literal) => literal.0.contains(&b'\n'),
-        HirKind::Class(Class::Unicode(class)) => {
-            class.iter().any(|range| (range.start()..=range.end()).contains(&'\n'))
-        }
-        HirKind::Look(_) => hir.properties().look_set().contains_anchor_haystack(),
-        other => other.subs().iter().any(needs_whole_file),
-    }
+    has(hir, '\n')
+        || hir.properties().look_set().contains_anchor_haystack()
+        || hir.kind().subs().iter().any(needs_whole_file)
 }

@@ -1,7 +1,5 @@
 //! Lays a file's matches out as lines or as chunks.
 
-use bstr::ByteSlice;
-
 use super::{ChunkMatch, LineFragment, LineMatch, Location, Range, SymbolInfo};
 use crate::Bytes;
 use crate::find::Span;
@@ -101,8 +99,7 @@ impl<'a> Page<'a> {
                 last = Location { byte_offset: self.start_of(line_number), line_number, column: 1 };
             }
             let between = self.text.get(last.byte_offset as usize..byte_offset as usize).unwrap_or_default();
-            last =
-                Location { byte_offset, line_number, column: last.column + between.chars().count() as u32 };
+            last = Location { byte_offset, line_number, column: last.column + code_points(between) as u32 };
             last
         };
         let range = |span: &Span| Range {
@@ -124,6 +121,11 @@ impl<'a> Page<'a> {
     fn copy_lines(&self, first: u32, last: u32) -> Option<Bytes> {
         (self.copy)(&self.text[self.start_of(first) as usize..self.start_of(last.saturating_add(1)) as usize])
     }
+}
+
+/// As in Go, each byte that is not UTF-8 is one.
+fn code_points(text: &[u8]) -> usize {
+    text.utf8_chunks().map(|chunk| chunk.valid().chars().count() + chunk.invalid().len()).sum()
 }
 
 /// The first of the best.

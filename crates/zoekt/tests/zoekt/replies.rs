@@ -53,6 +53,15 @@ fn chunks_join_where_their_context_would_overlap() {
 }
 
 #[test]
+fn a_byte_that_is_not_utf8_is_one_character() {
+    let index = Index::of(&[("r/latin", &b"caf\xe9 \xe2\x82 end"[..]), ("r/utf8", "café end".as_bytes())]);
+    assert_eq!(index.matches(r"caf\W\s"), "r/latin=caf\u{fffd}  r/utf8=café ");
+    assert_eq!(index.matches(r"caf..\s"), "");
+    let found = index.search(r"[^\x00-\x7f]{2}", json!({ "ChunkMatches": true }));
+    assert_eq!((found.file_count, found.files[0].chunk_matches[0].ranges[0].end.column), (1, 8));
+}
+
+#[test]
 fn a_definition_comes_first_even_under_a_limit() {
     let mut files: Vec<_> =
         (0..30).map(|number| (format!("r/a{number}.py"), format!("launch({number})\n"))).collect();
