@@ -10,9 +10,15 @@ import { test as base, expect, type Page } from "@playwright/test";
 
 import { writeProjects } from "./projects";
 
-const binary =
+export const binary =
   process.env.NEARMISS_BINARY ??
   resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target", "debug/nearmiss");
+
+export async function serve(words: string[]) {
+  const server = spawn(binary, words, { stdio: ["ignore", "pipe", "ignore"] });
+  const [address] = await once(createInterface(server.stdout), "line");
+  return { address, stop: () => (server.kill(), once(server, "exit")) };
+}
 
 export const test = base.extend<{ watch: undefined }, { server: string }>({
   /** The real binary, under a path prefix so that every test also checks that links keep to it. */
@@ -38,13 +44,9 @@ export const test = base.extend<{ watch: undefined }, { server: string }>({
         { stdio: "pipe" },
       );
       execFileSync(binary, [...index, "add", folder], { stdio: "pipe" });
-      const server = spawn(binary, [...index, "serve", "--listen", "127.0.0.1:0", "--path-prefix", "/code"], {
-        stdio: ["ignore", "pipe", "ignore"],
-      });
-      const [address] = await once(createInterface(server.stdout), "line");
-      await use(new URL("/code/", address).href);
-      server.kill();
-      await once(server, "exit");
+      const server = await serve([...index, "serve", "--listen", "127.0.0.1:0", "--path-prefix", "/code"]);
+      await use(server.address);
+      await server.stop();
       rmSync(root, { recursive: true });
     },
     { scope: "worker", timeout: 120_000 },

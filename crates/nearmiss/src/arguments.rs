@@ -61,6 +61,9 @@ pub enum Command {
         /// The folder to search and watch, in place of the working folder
         folder: Option<PathBuf>,
     },
+    /// Make, list and revoke the API tokens of a server
+    #[command(subcommand)]
+    Token(crate::commands::TokenCommand),
     /// Index sources
     Add(AddArguments),
     /// Bring sources up to date

@@ -164,8 +164,10 @@ impl Asker {
         let is_cancelled = Arc::new(AtomicBool::new(false));
         let (flag, cancellations) = (Arc::clone(&is_cancelled), service.metrics.cancelled.clone());
         let outcome = tokio::task::spawn_blocking(move || {
-            let (_turn, may_see) = (turn, identity.sight.may_see());
+            let _turn = turn;
             let outcome = service.index.current().map_err(ApiError::from).and_then(|view| {
+                let sight = service.settings.access.sight_in(&identity, view.snapshot());
+                let may_see = sight.may_see();
                 let request = Request {
                     may_see: may_see.as_ref().map(|may_see| may_see as _),
                     folder: service.index.folder(),
@@ -178,7 +180,7 @@ impl Asker {
                     _ => work(&view, request),
                 }
             });
-            outcome.map_err(|error| error.discreet_if(may_see.is_some()))
+            outcome.map_err(|error| error.discreet_if(!identity.sight.sees_everything()))
         });
         Ok(Task { outcome, is_cancelled, cancellations })
     }

@@ -38,6 +38,13 @@ pub async fn guard(State(service): State<Arc<Service>>, request: Request, next: 
     response
 }
 
+impl Settings {
+    /// Whether the client's own connection is encrypted, to this server or to a proxy.
+    pub(crate) fn is_https(&self, headers: &HeaderMap) -> bool {
+        self.tls.is_some() || headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https")
+    }
+}
+
 pub fn host_of(headers: &HeaderMap) -> Option<Authority> {
     let host = Authority::try_from(headers.get(header::HOST)?.as_bytes()).ok()?;
     (!host.as_str().contains('@')).then_some(host)

@@ -56,8 +56,7 @@ pub async fn serve(
 
 /// Lets a browser search from its address bar.
 pub async fn open_search(State(service): State<Arc<Service>>, headers: HeaderMap) -> Response {
-    let is_secure = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
-    let scheme = if is_secure { "https" } else { "http" };
+    let scheme = if service.settings.is_https(&headers) { "https" } else { "http" };
     // An authority can hold no other character that means something in XML.
     let host = guard::host_of(&headers).map(|host| host.as_str().replace('&', "&amp;")).unwrap_or_default();
     let prefix = &service.settings.path_prefix;

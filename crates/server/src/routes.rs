@@ -24,6 +24,7 @@ const COMPRESSED_FROM: u16 = 1400;
 pub fn all() -> Router<Arc<Service>> {
     api::router()
         .merge(zoekt::router())
+        .merge(access::sign_in::router())
         .route("/healthz", get(monitoring::health))
         .route("/mcp", post(mcp::serve_http))
         .route("/metrics", get(monitoring::metrics))

@@ -1,3 +1,5 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+
 import { queryString, type Parameters } from "../navigation/links";
 import { currentVisit } from "../navigation/router";
 import type { Replies } from "./types";
@@ -19,6 +21,19 @@ export class ApiError extends Error {
   ) {
     super(message);
   }
+}
+
+const refusalListeners = new Set<() => void>();
+
+/** Whether any request has been refused for want of a login. */
+export function useIsSignedOut() {
+  const [isSignedOut, setIsSignedOut] = useState(false);
+  useLayoutEffect(() => {
+    const listener = () => setIsSignedOut(true);
+    refusalListeners.add(listener);
+    return () => void refusalListeners.delete(listener);
+  }, []);
+  return isSignedOut;
 }
 
 const FRESH_MILLISECONDS = 10_000;
@@ -50,23 +65,29 @@ function forget(address: string) {
 
 /** Fails with an `ApiError`. Aborting also stops the work on the server. */
 export async function get<Reply>(address: Endpoint<Reply>, signal?: AbortSignal): Promise<Reply> {
+  const { reply, characters } = await request(address, { signal });
+  if (reply.complete !== false) keep(address, reply, characters);
+  return reply;
+}
+
+export async function request(address: string, options: RequestInit) {
   let response, text, reply;
   try {
-    response = await fetch(address, { signal });
+    response = await fetch(address, options);
     text = await response.text();
   } catch {
     throw new ApiError("unreachable", "Check your connection, and that nearmiss serve is still running.");
   }
   try {
-    reply = JSON.parse(text);
+    reply = response.status === 204 ? {} : JSON.parse(text);
   } catch {
     throw new ApiError(
       "unreadable",
       `The reply (HTTP ${response.status}) did not come from the API. Check any proxy in between.`,
     );
   }
+  if (response.status === 401) refusalListeners.forEach((listener) => listener());
   if (!response.ok)
     throw new ApiError(reply?.error?.code, reply?.error?.message ?? `HTTP ${response.status}`);
-  if (reply.complete !== false) keep(address, reply, text.length);
-  return reply;
+  return { reply, characters: text.length };
 }

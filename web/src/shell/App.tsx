@@ -1,5 +1,6 @@
 import { useErrorBoundary } from "preact/hooks";
 
+import { useIsSignedOut } from "../api/client";
 import { SourcesContext, usePolledSources } from "../api/sources";
 import { BrowsePage } from "../browse/BrowsePage";
 import { GoToFile } from "../browse/GoToFile";
@@ -8,6 +9,7 @@ import { routeOf, type Route } from "../navigation/links";
 import { useVisit } from "../navigation/router";
 import { HomePage } from "../pages/HomePage";
 import { RepositoriesPage } from "../pages/RepositoriesPage";
+import { SignInPage } from "../pages/SignInPage";
 import { StatusPage } from "../pages/StatusPage";
 import { Help } from "../search/Help";
 import { searchOf } from "../search/query";
@@ -15,10 +17,15 @@ import { SearchPage } from "../search/SearchPage";
 import { openDialog } from "../widgets/Dialog";
 import { Page } from "../widgets/Page";
 import { Empty } from "../widgets/States";
+import { AccountDialog } from "./Account";
 import { Header } from "./Header";
 import { IndexingBanner } from "./IndexingBanner";
 
 export function App() {
+  return useIsSignedOut() ? <SignInPage /> : <SignedIn />;
+}
+
+function SignedIn() {
   const { url } = useVisit();
   const route = routeOf(url);
   const dialog = url.searchParams.get("dialog");
@@ -40,6 +47,7 @@ export function App() {
         hasQuery={!!searchOf(url).q.trim()}
       />
       {dialog === "help" && <Help />}
+      {dialog === "account" && <AccountDialog />}
       {dialog === "files" && <GoToFile within={"place" in route ? route.place : undefined} />}
     </SourcesContext.Provider>
   );

@@ -2,6 +2,7 @@ import type { Route } from "../navigation/links";
 import { SearchBox } from "../search/SearchBox";
 import { openDialog } from "../widgets/Dialog";
 import { Icon, IconButton } from "../widgets/Icon";
+import { AccountButton } from "./Account";
 import { switchTheme } from "./theme";
 
 export function Header({ page }: { page: Route["page"] }) {
@@ -23,6 +24,7 @@ export function Header({ page }: { page: Route["page"] }) {
         </a>
         <IconButton icon="help" label="Help" onClick={() => openDialog("help")} />
         <IconButton icon="theme" label="Switch between light and dark" onClick={switchTheme} />
+        <AccountButton />
       </nav>
     </header>
   );

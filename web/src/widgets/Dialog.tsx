@@ -7,7 +7,7 @@ import { IconButton } from "./Icon";
 
 let openedEntry: number | undefined;
 
-export function openDialog(dialog: "help" | "files") {
+export function openDialog(dialog: "help" | "files" | "account") {
   navigate(changed(currentVisit().url, { dialog }));
   openedEntry = currentVisit().entry;
 }

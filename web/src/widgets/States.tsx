@@ -53,7 +53,7 @@ export function Pending({ of: { error, isLoading, reload } }: { of: Loading<unkn
   const titles: Record<string, string> = {
     not_found: "Not in the index",
     unreachable: "The server is not answering",
-    unauthorized: "You need to sign in",
+    too_many: "Too many requests",
     busy: "The server is busy",
   };
   return (

@@ -6,25 +6,30 @@ mod manual;
 mod mcp;
 mod navigate;
 mod remote;
+mod safety;
 mod search;
 mod serve;
 mod storage;
+mod token;
 mod update;
 mod worker;
 mod working;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
 use nearmiss_index::Directory;
+use nearmiss_server::access::{FolderStore, Store};
 use nearmiss_sources::config::Config;
 
 pub use self::navigate::NavigateArguments;
 pub use self::remote::Remote;
 pub use self::search::Searched;
 pub use self::serve::ServeArguments;
+pub use self::token::TokenCommand;
 pub use self::worker::WorkerArguments;
 pub use self::working::index_in_background;
 use crate::arguments::{Arguments, Command, SERVER_VARIABLE};
@@ -57,6 +62,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
         Command::Serve(serve) => serve::run(&location, serve),
         Command::Mcp { folder } => mcp::run(location.searched()?, folder),
+        Command::Token(token) => token::run(&*location.token_store()?, token),
         Command::Add(add) => add::run(&location.managed()?, add),
         Command::Sync { names, symbols } => {
             update::sync(&location.managed()?, location.config()?, &names, symbols)
@@ -132,6 +138,11 @@ impl Location {
         let folders = etcetera::choose_base_strategy()
             .context("cannot find your home folder; name an index with --index")?;
         Ok(Directory::new(folders.data_dir().join("nearmiss")))
+    }
+
+    /// Beside the managed index, even for a server of the working folder.
+    fn token_store(&self) -> Result<Arc<dyn Store>> {
+        Ok(Arc::new(FolderStore::in_index(self.managed()?.root())))
     }
 
     /// Like [`managed`](Self::managed), but the working folder's index for a user who has no other.

@@ -4,11 +4,13 @@ use std::io::{BufReader, Read};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use nearmiss_sources::secret::{Secret, SecretError, SecretSource};
 use serde::de::DeserializeOwned;
 use ureq::Agent;
 
 use crate::terminal::printable;
 
+const TOKEN_VARIABLE: &str = "NEARMISS_TOKEN";
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 /// Longer than a server lets a scan run.
 const REPLY_TIME: Duration = Duration::from_secs(900);
@@ -17,6 +19,7 @@ pub struct Remote {
     /// Without a slash at its end.
     address: String,
     agent: Agent,
+    token: Option<Secret>,
 }
 
 /// An error as the server gave it.
@@ -36,7 +39,11 @@ impl Remote {
         let settings = nearmiss_sources::hosts::client_settings()
             .timeout_connect(Some(CONNECT_TIME))
             .timeout_recv_response(Some(REPLY_TIME));
-        Ok(Self { address: address.to_owned(), agent: settings.build().new_agent() })
+        let token = match SecretSource::Variable(TOKEN_VARIABLE.to_owned()).read() {
+            Err(SecretError::Missing(_)) => None,
+            token => Some(token?),
+        };
+        Ok(Self { address: address.to_owned(), agent: settings.build().new_agent(), token })
     }
 
     pub fn get<T: DeserializeOwned>(&self, route: &str, parameters: &[(&str, &str)]) -> Result<T> {
@@ -46,12 +53,21 @@ impl Remote {
 
     /// The body of a good reply.
     pub fn open(&self, route: &str, parameters: &[(&str, &str)]) -> Result<BufReader<impl Read + use<>>> {
-        let request = self.agent.get(format!("{}/api/v1/{route}", self.address));
+        let mut request = self.agent.get(format!("{}/api/v1/{route}", self.address));
+        if let Some(token) = &self.token {
+            request = request.header("authorization", format!("Bearer {}", token.expose()));
+        }
         let reply = request.query_pairs(parameters.iter().copied()).call();
         let (head, body) = reply.with_context(|| format!("cannot reach {}", self.shown()))?.into_parts();
         let body = BufReader::new(body.into_reader());
         if head.status.is_success() {
             return Ok(body);
+        }
+        if head.status == 401 && self.token.is_none() {
+            bail!(
+                "{} needs a login; put a token from `nearmiss token create` in {TOKEN_VARIABLE}",
+                self.shown()
+            );
         }
         let reply = serde_json::from_reader(body.take(1 << 20)).unwrap_or(serde_json::Value::Null);
         match serde::Deserialize::deserialize(&reply["error"]) {

@@ -17,6 +17,7 @@ use nearmiss_sources::working::Cache;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
+use super::safety::SafetyArguments;
 use super::{Location, add, working};
 use crate::arguments::AddArguments;
 
@@ -31,9 +32,6 @@ pub struct ServeArguments {
     /// The address and port; port 0 takes a free one [default: 127.0.0.1:6477]
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
-    /// Allow an address other than loopback, where anyone who reaches it can read all the code
-    #[arg(long)]
-    public: bool,
     /// A host name by which the server may be reached, as behind a proxy
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
@@ -52,6 +50,8 @@ pub struct ServeArguments {
     /// How long a search may run before it answers with what it has
     #[arg(long, value_name = "TIME", value_parser = time, default_value = "10s")]
     time_limit: Duration,
+    #[command(flatten)]
+    safety: SafetyArguments,
     /// off, error, warn, info, or debug, which logs each request
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
@@ -62,14 +62,16 @@ pub struct ServeArguments {
 
 pub fn run(location: &Location, arguments: ServeArguments) -> Result<ExitCode> {
     let config = location.config()?;
-    let configured = config.as_ref().map(|config| config.server.clone()).unwrap_or_default();
+    let whole = config.clone().unwrap_or_default();
+    let configured = whole.server.clone();
     // It may have come with somebody else's repository.
     ensure!(
         location.config.is_some() || configured.allowed_hosts.is_empty(),
         "nearmiss.toml would open this server to the hosts that it names; if you trust it, give --config nearmiss.toml"
     );
-    let address = address(arguments.listen.as_ref().or(configured.listen.as_ref()), arguments.public)?;
-    let settings = Settings {
+    let address = address(arguments.listen.as_ref().or(configured.listen.as_ref()))?;
+    arguments.safety.check(location, &whole, address.ip().is_loopback())?;
+    let mut settings = Settings {
         address,
         webhook_secret: webhook_secret(&arguments, &configured)?,
         served: served(location, config, &arguments)?,
@@ -84,6 +86,7 @@ pub fn run(location: &Location, arguments: ServeArguments) -> Result<ExitCode> {
         access: Default::default(),
         tls: None,
     };
+    arguments.safety.apply(location, whole, &mut settings)?;
 
     start_log(arguments.log_level, arguments.log_json);
     let server = Server::start(settings)
@@ -103,16 +106,10 @@ pub fn start_log(level: LevelFilter, is_json: bool) {
     }
 }
 
-fn address(named: Option<&String>, may_be_public: bool) -> Result<SocketAddr> {
+fn address(named: Option<&String>) -> Result<SocketAddr> {
     let named = named.map_or(ADDRESS, String::as_str);
     let address = named.to_socket_addrs().ok().and_then(|mut found| found.next());
-    let address =
-        address.with_context(|| format!("cannot listen on {named:?}; give an address such as {ADDRESS}"))?;
-    ensure!(
-        may_be_public || address.ip().is_loopback(),
-        "anyone who can reach {address} could read all the indexed code; give --public if that is what you want"
-    );
-    Ok(address)
+    address.with_context(|| format!("cannot listen on {named:?}; give an address such as {ADDRESS}"))
 }
 
 fn webhook_secret(arguments: &ServeArguments, configured: &ServerConfig) -> Result<Option<SecretSource>> {

@@ -3,6 +3,8 @@
 mod awkward;
 mod freshness;
 mod grep;
+#[cfg(unix)]
+mod login;
 mod private;
 mod scratch;
 mod search;

@@ -11,9 +11,9 @@ use crate::scratch::{Ran, Run, Scratch};
 
 const CODE: &str = "package cache\n\nfunc addPod() {}\n\nfunc main() {\n\taddPod()\n}\n";
 
-struct Serving {
+pub struct Serving {
     child: Child,
-    url: String,
+    pub url: String,
 }
 
 impl Serving {
@@ -22,12 +22,17 @@ impl Serving {
     }
 
     fn start_in(scratch: &Scratch, folder: &str, args: &[&str]) -> Self {
+        let serving = Self::spawn(scratch, folder, args);
+        wait_until(|| serving.ask(scratch, &["def", "x"]).status != 2);
+        serving
+    }
+
+    pub fn spawn(scratch: &Scratch, folder: &str, args: &[&str]) -> Self {
         let mut command =
             scratch.nearmiss(&[args, &["--listen", "127.0.0.1:0", "--log-level", "warn"]].concat());
         command.current_dir(scratch.tree().join(folder));
         let mut serving = Self { child: command.stdout(Stdio::piped()).spawn().unwrap(), url: String::new() };
         serving.url = BufReader::new(serving.child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        wait_until(|| serving.ask(scratch, &["def", "x"]).status != 2);
         serving
     }
 

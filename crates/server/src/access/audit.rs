@@ -34,8 +34,8 @@ struct Line<'a> {
 }
 
 /// What was asked, and how it was answered.
-pub struct Event<'a> {
-    pub identity: Option<&'a Identity>,
+pub(super) struct Event<'a> {
+    pub identity: &'a Identity,
     pub address: IpAddr,
     pub target: &'a Uri,
     pub body: &'a [u8],
@@ -62,8 +62,8 @@ impl AuditLog {
         }
         let line = Line {
             time: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
-            user: identity.and_then(|identity| identity.user.as_deref()),
-            token: identity.and_then(|identity| identity.token.as_deref()),
+            user: identity.user.as_ref().map(|user| &*user.name),
+            token: identity.token.as_deref(),
             address,
             route: target.path(),
             parameters,

@@ -1,4 +1,4 @@
-//! API tokens, of which only hashes are kept, and the sessions that were ended before their time.
+//! API tokens, of which only hashes are kept, and who signed out when.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -13,14 +13,15 @@ use serde::{Deserialize, Serialize};
 use super::{Store, random};
 
 /// Lets a secret scanner know a leaked token.
-const TOKEN_PREFIX: &str = "nmt_";
+pub(super) const TOKEN_PREFIX: &str = "nmt_";
 const LONGEST_NAME: usize = 100;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Ledger {
     pub tokens: BTreeMap<String, Token>,
-    /// By id, with the time at which each would have ended anyway.
-    pub(super) ended_sessions: BTreeMap<String, u64>,
+    /// Sessions that began up to this many milliseconds after 1970 are over.
+    #[serde(default)]
+    pub(super) signed_out: BTreeMap<String, u64>,
 }
 
 /// Times are seconds since 1970.
@@ -101,8 +102,6 @@ impl Ledger {
             let old = store.read()?;
             let mut ledger = Self::decode(&old)?;
             change(&mut ledger)?;
-            let now = now();
-            ledger.ended_sessions.retain(|_, expires| *expires > now);
             if store.replace(&old, &serde_json::to_vec_pretty(&ledger)?)? {
                 return Ok(());
             }

@@ -1,6 +1,6 @@
 //! The ledger as a server knows it: never a second old, and seldom waited for.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -27,6 +27,7 @@ pub struct LiveLedger {
 pub struct Known {
     bytes: Vec<u8>,
     pub tokens_by_hash: HashMap<String, KnownToken>,
+    pub signed_out: BTreeMap<String, u64>,
 }
 
 pub struct KnownToken {
@@ -76,11 +77,11 @@ impl LiveLedger {
         let known = match self.last().filter(|(_, known)| known.bytes == bytes) {
             Some((_, unchanged)) => unchanged,
             None => {
-                let Ledger { tokens, .. } = Ledger::decode(&bytes)?;
+                let Ledger { tokens, signed_out } = Ledger::decode(&bytes)?;
                 let tokens = tokens.into_iter().map(|(name, token)| {
                     (token.hash.clone(), KnownToken { name, token, sight: OnceLock::new() })
                 });
-                Arc::new(Known { bytes, tokens_by_hash: tokens.collect() })
+                Arc::new(Known { bytes, tokens_by_hash: tokens.collect(), signed_out })
             }
         };
         *self.last.lock().expect("no holder panics") = Some((began, Arc::clone(&known)));

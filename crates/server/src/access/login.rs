@@ -1,42 +1,146 @@
-//! From what a request shows to who sent it.
+//! From what a request shows to who sent it: a token, a trusted proxy's header, or a session's cookie.
 
-use std::sync::Arc;
+use std::net::IpAddr;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use axum::http::header;
 use axum::http::request::Parts;
+use data_encoding::BASE64;
+use nearmiss_sources::config::{LoginConfig, PermissionsConfig};
 use nearmiss_sources::rights::{Rights, Sight};
+use nearmiss_sources::secret::{SecretError, SecretSource};
 
-use super::ledger::{Scope, hash_of};
+use super::cookies::{Jar, SealingKey};
+use super::ledger::{Scope, TOKEN_PREFIX, hash_of};
 use super::live_ledger::{KnownToken, LiveLedger};
-use super::{Identity, Store};
+use super::permissions::{Permissions, User};
+use super::provider::Provider;
+use super::proxy::Proxy;
+use super::session::{self, Holder, Session};
+use super::{Identity, Store, random};
 use crate::error::ApiError;
+use crate::{Service, Settings};
+
+const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
+const SHORTEST_KEY: usize = 32;
 
 pub struct Login {
-    ledger: Arc<LiveLedger>,
+    pub(super) ledger: Arc<LiveLedger>,
+    pub(super) permissions: Permissions,
+    pub(super) provider: Option<Arc<Provider>>,
+    pub(super) session_lifetime: Duration,
+    proxy: Option<Proxy>,
+    key: SealingKey,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoginError {
+    #[error(transparent)]
+    Secret(#[from] SecretError),
+    #[error(
+        "the session key in {0} has under {SHORTEST_KEY} characters; make one with `openssl rand -hex 32`"
+    )]
+    ShortKey(SecretSource),
+    #[error("{0:?} in [login.proxy] does not name a proxy; give its address, or a range such as 10.0.0.0/24")]
+    BadProxyAddress(String),
+    #[error("{0:?} in [login.proxy] is not the name of a header, such as X-Forwarded-User")]
+    BadHeader(String),
 }
 
 impl Login {
-    pub fn by_token(store: Arc<dyn Store>) -> Self {
-        Self { ledger: LiveLedger::new(store) }
+    pub fn new(
+        store: Arc<dyn Store>,
+        config: LoginConfig,
+        permissions: PermissionsConfig,
+    ) -> Result<Self, LoginError> {
+        let mut login = Self::by_token(store);
+        if let Some(source) = config.session_key {
+            let secret = source.read()?;
+            if secret.expose().len() < SHORTEST_KEY {
+                return Err(LoginError::ShortKey(source));
+            }
+            login.key = SealingKey::new(secret.expose().as_bytes());
+        }
+        config
+            .oidc
+            .iter()
+            .flat_map(|oidc| &oidc.client_secret)
+            .try_for_each(|secret| secret.read().map(drop))?;
+        Ok(Self {
+            permissions: Permissions::new(permissions),
+            provider: config.oidc.map(|oidc| Arc::new(Provider::new(oidc))),
+            session_lifetime: config.session_lifetime.unwrap_or(SESSION_LIFETIME),
+            proxy: config.proxy.map(Proxy::new).transpose()?,
+            ..login
+        })
     }
 
-    pub(super) async fn identify(&self, head: &Parts) -> Result<Identity, ApiError> {
-        let shown = head.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-        match shown.and_then(|shown| shown.split_once(' ')) {
-            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
-                self.holder_of(&hash_of(token.trim())).await
-            }
-            _ => Err(ApiError::unauthorized("sign in, or send a token as `Authorization: Bearer TOKEN`")),
+    pub fn by_token(store: Arc<dyn Store>) -> Self {
+        Self {
+            ledger: LiveLedger::new(store),
+            permissions: Permissions::new(PermissionsConfig::default()),
+            provider: None,
+            session_lifetime: SESSION_LIFETIME,
+            proxy: None,
+            key: SealingKey::new(&random::<32>()),
         }
     }
 
-    async fn holder_of(&self, hash: &str) -> Result<Identity, ApiError> {
+    pub(crate) fn start_mirrors(&self, service: &Weak<Service>) {
+        for mirror in &self.permissions.mirrors {
+            let (mirror, service) = (Arc::clone(mirror), service.clone());
+            std::thread::spawn(move || mirror.follow(&service));
+        }
+    }
+
+    pub(super) fn client_address(&self, head: &Parts) -> Option<IpAddr> {
+        self.proxy.as_ref().map(|proxy| proxy.client_address(head))
+    }
+
+    pub(super) fn jar<'a>(&'a self, head: &'a Parts, settings: &'a Settings) -> Jar<'a> {
+        let is_https = self.provider.as_ref().is_some_and(|provider| provider.config.url.scheme() == "https");
+        Jar::new(&self.key, head, settings, is_https)
+    }
+
+    pub(super) async fn identify(&self, head: &Parts, service: &Service) -> Result<Identity, ApiError> {
+        if let Some(token) = token_in(head) {
+            return self.identity_of(&Holder::Token(hash_of(&token)), service).await;
+        }
+        if let Some(user) = self.proxy.as_ref().and_then(|proxy| proxy.user(head, &self.permissions)) {
+            return Ok(self.of_user(user, service));
+        }
+        match self.session_in(head, service).await? {
+            Some(session) => {
+                Ok(Identity { has_session: true, ..self.identity_of(&session.holder, service).await? })
+            }
+            None if head.headers.contains_key(header::AUTHORIZATION) => Err(wrong_token()),
+            None => Err(ApiError::unauthorized("sign in, or send a token as `Authorization: Bearer TOKEN`")),
+        }
+    }
+
+    pub(super) async fn session_in(
+        &self,
+        head: &Parts,
+        service: &Service,
+    ) -> Result<Option<Session>, ApiError> {
+        let Some(session) = self.jar(head, &service.settings).get::<Session>(session::COOKIE) else {
+            return Ok(None);
+        };
+        let ledger = self.ledger.recent().await?;
+        Ok(session.is_live(self.session_lifetime, &ledger).then_some(session))
+    }
+
+    pub(super) async fn identity_of(&self, holder: &Holder, service: &Service) -> Result<Identity, ApiError> {
+        let hash = match holder {
+            Holder::User(user) => return Ok(self.of_user(user.clone(), service)),
+            Holder::Token(hash) => hash,
+        };
         let mut ledger = self.ledger.recent().await?;
         if !ledger.tokens_by_hash.contains_key(hash) {
             ledger = self.ledger.newest().await?;
         }
-        let KnownToken { name, token, sight } = (ledger.tokens_by_hash.get(hash))
-            .ok_or_else(|| ApiError::unauthorized("the token is wrong or has been revoked"))?;
+        let KnownToken { name, token, sight } = ledger.tokens_by_hash.get(hash).ok_or_else(wrong_token)?;
         if token.has_expired() {
             return Err(ApiError::unauthorized("the token has expired; ask for a new one"));
         }
@@ -45,9 +149,33 @@ impl Login {
         };
         let identity = match &token.scope {
             Scope::Repositories(rights) => seeing(rights),
-            Scope::User(user) => Identity { user: Some(user.clone()), ..seeing(&Rights::NOTHING) },
+            Scope::User(user) => self.of_user(self.permissions.user(user, []), service),
             Scope::Metrics => Identity { may_monitor: true, ..seeing(&Rights::NOTHING) },
         };
         Ok(Identity { token: Some(name.clone()), ..identity })
     }
+
+    fn of_user(&self, user: User, service: &Service) -> Identity {
+        let snapshot = (!self.permissions.mirrors.is_empty()).then(|| service.index.last_opened()).flatten();
+        let sight = self.permissions.sight_of(&user, snapshot.as_deref());
+        Identity { user: Some(user), ..Identity::seeing(sight) }
+    }
+}
+
+/// As a bearer token, or as a password for clients that can send nothing else. A proxy may pass on
+/// credentials of its own, which are none of ours.
+pub(super) fn token_in(head: &Parts) -> Option<String> {
+    let (scheme, value) = head.headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    let token = match &*scheme.to_ascii_lowercase() {
+        "bearer" => value.trim().to_owned(),
+        "basic" => {
+            str::from_utf8(&BASE64.decode(value.trim().as_bytes()).ok()?).ok()?.split_once(':')?.1.to_owned()
+        }
+        _ => return None,
+    };
+    token.starts_with(TOKEN_PREFIX).then_some(token)
+}
+
+pub(super) fn wrong_token() -> ApiError {
+    ApiError::unauthorized("the token is wrong or has been revoked")
 }

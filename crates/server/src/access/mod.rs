@@ -1,13 +1,21 @@
 //! Who is asking, and what they may see.
 //!
 //! The `gate` stands before every route. It has `login` work out an [`Identity`], and leaves that in the
-//! request for the `Asker`.
+//! request for the `Asker`. Browsers get a `session` through `sign_in`; tokens are in the `ledger`. What a
+//! user may see comes from `permissions`.
 
 mod audit;
+mod cookies;
 mod gate;
 mod ledger;
 mod live_ledger;
 mod login;
+mod mirror;
+mod permissions;
+mod provider;
+mod proxy;
+mod session;
+pub(crate) mod sign_in;
 mod store;
 
 use std::net::IpAddr;
@@ -15,13 +23,15 @@ use std::num::NonZeroU32;
 use std::sync::{Arc, LazyLock};
 
 use axum::http::request::Parts;
+use nearmiss_index::Snapshot;
 use nearmiss_sources::rights::{Rights, Sight};
 use ring::rand::{SecureRandom, SystemRandom};
 
 pub use self::audit::AuditLog;
 pub(crate) use self::gate::gate;
 pub use self::ledger::{Ledger, LedgerError, Scope, Token};
-pub use self::login::Login;
+pub use self::login::{Login, LoginError};
+use self::permissions::User;
 pub use self::store::{FolderStore, Store};
 use crate::error::ApiError;
 use crate::limits::Account;
@@ -37,17 +47,27 @@ pub struct Access {
 }
 
 pub(crate) struct Identity {
-    pub user: Option<String>,
+    user: Option<User>,
     /// The name of the token that was shown.
-    pub token: Option<String>,
+    token: Option<String>,
+    has_session: bool,
     pub sight: Arc<Sight>,
     pub may_monitor: bool,
     pub account: Option<Arc<Account>>,
 }
 
 impl Access {
+    /// A repository's name may have passed to another since the gate looked.
+    pub(crate) fn sight_in(&self, identity: &Identity, snapshot: Option<&Snapshot>) -> Arc<Sight> {
+        let permissions = self.login.as_ref().map(|login| &login.permissions);
+        match permissions.filter(|it| !it.mirrors.is_empty()).zip(identity.user.as_ref()) {
+            Some((permissions, user)) => permissions.sight_of(user, snapshot),
+            None => Arc::clone(&identity.sight),
+        }
+    }
+
     fn client_address(&self, head: &Parts) -> IpAddr {
-        Peer::of(head)
+        self.login.as_ref().and_then(|login| login.client_address(head)).unwrap_or_else(|| Peer::of(head))
     }
 
     fn record(&self, event: audit::Event) -> Result<(), ApiError> {
@@ -63,11 +83,18 @@ impl Identity {
     }
 
     fn seeing(sight: Arc<Sight>) -> Self {
-        Self { user: None, token: None, may_monitor: sight.sees_everything(), sight, account: None }
+        Self {
+            user: None,
+            token: None,
+            has_session: false,
+            may_monitor: sight.sees_everything(),
+            sight,
+            account: None,
+        }
     }
 
     fn account_name(&self) -> Option<String> {
-        let user = self.user.as_ref().map(|user| format!("user {user}"));
+        let user = self.user.as_ref().map(|user| format!("user {}", user.name));
         user.or_else(|| self.token.as_ref().map(|token| format!("token {token}")))
     }
 }

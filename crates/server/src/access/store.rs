@@ -1,4 +1,4 @@
-//! Where the ledger of tokens and ended sessions is kept.
+//! Where the ledger of tokens and sign-outs is kept.
 
 use std::fs::{self, File};
 use std::io::{self, Write};

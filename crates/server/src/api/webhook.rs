@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::body::{Body, HttpBody};
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
-use nearmiss_sources::hosts::webhook::{WebhookError, verify};
+use nearmiss_sources::hosts::webhook::{WebhookError, screen, verify};
 
 use crate::Service;
 use crate::error::ApiError;
@@ -35,24 +35,24 @@ pub async fn webhook(
             "this server takes no webhooks; it needs sources that it syncs, and --webhook-secret-env",
         ));
     };
-    let size = body.size_hint().exact().unwrap_or(LARGEST_EVENT as u64);
-    let _share = service.shares.take(None, Resource::WebhookKibibytes, size >> 10).await?;
-    let event = read_body(body, LARGEST_EVENT).await?;
     // Read each time, so that it can be changed without a restart.
     let secret = secret.read().map_err(|error| {
         tracing::error!(cause = error.to_string(), "the webhook secret cannot be read");
         ApiError::internal()
     })?;
-    match verify(&headers, &event, &secret) {
-        Ok(Some(push)) => {
-            refresher.push(push);
-            Ok(StatusCode::ACCEPTED)
-        }
-        Ok(None) => Ok(StatusCode::NO_CONTENT),
-        Err(error @ WebhookError::Malformed) => Err(ApiError::bad_parameter(error)),
-        Err(error) => {
-            tracing::warn!(cause = error.to_string(), "a webhook was refused");
-            Err(ApiError::unauthorized(error))
-        }
+    screen(&headers, &secret).map_err(refusal)?;
+    let size = body.size_hint().exact().unwrap_or(LARGEST_EVENT as u64);
+    let _share = service.shares.take(None, Resource::WebhookKibibytes, size >> 10).await?;
+    let event = read_body(body, LARGEST_EVENT).await?;
+    // Hashing this much would hold up the other requests on this thread.
+    let push = tokio::task::block_in_place(|| verify(&headers, &event, &secret)).map_err(refusal)?;
+    Ok(push.map(|push| refresher.push(push)).map_or(StatusCode::NO_CONTENT, |()| StatusCode::ACCEPTED))
+}
+
+fn refusal(error: WebhookError) -> ApiError {
+    if error == WebhookError::Malformed {
+        return ApiError::bad_parameter(error);
     }
+    tracing::warn!(cause = error.to_string(), "a webhook was refused");
+    ApiError::unauthorized(error)
 }

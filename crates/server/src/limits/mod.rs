@@ -27,10 +27,12 @@ pub enum Resource {
     ReplyKibibytes,
     /// Of webhooks, whose signatures can be checked only once they have been read.
     WebhookKibibytes,
+    /// Calls to the OpenID Connect provider.
+    SignIns,
 }
 
 /// How much of each [`Resource`] is free.
-pub struct Shares([Arc<Semaphore>; 4]);
+pub struct Shares([Arc<Semaphore>; 5]);
 
 /// Given back when dropped.
 pub struct Share {
@@ -38,15 +40,16 @@ pub struct Share {
 }
 
 /// In the order of [`Resource`].
-const OF_SERVER: [u32; 4] = [64, 16, 1 << 20, 100 << 10];
-const OF_ACCOUNT: [u32; 4] = [32, 8, 256 << 10, 25 << 10];
+type Amounts = [u32; 5];
+const OF_SERVER: Amounts = [64, 16, 1 << 20, 100 << 10, 32];
+const OF_ACCOUNT: Amounts = [32, 8, 256 << 10, 25 << 10, 1];
 
 impl Shares {
     pub fn of_server() -> Self {
         Self::new(OF_SERVER)
     }
 
-    fn new(amounts: [u32; 4]) -> Self {
+    fn new(amounts: Amounts) -> Self {
         Self(amounts.map(|amount| Arc::new(Semaphore::new(amount as usize))))
     }
 
@@ -72,7 +75,7 @@ impl Shares {
         Ok(Share { _permits: (own, take_from(self).await.ok_or_else(ApiError::busy)?) })
     }
 
-    fn is_unused(&self, amounts: [u32; 4]) -> bool {
+    fn is_unused(&self, amounts: Amounts) -> bool {
         self.0.iter().zip(amounts).all(|(free, amount)| free.available_permits() == amount as usize)
     }
 }

@@ -89,6 +89,6 @@ async fn answer(
         router.call(request)
     });
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_buf_size(LARGEST_HEAD);
+    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_header_size(LARGEST_HEAD);
     watcher.watch(http.serve_connection(TokioIo::new(stream), service)).await.ok()
 }

@@ -9,7 +9,7 @@ use nearmiss_index::Directory;
 use nearmiss_server::access::{FolderStore, Ledger, Login, Scope};
 use nearmiss_server::{Served, Server, Settings};
 use nearmiss_sources::catalog::Origin;
-use nearmiss_sources::config::SourceConfig;
+use nearmiss_sources::config::{Config, SourceConfig};
 use nearmiss_sources::rights::Rights;
 use nearmiss_sources::spec::SourceSpec;
 use nearmiss_testkit::{BareRepository, Edit, wait_until};
@@ -41,7 +41,7 @@ pub struct Site {
     pub authorization: Option<String>,
 }
 
-pub fn store_of(settings: &Settings) -> Arc<FolderStore> {
+fn store_of(settings: &Settings) -> Arc<FolderStore> {
     let Served::Index { directory, .. } = &settings.served else { panic!("no index is served") };
     Arc::new(FolderStore::in_index(directory.root()))
 }
@@ -114,12 +114,46 @@ impl Site {
 
     /// It needs a login, and this client may see only the sources that match `glob`.
     pub fn seeing(glob: &str) -> Self {
-        let require_login = |settings: &mut Settings| {
-            settings.access.login = Some(Login::by_token(store_of(settings)));
-        };
-        let mut site = Self::start(sources, require_login);
-        site.authorization = Some(site.bearer("client", Scope::Repositories(Rights::matching([glob]))));
-        site.indexed()
+        Self::logging_in(sources, "", |_| {}).indexed_for("client", Rights::matching([glob]))
+    }
+
+    /// Like [`logging_in`](Self::logging_in), but indexed, and this client sees everything.
+    pub fn configured(
+        sources: impl FnOnce(&Path) -> Vec<(String, Origin)>,
+        file: &str,
+        adjust: impl FnOnce(&mut Settings),
+    ) -> Self {
+        Self::logging_in(sources, file, adjust).indexed_for("owner", Rights::Everything)
+    }
+
+    fn indexed_for(mut self, name: &str, rights: Rights) -> Self {
+        self.authorization = Some(self.bearer(name, Scope::Repositories(rights)));
+        self.indexed()
+    }
+
+    /// With the `[login]` and `[permissions]` of a configuration file.
+    pub fn logging_in(
+        sources: impl FnOnce(&Path) -> Vec<(String, Origin)>,
+        file: &str,
+        adjust: impl FnOnce(&mut Settings),
+    ) -> Self {
+        let path = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&path, file).unwrap();
+        let Config { login, permissions, .. } = Config::load(path.path()).unwrap();
+        Self::start(sources, |settings| {
+            adjust(settings);
+            let login = Login::new(store_of(settings), login.unwrap_or_default(), permissions);
+            settings.access.login = Some(login.unwrap());
+        })
+    }
+
+    /// What a client with these headers and no others sees: names joined by spaces, or a status.
+    pub fn seen_by(&self, headers: &[(&str, &str)]) -> String {
+        let reply = self.send_bare("GET", "api/v1/sources", headers, "");
+        match serde_json::from_str::<Value>(reply.body()).unwrap().get("sources") {
+            Some(sources) => column(sources, "name").join(" "),
+            None => reply.status().as_str().to_owned(),
+        }
     }
 
     pub fn store(&self) -> FolderStore {
@@ -139,12 +173,26 @@ impl Site {
 
     /// `target` is relative to the front page.
     pub fn send(&self, method: &str, target: &str, headers: &[(&str, &str)], body: &str) -> Response<String> {
+        let has_own = headers.iter().any(|(name, _)| *name == "authorization");
+        let usual = self.authorization.as_deref().filter(|_| !has_own).map(|value| ("authorization", value));
+        self.send_bare(method, target, &[headers, usual.as_slice()].concat(), body)
+    }
+
+    pub fn send_bare(
+        &self,
+        method: &str,
+        target: &str,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> Response<String> {
         let request = Request::builder().method(method).uri(self.server.url() + target);
-        let usual =
-            self.authorization.iter().filter(|_| headers.iter().all(|(name, _)| *name != "authorization"));
-        let request = usual.fold(request, |request, value| request.header("authorization", value));
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().new_agent();
+        let agent = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(None)
+            .build()
+            .new_agent();
         let reply = agent.run(request.body(body).unwrap()).unwrap();
         reply.map(|mut body| String::from_utf8_lossy(&body.read_to_vec().unwrap()).into_owned())
     }

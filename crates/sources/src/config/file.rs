@@ -1,15 +1,18 @@
 //! The file's keys as they are written, with their positions for error messages.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::Problem;
+use super::login::LoginTable;
+use super::permissions::PermissionsTable;
 use crate::secret::SecretSource;
 use crate::spec::resolve_path;
 
-type Optional<T> = Option<Spanned<T>>;
+pub(super) type Optional<T> = Option<Spanned<T>>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -17,6 +20,8 @@ pub(super) struct File {
     pub index: Optional<String>,
     pub source: Vec<Spanned<SourceTable>>,
     pub server: ServerTable,
+    pub login: Option<LoginTable>,
+    pub permissions: PermissionsTable,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +50,10 @@ pub(super) struct ServerTable {
     pub allowed_hosts: Optional<Vec<String>>,
     pub webhook_secret_env: Optional<String>,
     pub webhook_secret_file: Optional<String>,
+    pub tls_certificate: Optional<String>,
+    pub tls_key: Optional<String>,
+    pub audit_log: Optional<String>,
+    pub requests_per_minute: Option<u32>,
 }
 
 /// Joins a pair of keys such as `token_env` and `token_file`.
@@ -66,4 +75,19 @@ pub(super) fn secret_source(
             Ok(file.map(|file| SecretSource::File(resolve_path(Path::new(file.get_ref()), folder))))
         }
     }
+}
+
+pub(super) fn checked<T, U>(
+    value: Option<Spanned<T>>,
+    check: fn(T) -> Option<U>,
+    advice: &str,
+) -> Result<Option<U>, Problem> {
+    let Some(value) = value else { return Ok(None) };
+    let span = value.span();
+    check(value.into_inner()).map(Some).ok_or_else(|| Problem::new(span, advice))
+}
+
+/// A time with its unit, of a second or more.
+pub(super) fn time_within(value: &toml::Value, longest: Duration) -> Option<Duration> {
+    humantime::parse_duration(value.as_str()?).ok().filter(|time| time.as_secs() > 0 && *time <= longest)
 }

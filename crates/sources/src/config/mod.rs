@@ -1,6 +1,8 @@
 //! `nearmiss.toml`: an index's location, its sources and the server's settings.
 
 mod file;
+mod login;
+mod permissions;
 mod problem;
 mod server;
 mod source;
@@ -8,6 +10,8 @@ mod source;
 use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
+pub use login::{LONGEST_SESSION, LoginConfig, OidcConfig, ProxyConfig};
+pub use permissions::{Grant, MirrorConfig, PermissionsConfig, user_name};
 pub use server::ServerConfig;
 pub use source::SourceConfig;
 
@@ -22,6 +26,9 @@ pub struct Config {
     pub index: Option<PathBuf>,
     pub sources: Vec<SourceConfig>,
     pub server: ServerConfig,
+    /// With this, every request needs a login.
+    pub login: Option<LoginConfig>,
+    pub permissions: PermissionsConfig,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -77,6 +84,8 @@ impl Config {
             index: index.transpose()?,
             sources,
             server: ServerConfig::from_table(file.server, folder)?,
+            login: file.login.map(|login| LoginConfig::from_table(login, folder)).transpose()?,
+            permissions: PermissionsConfig::from_table(file.permissions)?,
         })
     }
 }

@@ -18,7 +18,8 @@ impl From<toml::de::Error> for Problem {
         // The message alone: the error's display quotes the line, which may hold a secret.
         let message = match error.message() {
             "invalid type: map, expected a sequence" => {
-                "a list is needed here; each source begins with [[source]]".into()
+                "a list is needed here; a table that can be repeated has two brackets, as in [[source]]"
+                    .into()
             }
             other => {
                 explain_unknown_key(other).unwrap_or_else(|| other.replace("missing field", "missing key"))

@@ -1,13 +1,16 @@
 //! The `[server]` table.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use toml::{Spanned, Value};
+use toml::Spanned;
 
 use super::Problem;
-use super::file::{ServerTable, secret_source};
+use super::file::{ServerTable, checked, secret_source, time_within};
 use crate::secret::SecretSource;
+use crate::spec::resolve_path;
+
+const YEAR: Duration = Duration::from_secs(366 * 24 * 3600);
 
 /// What is `None` is left to the command line or the server's default.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,6 +23,10 @@ pub struct ServerConfig {
     /// In lower case.
     pub allowed_hosts: Vec<String>,
     pub webhook_secret: Option<SecretSource>,
+    /// The certificate and its key.
+    pub tls: Option<(PathBuf, PathBuf)>,
+    pub audit_log: Option<PathBuf>,
+    pub requests_per_minute: Option<u32>,
 }
 
 impl ServerConfig {
@@ -34,7 +41,17 @@ impl ServerConfig {
     }
 
     pub(super) fn from_table(table: ServerTable, folder: &Path) -> Result<Self, Problem> {
+        let path = |path: Spanned<String>| resolve_path(Path::new(path.get_ref()), folder);
+        let tls = match (table.tls_certificate, table.tls_key) {
+            (Some(one), None) | (None, Some(one)) => {
+                return Err(Problem::new(one.span(), "give both `tls_certificate` and `tls_key`"));
+            }
+            (certificate, key) => certificate.map(path).zip(key.map(path)),
+        };
         Ok(Self {
+            tls,
+            audit_log: table.audit_log.map(path),
+            requests_per_minute: table.requests_per_minute,
             listen: checked(
                 table.listen,
                 listen,
@@ -48,7 +65,7 @@ impl ServerConfig {
             .filter(|prefix| prefix != "/"),
             poll_interval: checked(
                 table.poll_interval,
-                poll_interval,
+                |value| time_within(&value, YEAR),
                 r#"`poll_interval` takes a time from a second to a year, with its unit, such as "30s" or "5m""#,
             )?,
             allowed_hosts: checked(
@@ -67,24 +84,9 @@ impl ServerConfig {
     }
 }
 
-fn checked<T, U>(
-    value: Option<Spanned<T>>,
-    check: fn(T) -> Option<U>,
-    advice: &str,
-) -> Result<Option<U>, Problem> {
-    let Some(value) = value else { return Ok(None) };
-    let span = value.span();
-    check(value.into_inner()).map(Some).ok_or_else(|| Problem::new(span, advice))
-}
-
 fn listen(address: String) -> Option<String> {
     let (host, port) = address.rsplit_once(':')?;
     (url::Host::parse(host).is_ok() && port.parse::<u16>().is_ok()).then_some(address)
-}
-
-fn poll_interval(value: Value) -> Option<Duration> {
-    let interval = humantime::parse_duration(value.as_str()?).ok()?;
-    (1..=366 * 24 * 3600).contains(&interval.as_secs()).then_some(interval)
 }
 
 fn allowed_hosts(hosts: Vec<String>) -> Option<Vec<String>> {

@@ -3,6 +3,7 @@
 mod client;
 mod listing;
 mod pages;
+mod readers;
 mod repository;
 mod selector;
 mod source;
@@ -12,6 +13,7 @@ use std::time::SystemTime;
 
 pub use client::{Patience, client_settings};
 pub use listing::{list, list_with};
+pub use readers::Census;
 pub use repository::Repository;
 pub use selector::{HostKind, HostSelector};
 pub use source::HostSource;

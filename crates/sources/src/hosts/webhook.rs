@@ -36,6 +36,17 @@ pub enum WebhookError {
     Malformed,
 }
 
+/// Refuses what it can from the headers alone, so that the body need not be read.
+pub fn screen(headers: &HeaderMap, secret: &Secret) -> Result<(), WebhookError> {
+    let covers_body = ["x-hub-signature-256", "x-gitea-signature", "webhook-signature"];
+    match authenticate(|name| headers.get(name)?.to_str().ok(), &[], secret.expose()) {
+        Err(WebhookError::WrongSignature) if covers_body.iter().any(|name| headers.contains_key(*name)) => {
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
 /// Gives `None` for a genuine event that changes no code, such as a ping. Comparisons take constant time.
 pub fn verify(headers: &HeaderMap, body: &[u8], secret: &Secret) -> Result<Option<Push>, WebhookError> {
     let header = |name: &str| headers.get(name)?.to_str().ok();

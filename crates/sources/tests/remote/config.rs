@@ -53,6 +53,7 @@ fn reads_every_key_with_paths_relative_to_the_file() {
         poll_interval: Some(Duration::from_secs(300)),
         allowed_hosts: vec!["code.test".into()],
         webhook_secret: Some(SecretSource::Variable("HOOK".into())),
+        ..ServerConfig::default()
     };
     assert_eq!(config.server, server);
     let [notes, tool, team] = &config.sources[..] else { panic!() };
@@ -106,8 +107,20 @@ fn mistakes_get_their_line_and_their_fix() {
         (
             SAMPLE,
             "[source]\nlocation = 'a'",
-            "line 1: a list is needed here; each source begins with [[source]]",
+            "line 1: a list is needed here; a table that can be repeated has two brackets, as in [[source]]",
         ),
+        ("listen", "tls_key", "line 4: give both `tls_certificate` and `tls_key`"),
+        (SAMPLE, "[login]\nsession_lifetime = '1y'", "line 2: `session_lifetime` takes"),
+        (
+            SAMPLE,
+            "[login.oidc]\nissuer = 'http://h.test'\nclient_id = ''\nurl = ''",
+            "line 2: `issuer` takes an https",
+        ),
+        (SAMPLE, "[login.oidc]\nclient_secret = 'hush'", "line 2: unknown key `client_secret`; did you mean"),
+        (SAMPLE, "[[permissions.grant]]\nrepos = ['*']", "line 2: this grant needs `users`"),
+        (SAMPLE, "[[permissions.grant]]\neveryone = true\nrepos = ['[']", "line 3: error parsing glob"),
+        (SAMPLE, "[[permissions.mirror]]\nsource = 'a'", "line 2: say whose the host's accounts are"),
+        (SAMPLE, "[[permissions.mirror]]\nsource = 'a'\nuser = 'b'", "line 3: `user` must hold {login}"),
     ] {
         let message = load(folder.path(), &SAMPLE.replacen(right, wrong, 1)).unwrap_err().to_string();
         assert!(message.contains(expected) && !message.contains("hush"), "{message}");

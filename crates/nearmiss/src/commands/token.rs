@@ -1,0 +1,101 @@
+//! `nearmiss token`: the API tokens of an index's servers.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::{Duration, UNIX_EPOCH};
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use nearmiss_server::access::{Ledger, Scope, Store, Token};
+use nearmiss_sources::rights::Rights;
+
+use crate::terminal::printable;
+
+const LONGEST_LIFETIME: Duration = Duration::from_secs(100 * 366 * 24 * 3600);
+
+#[derive(Subcommand)]
+pub enum TokenCommand {
+    /// Print a new token; it cannot be shown again
+    Create(NewToken),
+    /// List the tokens, with their scopes and when they expire
+    List,
+    /// End a token; running servers refuse it within a second
+    Revoke { name: String },
+}
+
+#[derive(Args)]
+pub struct NewToken {
+    /// What the list and the audit log call it
+    name: String,
+    /// It sees only the repositories that match; by default it sees all
+    #[arg(long = "repo", value_name = "GLOB", value_parser = glob, group = "scope")]
+    repos: Vec<String>,
+    /// It sees what this user may see
+    #[arg(long, value_name = "NAME", group = "scope")]
+    user: Option<String>,
+    /// It reads /metrics, and no code
+    #[arg(long, group = "scope")]
+    metrics: bool,
+    /// How long it lasts, or `never`
+    #[arg(long, value_name = "TIME", value_parser = lifetime, default_value = "90d")]
+    expires: Lifetime,
+}
+
+#[derive(Clone, Copy)]
+struct Lifetime(Option<Duration>);
+
+pub fn run(store: &dyn Store, command: TokenCommand) -> Result<ExitCode> {
+    let mut output = io::stdout().lock();
+    match command {
+        TokenCommand::Create(NewToken { name, repos, user, metrics, expires }) => {
+            let scope = match user {
+                Some(user) => Scope::User(user),
+                None if metrics => Scope::Metrics,
+                None if repos.is_empty() => Scope::Repositories(Rights::Everything),
+                None => Scope::Repositories(Rights::matching(repos)),
+            };
+            writeln!(output, "{}", Ledger::create_token(store, &name, scope, expires.0)?)?;
+        }
+        TokenCommand::List => {
+            let tokens = Ledger::read(store)?.tokens;
+            let width = tokens.keys().map(|name| name.chars().count()).max().unwrap_or(0);
+            for (name, token) in &tokens {
+                let line = format!("{name:width$}  {:28}  {}", expiry(token), scope(token));
+                writeln!(output, "{}", printable(&line))?;
+            }
+        }
+        TokenCommand::Revoke { name } => Ledger::revoke_token(store, &name)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn expiry(token: &Token) -> String {
+    let Some(seconds) = token.expires else { return "never expires".to_owned() };
+    let time = humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds));
+    format!("{} {time}", if token.has_expired() { "expired" } else { "expires" })
+}
+
+fn scope(token: &Token) -> String {
+    match &token.scope {
+        Scope::Repositories(Rights::Everything) => "all repositories".to_owned(),
+        Scope::Repositories(Rights::Only { names, globs }) => {
+            names.iter().chain(globs).cloned().collect::<Vec<_>>().join(" ")
+        }
+        Scope::User(user) => format!("as {user}"),
+        Scope::Metrics => "metrics".to_owned(),
+    }
+}
+
+fn glob(typed: &str) -> Result<String> {
+    Rights::check_glob(typed)?;
+    Ok(typed.to_owned())
+}
+
+fn lifetime(typed: &str) -> Result<Lifetime, &'static str> {
+    if typed.eq_ignore_ascii_case("never") {
+        return Ok(Lifetime(None));
+    }
+    let time =
+        humantime::parse_duration(typed).ok().filter(|time| time.as_secs() > 0 && *time <= LONGEST_LIFETIME);
+    time.map(|time| Lifetime(Some(time))).ok_or("give a time with its unit, such as 12h or 30d, or `never`")
+}

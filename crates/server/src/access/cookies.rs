@@ -1,0 +1,103 @@
+//! Cookies that only servers with the session key can read or make.
+
+use std::time::Duration;
+
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, header};
+use cookie::{Cookie, SameSite};
+use data_encoding::BASE64URL_NOPAD;
+use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce};
+use ring::hkdf::{HKDF_SHA256, Salt};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::random;
+use crate::Settings;
+
+/// Browsers drop a larger one without a word.
+const LARGEST_COOKIE: usize = 4000;
+
+pub struct SealingKey(LessSafeKey);
+
+/// The cookies of one request.
+pub struct Jar<'a> {
+    key: &'a SealingKey,
+    head: &'a Parts,
+    path_prefix: &'a str,
+    is_secure: bool,
+}
+
+impl SealingKey {
+    pub fn new(secret: &[u8]) -> Self {
+        let strong = Salt::new(HKDF_SHA256, b"nearmiss cookies").extract(secret);
+        Self(LessSafeKey::new(
+            strong.expand(&[], &CHACHA20_POLY1305).expect("one key is short enough").into(),
+        ))
+    }
+
+    /// What is sealed under one `name` does not open under another.
+    fn seal(&self, name: &str, mut bytes: Vec<u8>) -> Option<String> {
+        let nonce = random::<NONCE_LEN>();
+        self.0
+            .seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(name), &mut bytes)
+            .ok()?;
+        Some(BASE64URL_NOPAD.encode(&[&nonce[..], &bytes].concat()))
+    }
+
+    fn open<T: DeserializeOwned>(&self, name: &str, sealed: &str) -> Option<T> {
+        let mut bytes = BASE64URL_NOPAD.decode(sealed.as_bytes()).ok()?;
+        let (nonce, rest) = bytes.split_first_chunk_mut()?;
+        let opened =
+            self.0.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::from(name), rest).ok()?;
+        serde_json::from_slice(opened).ok()
+    }
+}
+
+impl<'a> Jar<'a> {
+    /// `is_https` if the server is known to be reached so, whatever the request says.
+    pub fn new(key: &'a SealingKey, head: &'a Parts, settings: &'a Settings, is_https: bool) -> Self {
+        let is_secure = is_https || settings.is_https(&head.headers);
+        Self { key, head, path_prefix: &settings.path_prefix, is_secure }
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let (lines, full_name) = (self.head.headers.get_all(header::COOKIE), self.full_name(name));
+        // Another program's cookies on this host need not be text.
+        let pairs = lines.iter().flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
+        let cookies = pairs.filter_map(|pair| Cookie::parse(str::from_utf8(pair).ok()?).ok());
+        cookies
+            .filter(|cookie| cookie.name() == full_name)
+            .find_map(|cookie| self.key.open(name, cookie.value()))
+    }
+
+    /// A `Set-Cookie` header; `None` if the value is too large.
+    pub fn set(&self, name: &str, value: &impl Serialize, lifetime: Duration) -> Option<HeaderValue> {
+        let sealed = self.key.seal(name, serde_json::to_vec(value).ok()?)?;
+        (sealed.len() <= LARGEST_COOKIE).then(|| self.header(name, sealed, lifetime))
+    }
+
+    pub fn remove(&self, name: &str) -> HeaderValue {
+        self.header(name, String::new(), Duration::ZERO)
+    }
+
+    fn header(&self, name: &str, value: String, lifetime: Duration) -> HeaderValue {
+        let cookie = Cookie::build((self.full_name(name), value))
+            .path(if self.path_prefix.is_empty() { "/" } else { self.path_prefix })
+            .max_age(lifetime.try_into().unwrap_or_default())
+            .http_only(true)
+            .secure(self.is_secure)
+            // Strict would leave it out when the provider, or a link in a chat, sends the browser here.
+            .same_site(SameSite::Lax);
+        cookie.to_string().try_into().expect("names, paths and sealed values are plain")
+    }
+
+    /// With these prefixes, browsers let no page on plain HTTP, or on a sibling host, plant the cookie.
+    fn full_name(&self, name: &str) -> String {
+        let prefix = match (self.is_secure, self.path_prefix) {
+            (false, _) => "",
+            (true, "") => "__Host-",
+            (true, _) => "__Secure-",
+        };
+        format!("{prefix}nearmiss-{name}")
+    }
+}

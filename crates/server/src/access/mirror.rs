@@ -1,0 +1,150 @@
+//! Keeps a copy of who may read each repository of a code host.
+//!
+//! What has not been read is denied. A failure adds nobody, and what cannot be confirmed runs out.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::time::{Duration, Instant, SystemTime};
+
+use nearmiss_sources::catalog::Catalog;
+use nearmiss_sources::config::MirrorConfig;
+use nearmiss_sources::hosts::{self, Census, Error, HostSelector, Repository};
+
+use crate::Service;
+
+/// What was read holds for this many intervals.
+const LIFETIME_FACTOR: u32 = 4;
+const RETRY: Duration = Duration::from_secs(60);
+const SOURCE_CHECK: Duration = Duration::from_secs(1);
+
+pub struct Mirror {
+    pub config: MirrorConfig,
+    /// By the host's id of the repository, since a name can pass from one to another.
+    entries: Mutex<HashMap<u64, Entry>>,
+    /// Grows when anybody's access changes, other than by running out.
+    version: AtomicU64,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub readers: Arc<Readers>,
+    pub expires: Instant,
+}
+
+#[derive(PartialEq)]
+pub enum Readers {
+    Everyone,
+    Users(HashSet<Arc<str>>),
+}
+
+impl Mirror {
+    pub fn new(config: MirrorConfig) -> Arc<Self> {
+        Arc::new(Self { config, entries: Mutex::default(), version: AtomicU64::new(0) })
+    }
+
+    pub fn version(&self) -> u64 {
+        self.version.load(Relaxed)
+    }
+
+    pub fn entry(&self, repository: u64) -> Option<Entry> {
+        self.entries().get(&repository).filter(|entry| entry.expires > Instant::now()).cloned()
+    }
+
+    /// Runs until the service is gone.
+    pub fn follow(&self, service: &Weak<Service>) {
+        let (source, mut has_warned) = (&self.config.source, false);
+        while let Some(snapshot) = service.upgrade().map(|service| service.index.published()) {
+            let catalog = snapshot.ok().flatten().and_then(|snapshot| Catalog::of(&snapshot).ok());
+            let host = catalog.as_ref().and_then(|catalog| catalog.get(source)?.origin.as_host().cloned());
+            if host.is_none() && catalog.is_some() && !std::mem::replace(&mut has_warned, true) {
+                tracing::warn!(
+                    source,
+                    "permissions are not mirrored until the index has a code host of this name"
+                );
+            }
+            let pause = match host.map(|host| self.refresh(&host.selector)) {
+                None => SOURCE_CHECK,
+                Some(Ok(())) => self.config.interval,
+                Some(Err(error)) => {
+                    tracing::warn!(source, cause = error.to_string(), "permissions cannot be refreshed");
+                    match error {
+                        Error::RateLimited { retry_at, .. } => {
+                            retry_at.duration_since(SystemTime::now()).unwrap_or_default() + SOURCE_CHECK
+                        }
+                        _ => RETRY.min(self.config.interval),
+                    }
+                }
+            };
+            std::thread::sleep(pause);
+        }
+    }
+
+    fn refresh(&self, selector: &HostSelector) -> Result<(), Error> {
+        let mut listed = hosts::list(selector)?;
+        let ids: HashSet<u64> = listed.iter().map(|repository| repository.id).collect();
+        let gone: Vec<u64> = self.entries().keys().copied().filter(|id| !ids.contains(id)).collect();
+        gone.into_iter().for_each(|id| self.set(id, None));
+        // The oldest first, so that rounds which a rate limit cuts short still reach them all.
+        listed.sort_by_cached_key(|repository| self.entries().get(&repository.id).map(|entry| entry.expires));
+
+        let (mut census, mut users, mut failure) = (Census::new(selector)?, HashMap::new(), None);
+        for repository in &listed {
+            match self.read(&mut census, repository, &mut users) {
+                Ok(readers) => self.set(repository.id, Some(readers)),
+                Err(error @ Error::RateLimited { .. }) => return Err(error),
+                Err(error) => {
+                    if matches!(error, Error::Refused { .. } | Error::NotFound { .. }) {
+                        self.set(repository.id, None);
+                    }
+                    failure = Some(error);
+                }
+            }
+        }
+        // Another round at once would ask about all the others again.
+        if let Some(error) = failure {
+            let (source, cause) = (&self.config.source, error.to_string());
+            tracing::warn!(source, cause, "the permissions of some repositories cannot be read");
+        }
+        Ok(())
+    }
+
+    /// `users` lets all repositories share one copy of each name.
+    fn read(
+        &self,
+        census: &mut Census,
+        repository: &Repository,
+        users: &mut HashMap<String, Option<Arc<str>>>,
+    ) -> Result<Readers, Error> {
+        if self.config.share_public && census.is_public(repository)? {
+            return Ok(Readers::Everyone);
+        }
+        let user_of = |login| {
+            users.entry(login).or_insert_with_key(|login| self.config.user_of(login).map(Arc::from)).clone()
+        };
+        Ok(Readers::Users(census.readers(repository)?.into_iter().filter_map(user_of).collect()))
+    }
+
+    fn set(&self, repository: u64, readers: Option<Readers>) {
+        let is_change = self.entry(repository).as_ref().map(|entry| &*entry.readers) != readers.as_ref();
+        let expires = Instant::now() + self.config.interval * LIFETIME_FACTOR;
+        match readers {
+            Some(readers) => self.entries().insert(repository, Entry { readers: readers.into(), expires }),
+            None => self.entries().remove(&repository),
+        };
+        self.version.fetch_add(is_change.into(), Relaxed);
+    }
+
+    fn entries(&self) -> MutexGuard<'_, HashMap<u64, Entry>> {
+        self.entries.lock().expect("no holder panics")
+    }
+}
+
+impl Readers {
+    pub fn include(&self, user: &str) -> bool {
+        match self {
+            Self::Everyone => true,
+            Self::Users(users) => users.contains(user),
+        }
+    }
+}

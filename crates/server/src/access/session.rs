@@ -1,0 +1,66 @@
+//! A browser's session. It is all in its cookie, so any server with the key and the ledger can check it.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use nearmiss_sources::config::LONGEST_SESSION;
+use serde::{Deserialize, Serialize};
+
+use super::Store;
+use super::ledger::{Ledger, LedgerError};
+use super::live_ledger::Known;
+use super::permissions::User;
+
+pub const COOKIE: &str = "session";
+
+#[derive(Serialize, Deserialize)]
+pub struct Session {
+    pub holder: Holder,
+    /// Milliseconds since 1970.
+    began: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Holder {
+    User(User),
+    /// By its hash, so that the session ends with the token.
+    Token(String),
+}
+
+impl Session {
+    pub fn begin(holder: Holder, ledger: &Known) -> Self {
+        // After the last sign-out, even if that was on a server whose clock is ahead.
+        let earliest = ledger.signed_out.get(&holder.key()).map_or(0, |time| time + 1);
+        Self { holder, began: now().max(earliest) }
+    }
+
+    pub fn is_live(&self, lifetime: Duration, ledger: &Known) -> bool {
+        Duration::from_millis(now().saturating_sub(self.began)) < lifetime
+            && ledger.signed_out.get(&self.holder.key()).is_none_or(|&time| time < self.began)
+    }
+
+    /// Ends every session of its holder, so a stolen cookie goes too and the ledger has one entry a person.
+    pub fn end(&self, store: &dyn Store) -> Result<(), LedgerError> {
+        Ledger::change(store, |ledger| {
+            let now = now();
+            ledger
+                .signed_out
+                .retain(|_, time| Duration::from_millis(now.saturating_sub(*time)) <= LONGEST_SESSION);
+            let time = ledger.signed_out.entry(self.holder.key()).or_default();
+            *time = now.max(self.began).max(*time);
+            Ok(())
+        })
+    }
+}
+
+impl Holder {
+    fn key(&self) -> String {
+        match self {
+            Self::User(user) => format!("user {}", user.name),
+            Self::Token(hash) => format!("token {hash}"),
+        }
+    }
+}
+
+fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as u64)
+}

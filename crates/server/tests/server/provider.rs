@@ -1,0 +1,142 @@
+//! What a provider, or a browser, can get wrong. Signing in at a real one is among the browser's tests.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use data_encoding::BASE64URL_NOPAD;
+use nearmiss_sources::catalog::now;
+use nearmiss_testkit::{Response, Server};
+use ring::rand::SystemRandom;
+use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair, KeyPair};
+use serde_json::{Value, json};
+
+use crate::login::cookie_in;
+use crate::site::{Site, sources};
+
+const FRONT_PAGE: &str = "http://localhost:1/";
+
+struct Scene {
+    site: Site,
+    provider: Server,
+    key: EcdsaKeyPair,
+    id_token: Arc<Mutex<String>>,
+}
+
+fn new_key() -> EcdsaKeyPair {
+    let (kind, random) = (&ECDSA_P256_SHA256_FIXED_SIGNING, SystemRandom::new());
+    EcdsaKeyPair::from_pkcs8(kind, EcdsaKeyPair::generate_pkcs8(kind, &random).unwrap().as_ref(), &random)
+        .unwrap()
+}
+
+fn signed(key: &EcdsaKeyPair, algorithm: &str, claims: &Value) -> String {
+    let parts =
+        [&json!({"alg": algorithm}), claims].map(|part| BASE64URL_NOPAD.encode(part.to_string().as_bytes()));
+    let signature = key.sign(&SystemRandom::new(), parts.join(".").as_bytes()).unwrap();
+    let signature = if algorithm == "none" { &[] } else { signature.as_ref() };
+    format!("{}.{}", parts.join("."), BASE64URL_NOPAD.encode(signature))
+}
+
+impl Scene {
+    fn new() -> Self {
+        let (key, id_token) = (new_key(), Arc::<Mutex<String>>::default());
+        let [x, y] = [1..33, 33..65].map(|half| BASE64URL_NOPAD.encode(&key.public_key().as_ref()[half]));
+        let next_token = Arc::clone(&id_token);
+        let provider = Server::start(move |request| {
+            let at = |path: &str| request.url.origin().ascii_serialization() + path;
+            let body = match request.url.path() {
+                "/keys" => json!({"keys": [{"kty": "EC", "crv": "P-256", "x": x, "y": y}]}),
+                "/token" => {
+                    json!({"access_token": "a", "token_type": "Bearer", "id_token": *next_token.lock().unwrap()})
+                }
+                "/me" => json!({"sub": "1", "groups": ["cloud"]}),
+                _ => json!({
+                    "issuer": at(""), "authorization_endpoint": at("/authorize"), "token_endpoint": at("/token"),
+                    "userinfo_endpoint": at("/me"), "jwks_uri": at("/keys"), "response_types_supported": ["code"],
+                    "subject_types_supported": ["public"], "id_token_signing_alg_values_supported": ["ES256", "none"],
+                }),
+            };
+            Some(Response::new(200, body.to_string()).header("content-type", "application/json"))
+        });
+        let file = format!(
+            "[login.oidc]\nissuer = {:?}\nclient_id = 'search'\nurl = {FRONT_PAGE:?}\n\
+             [[permissions.grant]]\ngroups = ['cloud']\nrepos = ['org/*']",
+            provider.url()
+        );
+        Self { site: Site::configured(sources, &file, |_| {}), provider, key, id_token }
+    }
+
+    /// The state, the cookie, and claims that would be right.
+    fn begin(&self, query: &str) -> (String, String, Value) {
+        let reply = self.site.send_bare("GET", &format!("auth/login{query}"), &[], "");
+        let (_, query) = reply.headers()["location"].to_str().unwrap().split_once('?').unwrap();
+        let asked: HashMap<_, _> = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+        assert_eq!(asked["code_challenge_method"], "S256");
+        let claims = json!({
+            "iss": self.provider.url(), "aud": "search", "sub": "1", "iat": now(), "exp": now() + 600,
+            "nonce": asked["nonce"], "email": "user@example.com", "email_verified": true,
+        });
+        (asked["state"].clone(), cookie_in(&reply, "login").unwrap(), claims)
+    }
+
+    /// Where the browser is sent, and what it then sees.
+    fn finish(&self, state: &str, cookie: &str, id_token: String) -> [String; 2] {
+        *self.id_token.lock().unwrap() = id_token;
+        let reply = self.site.send_bare(
+            "GET",
+            &format!("auth/callback?code=c&state={state}"),
+            &[("cookie", cookie)],
+            "",
+        );
+        let target = reply.headers()["location"].to_str().unwrap().strip_prefix(FRONT_PAGE).unwrap();
+        [
+            target.to_owned(),
+            self.site.seen_by(&[("cookie", &cookie_in(&reply, "session").unwrap_or_default())]),
+        ]
+    }
+}
+
+#[test]
+fn returns_only_to_its_own_pages() {
+    let scene = Scene::new();
+    for (next, target) in
+        [("repos%3Fa%23b", "repos?a#b"), ("//other.example", "//other.example"), ("%0D%0Ax", "")]
+    {
+        let (state, cookie, claims) = scene.begin(&format!("?next={next}"));
+        assert_eq!(scene.finish(&state, &cookie, signed(&scene.key, "ES256", &claims)), [target, "org/kube"]);
+    }
+}
+
+#[test]
+fn refuses_a_wrong_id_token() {
+    let scene = Scene::new();
+    let wrong_claims = [
+        ("nonce", json!("another")),
+        ("aud", json!("another")),
+        ("iss", json!("https://other.example")),
+        ("exp", json!(now() - 600)),
+        ("email_verified", json!(false)),
+        ("email", json!("")),
+        ("sub", json!("not who the user info is about")),
+    ];
+    let refusal = ["?sign-in-failed=provider", "401"];
+    for (claim, value) in wrong_claims {
+        let (state, cookie, mut claims) = scene.begin("");
+        claims[claim] = value;
+        assert_eq!(scene.finish(&state, &cookie, signed(&scene.key, "ES256", &claims)), refusal, "{claim}");
+    }
+    for (key, algorithm) in [(&new_key(), "ES256"), (&scene.key, "none"), (&scene.key, "HS256")] {
+        let (state, cookie, claims) = scene.begin("");
+        assert_eq!(scene.finish(&state, &cookie, signed(key, algorithm, &claims)), refusal, "{algorithm}");
+    }
+}
+
+#[test]
+fn refuses_an_answer_that_this_browser_did_not_ask_for() {
+    let scene = Scene::new();
+    let ((state, cookie, claims), (_, other, _)) = (scene.begin(""), scene.begin(""));
+    let renamed = format!("{}={}", cookie.split_once('=').unwrap().0, other.split_once('=').unwrap().1);
+    for (state, cookie) in [(&*state, ""), (&state, &other), (&state, &renamed), ("", &cookie)] {
+        let outcome = scene.finish(state, cookie, signed(&scene.key, "ES256", &claims));
+        assert_eq!(outcome, ["?sign-in-failed=expired", "401"]);
+    }
+}

@@ -1,0 +1,120 @@
+//! The `[login]` table.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::{Spanned, Value};
+use url::{Host, Url};
+
+use super::Problem;
+use super::file::{Optional, checked, secret_source, time_within};
+use crate::secret::SecretSource;
+
+pub const LONGEST_SESSION: Duration = Duration::from_secs(30 * 24 * 3600);
+
+/// API tokens are always taken.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LoginConfig {
+    /// Without one, sessions end with the process.
+    pub session_key: Option<SecretSource>,
+    pub session_lifetime: Option<Duration>,
+    pub oidc: Option<OidcConfig>,
+    pub proxy: Option<ProxyConfig>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OidcConfig {
+    /// As it was written, since the provider's must be the same text.
+    pub issuer: String,
+    pub client_id: String,
+    pub client_secret: Option<SecretSource>,
+    /// This server's front page as browsers know it. It ends with a slash.
+    pub url: Url,
+    /// Besides `openid`.
+    pub scopes: Vec<String>,
+    pub user_claim: String,
+    pub groups_claim: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [login.proxy] table")]
+pub struct ProxyConfig {
+    /// Addresses, or ranges such as `10.0.0.0/24`.
+    pub addresses: Vec<String>,
+    pub user_header: String,
+    pub groups_header: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [login] table")]
+pub(super) struct LoginTable {
+    session_key_env: Optional<String>,
+    session_key_file: Optional<String>,
+    session_lifetime: Optional<Value>,
+    oidc: Option<OidcTable>,
+    proxy: Option<ProxyConfig>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [login.oidc] table")]
+struct OidcTable {
+    issuer: Spanned<String>,
+    client_id: String,
+    client_secret_env: Optional<String>,
+    client_secret_file: Optional<String>,
+    url: Spanned<String>,
+    scopes: Option<Vec<String>>,
+    user_claim: Option<String>,
+    groups_claim: Option<String>,
+}
+
+impl LoginConfig {
+    pub(super) fn from_table(table: LoginTable, folder: &Path) -> Result<Self, Problem> {
+        Ok(Self {
+            session_key: secret_source("session_key", table.session_key_env, table.session_key_file, folder)?,
+            session_lifetime: checked(
+                table.session_lifetime,
+                |value| time_within(&value, LONGEST_SESSION),
+                r#"`session_lifetime` takes a time from a second to 30 days, with its unit, such as "12h""#,
+            )?,
+            oidc: table.oidc.map(|oidc| OidcConfig::from_table(oidc, folder)).transpose()?,
+            proxy: table.proxy,
+        })
+    }
+}
+
+impl OidcConfig {
+    fn from_table(table: OidcTable, folder: &Path) -> Result<Self, Problem> {
+        let OidcTable { client_secret_env: variable, client_secret_file: file, .. } = table;
+        safe_url("issuer", &table.issuer)?;
+        let mut url = safe_url("url", &table.url)?;
+        url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+        let mut scopes = table.scopes.unwrap_or_else(|| vec!["profile".to_owned(), "email".to_owned()]);
+        scopes.retain(|scope| scope != "openid");
+        Ok(Self {
+            issuer: table.issuer.into_inner(),
+            client_id: table.client_id,
+            client_secret: secret_source("client_secret", variable, file, folder)?,
+            url,
+            scopes,
+            user_claim: table.user_claim.unwrap_or_else(|| "email".to_owned()),
+            groups_claim: table.groups_claim.unwrap_or_else(|| "groups".to_owned()),
+        })
+    }
+}
+
+/// Codes and cookies travel to it, so plain HTTP will do only on this machine.
+fn safe_url(key: &str, text: &Spanned<String>) -> Result<Url, Problem> {
+    let is_local = |url: &Url| match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    let is_safe = |url: &Url| url.scheme() == "https" || url.scheme() == "http" && is_local(url);
+    let url =
+        Url::parse(text.get_ref()).ok().filter(|url| is_safe(url) && !url.as_str().contains(['@', '?', '#']));
+    url.ok_or_else(|| {
+        Problem::new(text.span(), format!("`{key}` takes an https:// URL without credentials or a query"))
+    })
+}
