@@ -2,6 +2,7 @@
 
 mod compare;
 mod corpus;
+mod endurance;
 mod options;
 mod process;
 mod queries;
@@ -27,9 +28,12 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
-    if std::env::args_os().nth(1).is_some_and(|first| first == "sync") {
-        return syncing::run(lexopt::Parser::from_args(std::env::args_os().skip(2)))
-            .map(|()| ExitCode::SUCCESS);
+    let rest = lexopt::Parser::from_args(std::env::args_os().skip(2));
+    match std::env::args_os().nth(1).as_ref().and_then(|first| first.to_str()) {
+        Some("faults") => return endurance::faults::run(rest),
+        Some("soak") => return endurance::soak::run(rest),
+        Some("sync") => return syncing::run(rest).map(|()| ExitCode::SUCCESS),
+        _ => {}
     }
     let Some(options) = Options::parse(std::env::args_os().skip(1))? else {
         print!("{}", options::HELP);

@@ -17,6 +17,8 @@ Examples:
 
 Usage: nearmiss-bench FOLDER [OPTIONS]
        nearmiss-bench sync FOLDER   what syncing git sources costs; it has its own --help
+       nearmiss-bench faults FOLDER what survives kills and damage; likewise
+       nearmiss-bench soak INDEX    a server under many clients while it syncs; likewise
 
   --queries FILE            lines of CLASS, FLAGS and PATTERN, separated by tabs; the class `typo`
                             times `nearmiss search` against a ripgrep scan (default: a built-in list)
