@@ -12,7 +12,8 @@ use std::sync::Arc;
 use axum::routing::get;
 use axum::{Json, Router};
 use utoipa::OpenApi;
-use utoipa::openapi::{ContentBuilder, Ref, ResponseBuilder};
+use utoipa::openapi::path::Parameter;
+use utoipa::openapi::{ContentBuilder, Ref, RefOr, Required, ResponseBuilder, Schema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -54,7 +55,17 @@ pub fn router() -> Router<Arc<Service>> {
     for path in description.paths.paths.values_mut() {
         for operation in path.get.iter_mut().chain(&mut path.post) {
             operation.responses.responses.insert("default".to_owned(), error.clone().into());
+            operation.parameters.iter_mut().flatten().for_each(forbid_empty);
         }
     }
     router.route("/api/v1/openapi.json", get(Json(description)))
+}
+
+/// An empty parameter counts as absent, which a required one may not be.
+fn forbid_empty(parameter: &mut RefOr<Parameter>) {
+    if let RefOr::T(Parameter { required: Required::True, schema: Some(schema), .. }) = parameter
+        && let RefOr::T(Schema::Object(text)) = schema
+    {
+        text.min_length = Some(1);
+    }
 }
