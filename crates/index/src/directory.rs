@@ -22,6 +22,8 @@ pub(crate) enum FileKind {
 
 const EXTENSIONS: [&str; 4] = ["segment", "symbols", "table", "draft"];
 const MANIFEST_EXTENSION: &str = "manifest";
+/// A manifest's second copy. Nothing else says what the sources are, so it could not be made again.
+const SPARE_EXTENSION: &str = "spare";
 
 impl FileKind {
     pub fn name(self, id: FileId) -> String {
@@ -126,20 +128,42 @@ impl Directory {
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound && missed != Some(number) => {
                     missed = Some(number)
                 }
-                read => return Manifest::decode(&read.during("read", &path)?, number, &path),
+                read => {
+                    return match Manifest::decode(&read.during("read", &path)?, number, &path) {
+                        Err(error @ Error::DamagedManifest { .. }) if self.remote.is_none() => {
+                            let spare = fs::read(path.with_extension(SPARE_EXTENSION)).unwrap_or_default();
+                            Manifest::decode(&spare, number, &path).or(Err(error))
+                        }
+                        decoded => decoded,
+                    };
+                }
             }
         }
         Err(Error::NoIndex(self.location().to_owned()))
+    }
+
+    /// Checks both copies of a folder's newest manifest, of which one is enough to read the index.
+    pub fn verify_manifest(&self) -> Result<()> {
+        let Some(number) = self.generation()?.filter(|_| self.remote.is_none()) else { return Ok(()) };
+        for kind in [MANIFEST_EXTENSION, SPARE_EXTENSION] {
+            let path = self.manifest_path(number).with_extension(kind);
+            // One that is gone has been replaced by a writer.
+            if fs::read(&path).is_ok_and(|bytes| Manifest::decode(&bytes, number, &path).is_err()) {
+                return Err(Error::Damaged { path, fault: "it fails its checksum" });
+            }
+        }
+        Ok(())
     }
 
     /// The files that `manifest` names must have been synced.
     pub(crate) fn publish(&self, manifest: &Manifest) -> Result<()> {
         let (draft, path) =
             (self.path(FileKind::Draft, FileId::random()), self.manifest_path(manifest.number));
+        let (text, spare) = (manifest.encode(), path.with_extension(SPARE_EXTENSION));
         let mut file = create_private(&draft)?;
-        file.write_all(manifest.encode().as_bytes())
-            .and_then(|()| file.sync_data())
-            .during("write", &draft)?;
+        file.write_all(text.as_bytes()).and_then(|()| file.sync_data()).during("write", &draft)?;
+        // Not synced, which would slow every update: it is for damage that comes later.
+        create_private(&spare)?.write_all(text.as_bytes()).during("write", &spare)?;
         sync_folder(&self.root.join("data"))?;
         step::reached("manifest drafted");
         // Unlike a rename, a link never replaces what another writer has published.
@@ -159,8 +183,11 @@ impl Directory {
         };
         let live: HashSet<PathBuf> = manifest.file_names().map(|name| self.data_path(&name)).collect();
         let is_dead = |path: &PathBuf| FileKind::of(path).is_some() && !live.contains(path);
-        let is_outdated =
-            |path: &PathBuf| manifest_number(path).is_some_and(|number| number < manifest.number);
+        let spare = self.manifest_path(manifest.number).with_extension(SPARE_EXTENSION);
+        let is_outdated = |path: &PathBuf| {
+            manifest_number(path).is_some_and(|number| number < manifest.number)
+                || path.extension() == spare.extension() && *path != spare
+        };
         for path in list("manifests").filter(is_outdated).chain(list("data").filter(is_dead)) {
             let _ = fs::remove_file(path);
             step::reached("garbage deleted");
@@ -188,6 +215,12 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)
+}
+
+/// Writes or replaces a file, for its owner alone.
+pub fn write_private(path: &Path, content: impl AsRef<[u8]>) -> io::Result<File> {
+    let mut file = private_options().create(true).truncate(true).open(path)?;
+    file.write_all(content.as_ref()).map(|()| file)
 }
 
 pub(crate) fn create_private(path: &Path) -> Result<File> {

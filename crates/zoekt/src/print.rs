@@ -21,7 +21,15 @@ pub struct Request {
 /// The file in the branch of that name, or else in the first of the branches that `branch:` selects.
 pub fn answer(snapshot: &Snapshot, asker: &ranked::Request, request: &Request) -> Result<Option<Bytes>> {
     let session = Session::new(snapshot, *asker);
-    let visible = Repository::visible(&session);
+    let found = find(&session, request)?;
+    if found.is_none() && asker.may_see.is_none_or(|may_see| may_see(&request.repository)) {
+        snapshot.require_source(&request.repository)?;
+    }
+    Ok(found)
+}
+
+fn find(session: &Session, request: &Request) -> Result<Option<Bytes>> {
+    let visible = Repository::visible(session);
     let Some(repository) = visible.iter().find(|it| it.name == request.repository) else { return Ok(None) };
     let revisions = &repository.details().revisions;
     let places = match revisions.iter().position(|revision| revision.name == request.branch) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use nearmiss_lang::{Language, Traits};
 use serde::{Deserialize, Serialize};
 
+use super::Row;
 use crate::segment::BlobHash;
 use crate::{Result, Shard};
 
@@ -118,21 +119,33 @@ impl Shard {
         sources.collect()
     }
 
+    /// Whether the row is of a text file whose segment is damaged.
+    pub fn has_lost(&self, row: &Row) -> Result<bool> {
+        Ok(match row.blob() {
+            Some(blob) => self.locate(blob).is_none(),
+            None => self.table.reason_left_out(row)? == Some(LOST),
+        })
+    }
+
     fn load_file(&self, number: u32) -> Result<FileEntry> {
         let row = self.table.row(number)?;
-        let content = match (row.blob().and_then(|blob| self.locate(blob)), self.table.reason_left_out(row)?)
-        {
-            (Some((part, blob)), _) => Content::Text(TextFile {
-                hash: *part.segment.blob_hash(blob)?,
-                length: part.segment.blob(blob)?.text_length,
-                language: row.language(),
-                detected_traits: Traits::from_bits(row.detected_traits),
-                traits: row.traits(),
-            }),
-            (None, Some(reason)) if reason != LOST => Content::LeftOut(reason.to_owned()),
-            (None, _) => Content::Lost,
+        let content = match self.table.reason_left_out(row)? {
+            Some(reason) if reason != LOST => Content::LeftOut(reason.to_owned()),
+            _ => self.load_text(row).map_or(Content::Lost, Content::Text),
         };
         let (path, stamp) = (self.table.path(number)?.to_vec(), *self.table.stamp(number)?);
         Ok(FileEntry { path, stamp, revisions: self.table.revisions(row)?, content })
+    }
+
+    /// `None` if its segment cannot say what the text is.
+    fn load_text(&self, row: &Row) -> Option<TextFile> {
+        let (part, blob) = self.locate(row.blob()?)?;
+        Some(TextFile {
+            hash: *part.segment.blob_hash(blob).ok()?,
+            length: part.segment.blob(blob).ok()?.text_length,
+            language: row.language(),
+            detected_traits: Traits::from_bits(row.detected_traits),
+            traits: row.traits(),
+        })
     }
 }

@@ -80,7 +80,9 @@ pub(crate) fn write(
     out.section(sections::ROWS, &rows)?;
     out.section(sections::PATHS, &paths)?;
     out.section(sections::NAME_SIGNATURES, &signatures)?;
-    out.section(sections::STAMPS, &files().map(|file| file.stamp).collect::<Vec<_>>())?;
+    // A lost file must not pass for unchanged.
+    let stamps = files().map(|file| if file.content == Content::Lost { [0; _] } else { file.stamp });
+    out.section(sections::STAMPS, &stamps.collect::<Vec<_>>())?;
     out.section(
         sections::STEM_HASHES,
         &rows[..rows.len() - 1].iter().map(|row| row.stem_hash).collect::<Vec<_>>(),

@@ -8,6 +8,7 @@ mod merge;
 mod progress;
 mod publish;
 mod rebase;
+mod repair;
 
 use std::fs::{self, File, TryLockError};
 use std::sync::Arc;
@@ -138,7 +139,7 @@ impl Writer {
     }
 
     /// Opens every shard, as it is stored and not as it was cached.
-    pub fn load_afresh(&mut self) -> Result<()> {
+    fn load_afresh(&mut self) -> Result<()> {
         self.directory.remote().map(|remote| remote.clear_cache()).transpose()?;
         self.opens_all = true;
         self.reopen(self.snapshot.manifest.clone())
@@ -203,7 +204,7 @@ impl Writer {
     }
 
     /// Deletes damaged files, so that their content counts as missing and is made again.
-    pub fn discard(&mut self, damaged: impl IntoIterator<Item = FileId>) -> Result<()> {
+    fn discard(&mut self, damaged: impl IntoIterator<Item = FileId>) -> Result<()> {
         for id in damaged {
             for kind in [FileKind::Segment, FileKind::Symbols, FileKind::Table] {
                 // It is of one kind only, and whatever stays is found by the next check.

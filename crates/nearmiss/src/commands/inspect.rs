@@ -125,8 +125,9 @@ pub fn status(directory: &Directory, lists_left_out: bool) -> Result<ExitCode> {
 
 pub fn verify(directory: &Directory) -> Result<ExitCode> {
     let snapshot = Snapshot::open(directory)?;
-    let damaged = snapshot.verify();
-    damaged.iter().for_each(|(_, fault)| complain(fault));
+    let files = snapshot.verify().into_iter().map(|(_, fault)| fault);
+    let damaged: Vec<_> = files.chain(directory.verify_manifest().err()).collect();
+    damaged.iter().for_each(complain);
     if report_faults(&snapshot) != ExitCode::SUCCESS || !damaged.is_empty() {
         return Ok(ExitCode::from(2));
     }

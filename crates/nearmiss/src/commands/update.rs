@@ -51,7 +51,7 @@ pub fn compact(directory: &Directory) -> Result<ExitCode> {
 pub fn repair(directory: &Directory) -> Result<ExitCode> {
     Snapshot::open_outline(directory)?;
     let synced = update(directory, SymbolArguments::default(), |syncer| {
-        syncer.discard_damaged()?;
+        syncer.repair()?;
         syncer.sync(&[])
     })?;
     let verified = inspect::verify(directory)?;

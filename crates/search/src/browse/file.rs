@@ -96,6 +96,9 @@ pub(super) fn outline(repository: &Repository, path: &str) -> Result<Outline> {
         Err(Error::LeftOut { .. }) => return Ok(Outline::default()),
         stored => stored?,
     };
+    if part.symbols.is_none() {
+        repository.snapshot.require_symbols()?;
+    }
     let mut symbols = Vec::new();
     for block in part.segment.blob(blob)?.blocks {
         let listed = part.symbols_in(block)?;
@@ -112,6 +115,9 @@ pub(super) fn outline(repository: &Repository, path: &str) -> Result<Outline> {
 fn content<'a>(repository: &Repository<'a>, number: u32) -> Result<(&'a Part, u32)> {
     let (table, path) = (&repository.shard.table, repository.path(number)?);
     let row = table.row(number)?;
+    if repository.shard.has_lost(row)? {
+        repository.snapshot.require_text()?;
+    }
     let reason = table.reason_left_out(row)?.unwrap_or("its segment is damaged");
     let stored = row.blob().and_then(|blob| repository.shard.locate(blob));
     stored.ok_or_else(|| Error::LeftOut { path: lossy(path), reason: reason.to_owned() })

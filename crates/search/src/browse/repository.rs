@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use nearmiss_index::Shard;
 use nearmiss_index::table::{Row, SourceDetails};
+use nearmiss_index::{Shard, Snapshot};
 
 use super::{Error, Place, Result};
 use crate::ranked::context::Context;
 
 pub struct Repository<'a> {
     pub name: &'a str,
+    pub snapshot: &'a Snapshot,
     pub shard: &'a Shard,
     pub shard_number: usize,
     pub stored: nearmiss_index::table::Source<'a>,
@@ -29,7 +30,12 @@ impl<'a> Repository<'a> {
 
     pub fn of(context: &Context<'a>, wanted: Place) -> Result<Self> {
         let found = visible(context).find(|(.., name)| *name == wanted.repo);
-        let (shard, place, name) = found.ok_or_else(|| Error::NoRepository(wanted.repo.to_owned()))?;
+        let Some((shard, place, name)) = found else {
+            if context.request.may_see.is_none_or(|may_see| may_see(wanted.repo)) {
+                context.snapshot.require_source(wanted.repo)?;
+            }
+            return Err(Error::NoRepository(wanted.repo.to_owned()));
+        };
         let mut repository = Self::at(context, shard, place, name)?;
         if !matches!(wanted.revision, "" | "HEAD") {
             let revisions = &repository.details.revisions;
@@ -47,7 +53,16 @@ impl<'a> Repository<'a> {
         let shard = &context.snapshot.shards()[shard_number];
         let stored = shard.table.source(place)?;
         let details = shard.table.details(&stored)?;
-        Ok(Self { name, shard, shard_number, stored, details, revision: 0, folder: context.folder() })
+        Ok(Self {
+            name,
+            snapshot: context.snapshot,
+            shard,
+            shard_number,
+            stored,
+            details,
+            revision: 0,
+            folder: context.folder(),
+        })
     }
 
     /// `None` for a folder.

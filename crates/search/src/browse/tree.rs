@@ -61,6 +61,8 @@ pub(super) fn tree(repository: &Repository, shown: &str) -> Result<Tree> {
         } else if let Some((part, blob)) = row.blob().and_then(|blob| repository.shard.locate(blob)) {
             entry.size = Some(part.segment.blob(blob)?.text_length);
             entry.language = Some(row.language().name().to_owned());
+        } else if repository.shard.has_lost(row)? {
+            entry.left_out = Some("its segment is damaged".to_owned());
         } else {
             entry.left_out = table.reason_left_out(row)?.map(str::to_owned);
             entry.kind =

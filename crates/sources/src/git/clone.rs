@@ -53,7 +53,8 @@ fn remake(store: &Store, sample: ObjectId) -> Result<()> {
     let format =
         if sample.as_bytes().len() == 32 { "--object-format=sha256" } else { "--object-format=sha1" };
     let mut init = store.offline_git();
-    init.env("GIT_DEFAULT_REF_FORMAT", "files").args(["init", "--quiet", "--bare", "--template=", format]);
+    init.env("GIT_DEFAULT_REF_FORMAT", "files");
+    init.args(["init", "--quiet", "--bare", "--template=", "--shared=0600", format]);
     let outcome = init.output().map_err(Error::CannotRun)?;
     if !outcome.status.success() {
         return Err(cannot_write(store)(io::Error::other(summary(&outcome.stderr))));
@@ -101,7 +102,8 @@ fn kept_tips(store: &Store) -> BTreeSet<ObjectId> {
 /// Replaces every ref at once. It follows a finished fetch, so a kept tip has all its objects.
 fn keep_tips(store: &Store, tips: &BTreeSet<ObjectId>) -> io::Result<()> {
     let draft = store.path.join("packed-refs.draft");
-    fs::write(&draft, tips.iter().map(|tip| format!("{tip} refs/kept/{tip}\n")).collect::<String>())?;
+    let refs: String = tips.iter().map(|tip| format!("{tip} refs/kept/{tip}\n")).collect();
+    nearmiss_index::write_private(&draft, refs)?;
     fs::rename(draft, store.path.join("packed-refs"))
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{fs, thread};
+use std::thread;
 
 use bstr::ByteSlice;
 
@@ -107,7 +107,7 @@ impl Store {
     pub fn damaged(&self, message: impl ToString) -> Error {
         if self.is_clone {
             // If this fails too, the next read finds the same damage and tries again.
-            let _ = fs::write(self.path.join(DAMAGE_MARKER), "");
+            let _ = nearmiss_index::write_private(&self.path.join(DAMAGE_MARKER), "");
         }
         Error::Damaged { path: self.path.clone(), message: message.to_string() }
     }

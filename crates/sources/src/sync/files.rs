@@ -137,8 +137,8 @@ fn store(file: &Listed, reading: Reading, feeder: &mut Feeder) -> Result<Option<
     } else {
         let head = text::decode(&raw[..raw.len().min(HEAD)]);
         let (language, traits) = (Language::detect(&file.path, &head), Traits::detect(&file.path, &head));
-        let hash = feeder.add(raw)?;
-        Content::Text(TextFile { hash, length: raw.len() as u32, language, detected_traits: traits, traits })
+        let (hash, length) = (feeder.add(raw)?, text::decode(raw).len() as u32);
+        Content::Text(TextFile { hash, length, language, detected_traits: traits, traits })
     };
     Ok(Some((stamp, content)))
 }

@@ -189,9 +189,10 @@ impl<'a> Syncer<'a> {
         self.finish(MergePolicy::Thorough)
     }
 
-    /// Reads the whole index and deletes its damaged files; a sync then makes them again.
-    pub fn discard_damaged(&mut self) -> Result<()> {
-        self.shards.discard_damaged()
+    /// Reads the whole index and makes its damaged files again from their sound text. A sync must
+    /// follow, for the rest.
+    pub fn repair(&mut self) -> Result<()> {
+        self.shards.repair()
     }
 
     /// Merges every shard's segments as far as they go, leaving no deleted text on disk.

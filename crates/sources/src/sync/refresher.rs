@@ -119,7 +119,7 @@ impl Shared {
             |syncer| {
                 self.requests().pushes.append(&mut pushes.borrow_mut());
                 if repairs {
-                    syncer.discard_damaged()?;
+                    syncer.repair()?;
                 }
                 let mut outcomes =
                     settings.declared.clone().map_or(Ok(Vec::new()), |all| syncer.declare(all))?;

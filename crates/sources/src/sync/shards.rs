@@ -214,11 +214,9 @@ impl<'a> Shards<'a> {
         self.catch_up()
     }
 
-    pub fn discard_damaged(&mut self) -> Result<()> {
-        self.places = None;
-        self.writer.load_afresh()?;
-        let damaged = self.writer.snapshot().verify();
-        Ok(self.writer.discard(damaged.into_iter().map(|(id, _)| id))?)
+    pub fn repair(&mut self) -> Result<()> {
+        self.writer.repair()?;
+        self.catch_up()
     }
 
     fn open_for_new(&mut self, listing: &Listing) -> Result<&mut OpenShard> {

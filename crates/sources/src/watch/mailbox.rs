@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use nearmiss_index::Directory;
+use nearmiss_index::{Directory, create_private_folder, write_private};
 use serde::{Deserialize, Serialize};
 
 use crate::folder::{path_from, stamp};
@@ -93,8 +93,8 @@ impl Mailbox {
     pub fn open(directory: &Directory) -> nearmiss_index::Result<Option<Self>> {
         directory.create()?;
         let folder = folder_of(directory);
-        let locked = fs::create_dir_all(&folder).and_then(|()| {
-            let lock = File::create(folder.join(LOCK))?;
+        let locked = create_private_folder(&folder).and_then(|()| {
+            let lock = write_private(&folder.join(LOCK), "")?;
             let asked = Instant::now();
             // A search holds the lock for a moment, to see whether anyone else does.
             while asked.elapsed() < PATIENCE {
@@ -121,7 +121,8 @@ impl Mailbox {
     pub fn post_trouble(&mut self, trouble: Option<&String>) {
         if self.trouble.as_ref() != trouble {
             let path = self.folder.join(TROUBLE);
-            let _ = trouble.map_or_else(|| fs::remove_file(&path), |reason| fs::write(&path, reason));
+            let _ = trouble
+                .map_or_else(|| fs::remove_file(&path), |reason| write_private(&path, reason).map(drop));
             self.trouble = trouble.cloned();
         }
     }

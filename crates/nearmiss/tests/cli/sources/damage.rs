@@ -70,14 +70,38 @@ fn a_damaged_file_gives_a_right_or_a_partial_answer_and_is_repaired() {
 fn answers_stay_partial_until_a_lost_source_is_back_or_removed() {
     for kind in ["segment", "table"] {
         let scene = indexed();
-        fs::remove_file(file_of_kind(&scene, kind)).unwrap();
-        fs::remove_dir_all(scene.scratch.tree().join("notes")).unwrap();
-        scene.run(&["sync"]).assert_fails_with("notes: cannot read");
-        let ran = scene.run(&["grep", "OLD"]);
-        ran.assert_fails_with("the answer is partial");
-        assert!(ran.stdout.starts_with_str("tool/b.c"));
+        let (notes, away) = (scene.scratch.tree().join("notes"), scene.scratch.tree().join("away"));
+        let lose = || {
+            fs::remove_file(file_of_kind(&scene, kind)).unwrap();
+            fs::rename(&notes, &away).unwrap();
+            scene.run(&["sync"]).assert_fails_with("notes: cannot read");
+            let ran = scene.run(&["grep", "OLD"]);
+            ran.assert_fails_with("the answer is partial");
+            assert!(ran.stdout.starts_with_str("tool/b.c"));
+        };
+        lose();
+        fs::rename(&away, &notes).unwrap();
+        scene.succeed(&["sync"]);
+        scene.succeed(&["compact"]);
+        scene.assert_equals_fresh(&["notes", "tool.git"]);
+        lose();
         scene.succeed(&["remove", "notes"]);
         scene.assert_equals_fresh(&["tool.git"]);
+    }
+}
+
+#[test]
+fn either_copy_of_the_manifest_answers_and_mends_the_other() {
+    let scene = indexed();
+    let answers = SEARCHES.map(|search| scene.run(search));
+    for (kind, is_flip) in [("manifest", true), ("manifest", false), ("spare", true), ("spare", false)] {
+        let path = file_of_kind(&scene, kind);
+        let mut bytes = fs::read(&path).unwrap();
+        bytes[40] ^= 1;
+        fs::write(path, if is_flip { &bytes[..] } else { b"" }).unwrap();
+        assert_eq!(SEARCHES.map(|search| scene.run(search)), answers);
+        scene.run(&["verify"]).assert_fails_with("verify --repair");
+        scene.succeed(&["verify", "--repair"]);
     }
 }
 
@@ -87,7 +111,7 @@ fn a_missing_damaged_or_newer_manifest_says_what_to_do_and_is_left_alone() {
     let (path, files) = (file_of_kind(&scene, "manifest"), files_under(&scene.index));
     let whole = fs::read(&path).unwrap();
     let assert_refused = |bytes: &[u8], message| {
-        fs::write(&path, bytes).unwrap();
+        [&path, &path.with_extension("spare")].iter().for_each(|copy| fs::write(copy, bytes).unwrap());
         for args in ["grep OLD", "status", "list", "sync", "verify --repair", "add notes", "compact"] {
             scene.run(&args.split(' ').collect::<Vec<_>>()).assert_fails_with(message);
         }

@@ -1,6 +1,7 @@
 //! An index of sources, managed through the real commands.
 
 mod config;
+mod custody;
 mod damage;
 mod folders;
 mod git;

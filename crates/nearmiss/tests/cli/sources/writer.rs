@@ -96,8 +96,8 @@ fn a_kill_at_any_step_leaves_the_old_state_or_the_new() {
         scene.succeed(&["sync"]);
         assert_eq!(rows(&scene.index).len(), 3);
         assert_eq!(scene.grep("OLD|NEW"), new);
-        // The lock, a manifest, a table, and one merged segment with its symbols.
-        assert_eq!(files_under(&scene.index).len(), 5, "{reached:?}");
+        // The lock, a manifest and its spare, a table, and one merged segment with its symbols.
+        assert_eq!(files_under(&scene.index).len(), 6, "{reached:?}");
         steps = reached;
     }
     assert!(steps.iter().any(|step| step == "merge begun"), "{steps:?}");
