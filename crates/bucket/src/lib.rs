@@ -1,1 +1,193 @@
 //! An index in object storage, and its copy on the local disk.
+//!
+//! The objects are laid out as the files of an index in a folder are, with the same names.
+
+mod cache;
+mod garbage;
+mod objects;
+mod settings;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use bytesize::ByteSize;
+use nearmiss_index::remote::{self, Fetched, Remote, Wanted, manifest_name, manifest_number};
+use nearmiss_index::{Directory, Error, Result};
+
+use self::cache::Cache;
+use self::objects::{Condition, Objects};
+use self::settings::Settings;
+
+const TRANSFERS_AT_ONCE: usize = 6;
+
+/// The index that `--index` names: a folder or `s3://bucket/prefix`. Nothing is asked of the network yet.
+pub fn open(location: &Path) -> Result<Directory> {
+    if !is_address(location) {
+        return Ok(Directory::new(location));
+    }
+    let variables = std::env::vars_os();
+    let variables =
+        variables.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    Ok(Bucket::new(location, variables)?.into_directory())
+}
+
+pub fn is_address(location: &Path) -> bool {
+    location.to_string_lossy().contains("://")
+}
+
+#[derive(Debug)]
+pub struct Bucket {
+    objects: Objects,
+    cache: Cache,
+    /// The newest manifest seen, from which the next listing starts; 0 for none.
+    newest: AtomicU64,
+    /// When this process last saw to the bucket's garbage.
+    collected: Mutex<Option<Instant>>,
+}
+
+impl Bucket {
+    /// `variables` are those of an environment.
+    pub fn new(location: &Path, variables: impl IntoIterator<Item = (String, String)>) -> Result<Self> {
+        let settings =
+            Settings::new(location, variables).map_err(|cause| objects::failure("use", location, cause))?;
+        let cache = Cache::new(settings.cache_folder.clone(), settings.cache_budget);
+        let newest = Directory::new(cache.root()).generation()?.unwrap_or(0).into();
+        Ok(Self { objects: Objects::new(location, settings)?, cache, newest, collected: Mutex::default() })
+    }
+
+    pub fn into_directory(self) -> Directory {
+        Directory::cached(self.cache.root().to_owned(), Arc::new(self))
+    }
+
+    fn newest_after(&self, number: u64) -> Result<Option<u64>> {
+        let after = (number > 0).then(|| manifest_name(number));
+        let listed = self.objects.list("manifests", after.as_deref())?;
+        Ok(listed.iter().filter_map(|object| manifest_number(object.name.as_ref())).max())
+    }
+
+    /// Returns what is wrong with the object, if it did not go into the cache.
+    fn download(&self, name: &str) -> Result<Option<&'static str>> {
+        let mut fault = None;
+        // Damage on the way is not repeated.
+        for _ in 0..2 {
+            let mut arrival = self.cache.begin_arrival()?;
+            if !self.objects.download(&format!("data/{name}"), &mut arrival)? {
+                return Ok(Some("it is missing"));
+            }
+            fault = remote::find_fault(name, arrival.path())?;
+            if fault.is_none() {
+                return self.cache.admit(arrival, name).map(|()| None);
+            }
+        }
+        Ok(fault)
+    }
+}
+
+impl Remote for Bucket {
+    fn location(&self) -> &Path {
+        self.objects.location()
+    }
+
+    fn generation(&self) -> Result<Option<u64>> {
+        let newest = match self.newest.load(Relaxed) {
+            0 | 1 => self.newest_after(0)?,
+            // With nothing there, the index has been deleted or made anew.
+            seen => {
+                self.newest_after(seen - 1)?.map_or_else(|| self.newest_after(0), |found| Ok(Some(found)))?
+            }
+        };
+        self.newest.store(newest.unwrap_or(0), Relaxed);
+        Ok(newest)
+    }
+
+    fn read_manifest(&self, number: u64) -> Result<Option<Vec<u8>>> {
+        let bytes = self.objects.read(&manifest_key(number))?.map(|object| object.bytes);
+        bytes.as_ref().map(|bytes| self.cache.keep_manifest(number, bytes)).transpose()?;
+        Ok(bytes)
+    }
+
+    fn create_manifest(&self, number: u64, bytes: &[u8]) -> Result<bool> {
+        self.objects.write_if(&manifest_key(number), bytes, Condition::Absent)
+    }
+
+    fn upload(&self, files: &[PathBuf]) -> Result<()> {
+        self.objects.check_create_only()?;
+        let upload = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            self.objects.upload(&format!("data/{name}"), path)?;
+            self.cache.mark_stored(path)
+        };
+        in_parallel(files, upload).map(drop)
+    }
+
+    fn fetch(&self, wanted: &Wanted) -> Result<Fetched> {
+        if wanted.size > self.cache.budget() {
+            let [needed, budget] =
+                [wanted.size, self.cache.budget()].map(|size| ByteSize(size).display().si().to_string());
+            return Err(Error::OverBudget { location: self.location().to_owned(), needed, budget });
+        }
+        if wanted.names.is_empty() {
+            return Ok(Fetched::default());
+        }
+        let (lease, missing) = self.cache.reserve(wanted)?;
+        let faults = in_parallel(&missing, |name| self.download(name))?;
+        let refused = missing.into_iter().zip(faults).filter_map(|(name, fault)| Some((name, fault?)));
+        Ok(Fetched { lease: Some(Arc::new(lease)), refused: refused.collect() })
+    }
+
+    fn clear_cache(&self) -> Result<()> {
+        self.cache.stored_files().for_each(|file| drop(fs::remove_file(file.path)));
+        Ok(())
+    }
+
+    fn collect_garbage(&self) {
+        self.cache.delete_unpublished();
+        if let Err(error) = self.collect_if_due() {
+            tracing::warn!(cause = error.to_string(), "garbage cannot be collected");
+        }
+    }
+
+    fn read_document(&self, name: &str) -> Result<Vec<u8>> {
+        Ok(self.objects.read(name)?.map(|object| object.bytes).unwrap_or_default())
+    }
+
+    fn replace_document(&self, name: &str, old: &[u8], new: &[u8]) -> Result<bool> {
+        match self.objects.read(name)? {
+            None if old.is_empty() => self.objects.write_if(name, new, Condition::Absent),
+            Some(object) if object.bytes == old => {
+                self.objects.write_if(name, new, Condition::Tagged(object.tag))
+            }
+            _ => Ok(false),
+        }
+    }
+}
+
+fn manifest_key(number: u64) -> String {
+    format!("manifests/{}", manifest_name(number))
+}
+
+/// The results are in the order of the items. None is started after a failure.
+fn in_parallel<Item: Sync, T: Send>(
+    items: &[Item],
+    work: impl Fn(&Item) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let mut results: Vec<Option<Result<T>>> = items.iter().map(|_| None).collect();
+    let queue = Mutex::new(items.iter().zip(&mut results));
+    let waiting = || queue.lock().expect("no holder panics");
+    let next = || waiting().next();
+    std::thread::scope(|scope| {
+        for _ in 0..TRANSFERS_AT_ONCE.min(items.len()) {
+            scope.spawn(|| {
+                while let Some((item, slot)) = next() {
+                    if slot.insert(work(item)).is_err() {
+                        waiting().by_ref().for_each(drop);
+                    }
+                }
+            });
+        }
+    });
+    results.into_iter().flatten().collect()
+}

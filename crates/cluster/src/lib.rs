@@ -1,3 +1,4 @@
 //! Searching and indexing on many machines, through NATS.
 
 pub mod connection;
+pub mod jobs;

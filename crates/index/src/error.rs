@@ -21,6 +21,10 @@ pub enum Error {
     TooNew { path: PathBuf, found: u32 },
     #[error("cannot {action} {location}: {cause}")]
     Remote { action: &'static str, location: PathBuf, cause: String },
+    #[error(
+        "this needs {needed} of {location} at once, and its cache may take {budget}; raise NEARMISS_CACHE_SIZE, or spread it over more workers"
+    )]
+    OverBudget { location: PathBuf, needed: String, budget: String },
     /// Nothing was published, and the change can be made again on the newest state.
     #[error("another writer changed the same part of {0} meanwhile; try again")]
     Conflict(PathBuf),

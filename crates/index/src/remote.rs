@@ -16,6 +16,9 @@ use crate::symbols::SymbolFile;
 use crate::table::FileTable;
 use crate::{Error, Result};
 
+/// How long uploaded files and replaced manifests are safe from collection.
+pub const GRACE: Duration = Duration::from_secs(3 * 3600);
+
 /// A data file is known by its name in the cache's `data` folder.
 pub trait Remote: Debug + Send + Sync {
     /// As the user names it.
@@ -41,8 +44,11 @@ pub trait Remote: Debug + Send + Sync {
     /// holds the cache's writer lock.
     fn collect_garbage(&self);
 
-    /// How long uploaded files and replaced manifests are safe from collection.
-    fn grace(&self) -> Duration;
+    /// A small file that is kept beside the index; empty if there is none.
+    fn read_document(&self, name: &str) -> Result<Vec<u8>>;
+
+    /// Stores `new` if `old` is still what is stored, and says whether it was.
+    fn replace_document(&self, name: &str, old: &[u8], new: &[u8]) -> Result<bool>;
 }
 
 pub struct Wanted {

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::Writer;
 use super::rebase::{rebase, rewritten_sources};
 use crate::manifest::Manifest;
-use crate::remote::Remote;
+use crate::remote::{GRACE, Remote};
 use crate::snapshot::Depth;
 use crate::{Error, FileId, Result, Snapshot, step};
 
@@ -38,7 +38,7 @@ impl Writer {
         let location = remote.location();
         let start = SystemTime::now();
         let check_time = || match start.elapsed() {
-            Ok(elapsed) if elapsed > remote.grace() => Err(Error::Overdue(location.to_owned())),
+            Ok(elapsed) if elapsed > GRACE => Err(Error::Overdue(location.to_owned())),
             _ => Ok(()),
         };
         self.measure(&base, &mut manifest)?;

@@ -32,7 +32,7 @@ pub(crate) use self::gate::gate;
 pub use self::ledger::{Ledger, LedgerError, Scope, Token};
 pub use self::login::{Login, LoginError};
 use self::permissions::User;
-pub use self::store::{FolderStore, Store};
+pub use self::store::{FolderStore, Store, store_of};
 use crate::error::ApiError;
 use crate::limits::Account;
 use crate::listener::Peer;

@@ -3,8 +3,10 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use nearmiss_index::create_private_folder;
+use nearmiss_index::remote::Remote;
+use nearmiss_index::{Directory, create_private_folder};
 
 /// One small document, shared by every server of an index and by `nearmiss token`. Calls may block.
 pub trait Store: Send + Sync {
@@ -13,6 +15,30 @@ pub trait Store: Send + Sync {
 
     /// Stores `new` durably if `old` is still what is stored, and says whether it was.
     fn replace(&self, old: &[u8], new: &[u8]) -> io::Result<bool>;
+}
+
+/// The one that is kept beside this index.
+pub fn store_of(directory: &Directory) -> Arc<dyn Store> {
+    match directory.remote() {
+        Some(remote) => Arc::new(RemoteStore(Arc::clone(remote))),
+        None => Arc::new(FolderStore::in_index(directory.root())),
+    }
+}
+
+struct RemoteStore(Arc<dyn Remote>);
+
+impl RemoteStore {
+    const NAME: &str = "access/ledger.json";
+}
+
+impl Store for RemoteStore {
+    fn read(&self) -> io::Result<Vec<u8>> {
+        self.0.read_document(Self::NAME).map_err(io::Error::other)
+    }
+
+    fn replace(&self, old: &[u8], new: &[u8]) -> io::Result<bool> {
+        self.0.replace_document(Self::NAME, old, new).map_err(io::Error::other)
+    }
 }
 
 pub struct FolderStore {

@@ -1,22 +1,26 @@
-//! An index in a folder, which this server or any other process may be syncing.
+//! An index in a folder or a bucket, which this server or any other process may be syncing.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, SystemTime};
 
 use nearmiss_index::write::Options;
-use nearmiss_index::{Directory, Snapshot};
+use nearmiss_index::{Directory, Error, Follower, Snapshot};
 use nearmiss_sources::catalog::{Catalog, Origin};
-use nearmiss_sources::sync::{Change, Outcome, RefreshSettings, Refresher, Result};
+use nearmiss_sources::sync::{Outcome, RefreshSettings, Refresher, Result};
 use prometheus_client::metrics::counter::Counter;
 
 use super::FirstBuild;
 
 pub struct Stored {
     directory: Directory,
-    /// With its folder's time, since an index that is built anew counts generations from 1 again.
-    opened: Mutex<Option<(Arc<Snapshot>, Option<SystemTime>)>>,
+    opened: Arc<Opened>,
+    /// Keeps `opened` new, where looking would cost a request a round trip.
+    follower: Option<Follower>,
     pub refresher: Option<Refresher>,
 }
+
+/// With its folder's time, since an index that is built anew counts generations from 1 again.
+type Opened = Mutex<Option<(Arc<Snapshot>, Option<SystemTime>)>>;
 
 impl Stored {
     pub(super) fn start(
@@ -26,14 +30,22 @@ impl Stored {
         first_build: Arc<FirstBuild>,
         failures: Counter,
     ) -> Self {
-        let mut stored = Self { directory: directory.clone(), opened: Mutex::default(), refresher: None };
+        let opened = Arc::<Opened>::default();
+        let follower = directory.remote().map(|_| follow(directory, Arc::clone(&opened)));
+        let mut stored =
+            Self { directory: directory.clone(), opened: Arc::clone(&opened), follower, refresher: None };
         if poll_interval.is_none() || stored.has_synced(declared.as_deref().unwrap_or_default()) {
             first_build.end();
         }
         stored.refresher = poll_interval.map(|interval| {
             let (directory, options) = (directory.clone(), Options::default());
-            Refresher::start(RefreshSettings { directory, options, interval, declared }, move |synced| {
+            let settings = RefreshSettings { directory: directory.clone(), options, interval, declared };
+            Refresher::start(settings, move |synced| {
                 log(synced, &failures);
+                // Answers are about to count as whole, and the follower may be a moment behind.
+                if directory.remote().is_some() && !first_build.is_over() {
+                    keep(&opened, Snapshot::open(&directory));
+                }
                 first_build.end();
             })
         });
@@ -42,6 +54,9 @@ impl Stored {
 
     /// Looking costs a few microseconds, so every request does, and none misses a finished sync.
     pub fn published(&self) -> Result<Option<Arc<Snapshot>>> {
+        if self.follower.is_some() {
+            return Ok(self.last_opened());
+        }
         let Some(generation) = self.directory.generation()? else {
             *self.opened.lock().expect("no holder panics") = None;
             return Ok(None);
@@ -69,22 +84,33 @@ impl Stored {
     }
 }
 
+/// Returns once the first state has been downloaded, or has failed to be.
+fn follow(directory: &Directory, opened: Arc<Opened>) -> Follower {
+    let (tried, first_try) = mpsc::channel();
+    let follower = Follower::start(directory.clone(), Snapshot::open, move |snapshot| {
+        keep(&opened, snapshot);
+        let _ = tried.send(());
+    });
+    let _ = first_try.recv();
+    follower
+}
+
+fn keep(opened: &Opened, snapshot: nearmiss_index::Result<Snapshot>) {
+    match snapshot {
+        Ok(snapshot) => *opened.lock().expect("no holder panics") = Some((Arc::new(snapshot), None)),
+        Err(Error::NoIndex(_)) => *opened.lock().expect("no holder panics") = None,
+        Err(error) => {
+            tracing::warn!(cause = error.to_string(), "the newest state of the index cannot be had")
+        }
+    }
+}
+
 fn log(synced: Result<Vec<Outcome>>, failures: &Counter) {
     let outcomes = synced.unwrap_or_else(|error| {
         failures.inc();
         tracing::error!(cause = error.to_string(), "the index cannot be synced");
         Vec::new()
     });
-    for Outcome { name: source, result } in outcomes {
-        match result {
-            Ok(Change::Read(0)) => {}
-            Ok(Change::Read(files)) => tracing::info!(source, files, "synced"),
-            Ok(Change::RenamedFrom(from)) => tracing::info!(source, from, "renamed"),
-            Ok(Change::Removed) => tracing::info!(source, "removed"),
-            Err(error) => {
-                failures.inc();
-                tracing::warn!(source, cause = error.to_string(), "a source cannot be synced");
-            }
-        }
-    }
+    outcomes.iter().for_each(Outcome::log);
+    failures.inc_by(outcomes.iter().filter(|outcome| outcome.result.is_err()).count() as u64);
 }

@@ -61,6 +61,16 @@ impl Mirror {
     /// `clone_dir` belongs to the mirror, which may delete it, and takes one update at a time. A repository
     /// on this machine is read in place: that takes one process and leaves `clone_dir` untouched.
     pub fn update(clone_dir: &Path, remote: &Remote) -> Result<Self> {
+        Self::update_unless(clone_dir, remote, |_| false).map(|mirror| mirror.expect("nothing is known"))
+    }
+
+    /// Like [`update`](Self::update), but fetches nothing and gives `None` if a server's revisions
+    /// `are_known`, as they may be to a machine that has no clone.
+    pub(super) fn update_unless(
+        clone_dir: &Path,
+        remote: &Remote,
+        are_known: impl Fn(&[Revision]) -> bool,
+    ) -> Result<Option<Self>> {
         let filter = BranchFilter::new(&remote.branches)?;
         let (store, chosen) = match Address::parse(&remote.url)? {
             Address::Local(path) => {
@@ -77,11 +87,14 @@ impl Mirror {
                 // Asked from outside the clone, so that damage there cannot pass for a failing server.
                 let outside = Store { path: clone_dir.join("absent"), is_clone: false };
                 let wanted = Refs::of_server(&server, &outside)?.choose(&filter, &text)?;
+                if !clone_dir.exists() && are_known(&refs::revisions(&wanted)) {
+                    return Ok(None);
+                }
                 let chosen = clone::update(&store, &server, wanted)?;
                 (store, chosen)
             }
         };
-        Ok(Self { store, revisions: refs::revisions(&chosen) })
+        Ok(Some(Self { store, revisions: refs::revisions(&chosen) }))
     }
 
     /// The default branch, then the branches and tags that match. An empty repository has none.

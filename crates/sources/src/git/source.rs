@@ -7,7 +7,7 @@ use nearmiss_index::table::{self, FileTable, RevisionSet, SourceDetails, Stamp};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Content, Credentials, Mirror, ObjectId, ObjectReader, Remote, StopSignal, is_lfs_pointer,
+    Content, Credentials, Mirror, ObjectId, ObjectReader, Remote, Revision, StopSignal, is_lfs_pointer,
     without_credentials,
 };
 use crate::hosts::HostKind;
@@ -72,11 +72,12 @@ impl GitSource {
         let token = self.token.as_ref().map(SecretSource::read).transpose()?;
         let credentials = token.and_then(|token| Credentials::token(url, token));
         let remote = Remote { branches: self.branches.clone(), credentials, stop, ..Remote::new(url) };
-        let mirror = Mirror::update(clone, &remote)?;
-        let details = self.details(&mirror);
+        let known = indexed.as_ref().map(|(table, source)| table.details(source)).transpose()?;
+        let are_known = |revisions: &[Revision]| known.as_ref() == Some(&self.details(revisions));
+        let Some(mirror) = Mirror::update_unless(clone, &remote, are_known)? else { return Ok(None) };
+        let details = self.details(mirror.revisions());
         let mut files = None;
-        if let Some((table, source)) = indexed {
-            let old = table.details(&source)?;
+        if let Some(((table, source), old)) = indexed.zip(known) {
             if old == details {
                 return Ok(None);
             }
@@ -93,8 +94,8 @@ impl GitSource {
         Ok(Some(Listing { files, scope: Vec::new(), details, contents }))
     }
 
-    fn details(&self, mirror: &Mirror) -> SourceDetails {
-        let revisions = mirror.revisions().iter().map(|revision| table::Revision {
+    fn details(&self, revisions: &[Revision]) -> SourceDetails {
+        let revisions = revisions.iter().map(|revision| table::Revision {
             name: revision.name.clone(),
             commit: revision.commit.to_string(),
         });

@@ -1,0 +1,171 @@
+//! The local copy of a bucket's files, which processes may share.
+//!
+//! A read-only data file is in the bucket too, and may go whenever no lease names it; any other is
+//! a writer's unpublished work. A lease is a list of names, in force while its file is locked.
+
+use std::collections::HashSet;
+use std::fs::{self, File, Metadata};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use nearmiss_index::remote::{Wanted, is_data_file, manifest_name};
+use nearmiss_index::{Error, Result, create_private_folder};
+use tempfile::NamedTempFile;
+
+#[derive(Debug)]
+pub struct Cache {
+    root: PathBuf,
+    budget: u64,
+}
+
+pub struct CachedFile {
+    pub path: PathBuf,
+    name: String,
+    metadata: Metadata,
+}
+
+impl Cache {
+    pub fn new(root: PathBuf, budget: u64) -> Self {
+        Self { root, budget }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn budget(&self) -> u64 {
+        self.budget
+    }
+
+    /// Leases the files and makes room for those that are missing, which it also returns.
+    pub fn reserve(&self, wanted: &Wanted) -> Result<(File, Vec<String>)> {
+        self.exclusively(|| {
+            let mut lease = self.locked_file("leases")?;
+            lease.write_all(wanted.names.join("\n").as_bytes())?;
+            let (mut missing, mut incoming) = (Vec::new(), wanted.size);
+            for name in &wanted.names {
+                match File::open(self.root.join("data").join(name)) {
+                    Ok(file) => {
+                        // Its time says when it was last used; failing to set it only makes it go sooner.
+                        let _ = file.set_modified(SystemTime::now());
+                        incoming = incoming.saturating_sub(file.metadata()?.len());
+                    }
+                    Err(_) => missing.push(name.clone()),
+                }
+            }
+            self.evict(incoming, &wanted.live)?;
+            Ok((lease.keep()?.0, missing))
+        })
+    }
+
+    /// A file to download into. It is deleted if dropped, or later if the process dies.
+    pub fn begin_arrival(&self) -> Result<NamedTempFile> {
+        self.exclusively(|| self.locked_file("arriving"))
+    }
+
+    pub fn admit(&self, arrival: NamedTempFile, name: &str) -> Result<()> {
+        self.mark_stored(arrival.path())?;
+        let synced = arrival.as_file().sync_data();
+        self.named(synced.and_then(|()| Ok(arrival.persist(self.root.join("data").join(name)).map(drop)?)))
+    }
+
+    /// Does nothing to a file outside the cache.
+    pub fn mark_stored(&self, path: &Path) -> Result<()> {
+        if !path.starts_with(&self.root) {
+            return Ok(());
+        }
+        self.named(path.metadata().and_then(|metadata| {
+            let mut permissions = metadata.permissions();
+            permissions.set_readonly(true);
+            fs::set_permissions(path, permissions)
+        }))
+    }
+
+    /// Makes the cache an index of its own, for when the bucket is out of reach.
+    pub fn keep_manifest(&self, number: u64, bytes: &[u8]) -> Result<()> {
+        let path = self.root.join("manifests").join(manifest_name(number));
+        if fs::read(&path).is_ok_and(|kept| kept == bytes) {
+            return Ok(());
+        }
+        self.exclusively(|| {
+            let mut draft = self.locked_file("arriving")?;
+            draft.write_all(bytes)?;
+            draft.persist(&path)?;
+            self.files("manifests")
+                .filter(|old| old.path != path)
+                .try_for_each(|old| fs::remove_file(old.path))
+        })
+    }
+
+    pub fn stored_files(&self) -> impl Iterator<Item = CachedFile> {
+        self.files("data").filter(|file| file.metadata.permissions().readonly())
+    }
+
+    pub fn delete_unpublished(&self) {
+        let files = self.files("data").filter(|file| !file.metadata.permissions().readonly());
+        files.filter(|file| is_data_file(&file.name)).for_each(|file| drop(fs::remove_file(file.path)));
+    }
+
+    /// Deletes what is no longer `live`, and then the least recently used until `incoming` bytes fit.
+    fn evict(&self, incoming: u64, live: &HashSet<String>) -> io::Result<()> {
+        let mut leased = HashSet::new();
+        for lease in self.held_files("leases") {
+            leased.extend(fs::read_to_string(lease.path)?.lines().map(str::to_owned));
+        }
+        let present = self.files("data").chain(self.held_files("arriving"));
+        let mut total = incoming + present.map(|file| file.metadata.len()).sum::<u64>();
+        let mut idle: Vec<_> = self.stored_files().filter(|file| !leased.contains(&file.name)).collect();
+        idle.sort_by_cached_key(|file| (live.contains(&file.name), file.metadata.modified().ok()));
+        for file in idle {
+            if (total > self.budget || !live.contains(&file.name)) && fs::remove_file(file.path).is_ok() {
+                total = total.saturating_sub(file.metadata.len());
+            }
+        }
+        Ok(())
+    }
+
+    /// The files that some process has locked. The others are deleted.
+    fn held_files(&self, folder: &str) -> impl Iterator<Item = CachedFile> {
+        self.files(folder).filter(|file| {
+            let is_held = File::open(&file.path).is_ok_and(|opened| opened.try_lock().is_err());
+            if !is_held {
+                let _ = fs::remove_file(&file.path);
+            }
+            is_held
+        })
+    }
+
+    fn locked_file(&self, folder: &str) -> io::Result<NamedTempFile> {
+        let file = NamedTempFile::new_in(self.root.join(folder))?;
+        file.as_file().lock_shared()?;
+        Ok(file)
+    }
+
+    fn files(&self, folder: &str) -> impl Iterator<Item = CachedFile> + use<> {
+        fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten().filter_map(|entry| {
+            Some(CachedFile {
+                path: entry.path(),
+                name: entry.file_name().into_string().ok()?,
+                metadata: entry.metadata().ok()?,
+            })
+        })
+    }
+
+    /// So that nothing is evicted between being found and being leased.
+    fn exclusively<T>(&self, work: impl FnOnce() -> io::Result<T>) -> Result<T> {
+        let locked = || {
+            for folder in ["arriving", "data", "leases", "manifests"] {
+                create_private_folder(&self.root.join(folder))?;
+            }
+            let lock = File::create(self.root.join("cache.lock"))?;
+            lock.lock()?;
+            work()
+        };
+        self.named(locked())
+    }
+
+    fn named<T>(&self, result: io::Result<T>) -> Result<T> {
+        result.map_err(|cause| Error::Io { action: "write to the cache", path: self.root.clone(), cause })
+    }
+}

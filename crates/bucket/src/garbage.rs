@@ -1,0 +1,59 @@
+//! Deleting the objects that no reader or writer can still need.
+//!
+//! A reader may be downloading any state that was the newest within the last [`GRACE`]. Each file of
+//! such a state is named by the oldest of them, or was published later. A writer publishes within
+//! [`GRACE`] of uploading, so in the second case the file is less than twice [`GRACE`] old, as are
+//! those of unfinished writers.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant, SystemTime};
+
+use nearmiss_index::Result;
+use nearmiss_index::remote::{GRACE, files_of_manifest, is_data_file, manifest_name, manifest_number};
+
+use crate::{Bucket, manifest_key};
+
+const INTERVAL: Duration = Duration::from_secs(1800);
+/// Its time says when a writer last collected, and is how the store's clock is read.
+const MARKER: &str = "collected";
+
+impl Bucket {
+    pub(crate) fn collect_if_due(&self) -> Result<()> {
+        let mut looked = self.collected.lock().expect("no holder panics");
+        if looked.is_some_and(|looked| looked.elapsed() < INTERVAL) {
+            return Ok(());
+        }
+        *looked = Some(Instant::now());
+        if self.objects.written(MARKER)?.is_some_and(|last| last.elapsed().unwrap_or_default() < INTERVAL) {
+            return Ok(());
+        }
+        self.objects.write(MARKER, b"\n")?;
+        self.objects.written(MARKER)?.map_or(Ok(()), |now| self.collect_as_of(now))
+    }
+
+    /// `now` is by the store's clock.
+    pub fn collect_as_of(&self, now: SystemTime) -> Result<()> {
+        let listed = self.objects.list("manifests", None)?.into_iter();
+        let manifests: Vec<(u64, SystemTime)> = listed
+            .filter_map(|object| Some((manifest_number(object.name.as_ref())?, object.written)))
+            .collect();
+        let numbers = || manifests.iter().map(|(number, _)| *number);
+        let settled =
+            manifests.iter().filter(|(_, written)| *written + GRACE <= now).map(|(number, _)| *number);
+        let Some((oldest_needed, newest)) = settled.max().zip(numbers().max()) else { return Ok(()) };
+
+        let mut needed = HashSet::new();
+        // The newest is covered by the times alone, unless the store's clock has jumped.
+        for key in [oldest_needed, newest].map(manifest_key) {
+            // Another collector has got further.
+            let Some(manifest) = self.objects.read(&key)? else { return Ok(()) };
+            needed.extend(files_of_manifest(&manifest.bytes, &self.objects.location().join(key))?);
+        }
+        self.objects
+            .delete("manifests", numbers().filter(|number| *number < oldest_needed).map(manifest_name))?;
+        let old =
+            self.objects.list("data", None)?.into_iter().filter(|object| object.written + 2 * GRACE < now);
+        let dead = old.map(|object| object.name).filter(|name| is_data_file(name) && !needed.contains(name));
+        self.objects.delete("data", dead)
+    }
+}

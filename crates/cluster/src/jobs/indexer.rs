@@ -1,0 +1,164 @@
+//! The indexing worker: it takes one job at a time, with all its cores.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use nearmiss_index::write::{Options, Progress};
+use nearmiss_index::{Directory, ShardSummary, Snapshot};
+use nearmiss_lang::symbols::Extractor;
+use nearmiss_sources::catalog::Catalog;
+use nearmiss_sources::sync::{self, Syncer};
+
+use super::Result;
+use super::plan::{Job, plan};
+use super::queue::{Delivery, Intake, Queue, Urgency};
+use crate::connection::Connection;
+
+/// The waits between a failing job's attempts. After the last, it is left to the next poll.
+const BACK_OFF: [Duration; 4] =
+    [Duration::from_secs(2), Duration::from_secs(10), Duration::from_secs(60), Duration::from_secs(300)];
+const ATTEMPTS: usize = BACK_OFF.len() + 1;
+/// While NATS or the index is out of reach.
+const OUTAGE_PAUSE: Duration = Duration::from_secs(2);
+
+/// Dropping this stops the work, keeping what is finished and giving its job back.
+pub struct Indexer {
+    progress: Arc<Progress>,
+    thread: Option<JoinHandle<()>>,
+}
+
+struct Worker {
+    connection: Connection,
+    directory: Directory,
+    patience: Duration,
+    progress: Arc<Progress>,
+}
+
+impl Indexer {
+    /// A job goes to another worker once this one has been silent for `patience`.
+    pub fn start(connection: Connection, directory: Directory, patience: Duration) -> Result<Self> {
+        let progress = Arc::new(Progress::default());
+        let worker = Worker { connection, directory, patience, progress: Arc::clone(&progress) };
+        let intake = worker.intake()?;
+        Ok(Self { progress, thread: Some(thread::spawn(move || worker.run(intake))) })
+    }
+}
+
+impl Drop for Indexer {
+    fn drop(&mut self) {
+        self.progress.cancel();
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl Worker {
+    fn intake(&self) -> Result<Intake> {
+        Queue::open(&self.connection)?.intake(self.patience)
+    }
+
+    fn run(&self, mut intake: Intake) {
+        while !self.progress.is_cancelled() {
+            match intake.next() {
+                Ok(Some(delivery)) => self.handle(&delivery),
+                Ok(None) => {}
+                // NATS may have come back without the stream.
+                Err(_) => intake = self.outlast(|| self.intake()).unwrap_or(intake),
+            }
+        }
+    }
+
+    fn handle(&self, delivery: &Delivery) {
+        let (sources, attempt) = (delivery.sources(), delivery.attempt());
+        let is_done = thread::scope(|scope| {
+            let (_working, finished) = mpsc::channel::<()>();
+            scope.spawn(move || {
+                while finished.recv_timeout(Duration::from_secs(1).min(self.patience / 4))
+                    == Err(RecvTimeoutError::Timeout)
+                {
+                    delivery.keep();
+                }
+            });
+            // An outage is not the job's fault, so it costs none of its attempts.
+            self.outlast(|| self.attempt(&sources, attempt))
+        });
+        match (is_done, BACK_OFF.get(attempt - 1)) {
+            _ if self.progress.is_cancelled() => delivery.give_back(None),
+            (Some(false), Some(&delay)) => delivery.give_back(Some(delay)),
+            _ => delivery.finish(),
+        }
+    }
+
+    /// Says whether the job is done. It fails only if not even a failure can be recorded.
+    fn attempt(&self, sources: &[u64], attempt: usize) -> Result<bool> {
+        let cause = if attempt > ATTEMPTS {
+            format!(
+                "its job was given up after {ATTEMPTS} attempts; the last worker died, perhaps for lack of memory"
+            )
+        } else {
+            match catch_unwind(AssertUnwindSafe(|| self.sync(sources))) {
+                Ok(Ok(is_done)) => return Ok(is_done),
+                Ok(Err(error)) => error.to_string(),
+                Err(_) => "the worker met a fault of its own; see its log".to_owned(),
+            }
+        };
+        if !self.progress.is_cancelled() {
+            self.change(|syncer| syncer.record_failure(sources, &cause))?;
+            tracing::warn!(cause, attempt, "a job has failed");
+        }
+        Ok(false)
+    }
+
+    fn sync(&self, sources: &[u64]) -> Result<bool> {
+        let (outcomes, discovered) = self.change(|syncer| syncer.sync_alone(sources))?;
+        outcomes.iter().for_each(sync::Outcome::log);
+        let outline = Snapshot::open_outline(&self.directory)?;
+        let catalog = Catalog::of(&outline)?;
+        let failed = catalog
+            .sources
+            .iter()
+            .filter(|source| source.last_error.is_some() && sources.contains(&source.id));
+        let mut failed: Vec<Job> = failed.map(|source| Job::of_source(source.id)).collect();
+        // One of many is tried again on its own.
+        let is_done = sources.len() > 1 || failed.pop().is_none();
+        if !(failed.is_empty() && discovered.is_empty()) {
+            let jobs = plan(&outline, discovered).into_iter().chain(failed);
+            Queue::open(&self.connection)?.submit(jobs, Urgency::Routine)?;
+        }
+        let is_ours = |shard: &ShardSummary| shard.members.iter().any(|member| sources.contains(&member.id));
+        sync::extract_symbols_of(
+            &self.directory,
+            is_ours,
+            Extractor::Syntax,
+            &Options::default(),
+            &self.progress,
+        )?;
+        Ok(is_done)
+    }
+
+    fn change<T>(&self, change: impl FnMut(&mut Syncer) -> sync::Result<T>) -> Result<T> {
+        Ok(Syncer::change(&self.directory, &Options::default(), &self.progress, || {}, change)?)
+    }
+
+    /// Tries until it works; `None` if the worker is stopped first.
+    fn outlast<T>(&self, work: impl Fn() -> Result<T>) -> Option<T> {
+        let mut last_cause = String::new();
+        while !self.progress.is_cancelled() {
+            let cause = match work() {
+                Ok(done) => return Some(done),
+                Err(error) => error.to_string(),
+            };
+            if cause != last_cause {
+                tracing::warn!(cause, "indexing is held up; trying again");
+            }
+            last_cause = cause;
+            let until = Instant::now() + OUTAGE_PAUSE;
+            while Instant::now() < until && !self.progress.is_cancelled() {
+                thread::sleep(Duration::from_millis(100));
+            }
+        }
+        None
+    }
+}

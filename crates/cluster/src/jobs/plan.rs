@@ -1,0 +1,49 @@
+//! Which sources go into one job. Those of a shard go together, since two workers that change one
+//! shard would clash.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use nearmiss_index::Snapshot;
+
+/// Past this many sources without a shard, they are imported in batches, so that they pack well.
+const MOST_SINGLES: usize = 64;
+const BATCH: u64 = 64;
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Job {
+    /// The end of its subject. The queue holds one job for each.
+    pub key: String,
+    pub sources: Vec<u64>,
+}
+
+impl Job {
+    pub fn of_source(id: u64) -> Self {
+        Self { key: format!("source.{id}"), sources: vec![id] }
+    }
+}
+
+pub(super) fn plan(outline: &Snapshot, sources: impl IntoIterator<Item = u64>) -> Vec<Job> {
+    let (mut unplaced, mut jobs) = (BTreeSet::from_iter(sources), Vec::new());
+    for shard in outline.summaries() {
+        let sources: Vec<u64> =
+            shard.members.iter().map(|member| member.id).filter(|id| unplaced.remove(id)).collect();
+        if sources.len() > 1 && sources.len() == shard.members.len() {
+            jobs.push(Job { key: format!("shard.{}", shard.id), sources });
+        } else {
+            jobs.extend(sources.into_iter().map(Job::of_source));
+        }
+    }
+    if unplaced.len() <= MOST_SINGLES {
+        jobs.extend(unplaced.into_iter().map(Job::of_source));
+        return jobs;
+    }
+    let mut batches = BTreeMap::<u64, Vec<u64>>::new();
+    unplaced.into_iter().for_each(|id| batches.entry(id / BATCH).or_default().push(id));
+    let name = |sources: &[u64]| sources.iter().fold(0_u64, |bits, id| bits | 1 << (id % BATCH));
+    jobs.extend(
+        batches
+            .into_iter()
+            .map(|(batch, sources)| Job { key: format!("new.{batch}.{:x}", name(&sources)), sources }),
+    );
+    jobs
+}

@@ -1,0 +1,150 @@
+//! The JetStream stream that holds jobs, through blocking calls.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
+use async_nats::jetstream::context::PublishErrorKind;
+use async_nats::jetstream::message::PublishMessage;
+use async_nats::jetstream::{self, AckKind, stream};
+use futures_util::TryStreamExt;
+
+use super::plan::Job;
+use super::{Error, Result};
+use crate::connection::{Connection, runtime};
+
+/// How long an idle worker waits for an urgent job before it looks for a routine one again.
+const IDLE_WAIT: Duration = Duration::from_millis(500);
+const ANSWER_TIME: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Urgency {
+    /// Somebody has asked for it. It replaces the same job, which may have begun too early.
+    Urgent,
+    /// It is left out if the same job waits or runs.
+    Routine,
+}
+
+pub(super) struct Queue {
+    connection: Connection,
+    context: jetstream::Context,
+    stream: stream::Stream,
+}
+
+/// What a worker takes jobs from.
+pub(super) struct Intake {
+    urgent: PullConsumer,
+    routine: PullConsumer,
+}
+
+pub(super) struct Delivery(jetstream::Message);
+
+impl Urgency {
+    fn name(self) -> &'static str {
+        if self == Self::Urgent { "urgent" } else { "routine" }
+    }
+}
+
+impl Queue {
+    /// Makes the stream if there is none. One that is there keeps its settings, such as its replicas.
+    pub fn open(connection: &Connection) -> Result<Self> {
+        let settings = stream::Config {
+            name: format!("{}-jobs", connection.name),
+            subjects: vec![connection.subject("jobs.>")],
+            retention: stream::RetentionPolicy::WorkQueue,
+            max_messages_per_subject: 1,
+            ..stream::Config::default()
+        };
+        ask(async {
+            let context = jetstream::new(connection.client.clone());
+            let stream = context.get_or_create_stream(settings).await;
+            stream.map(|stream| Self { connection: connection.clone(), context, stream })
+        })
+    }
+
+    /// The jobs are stored when this returns.
+    pub fn submit(&self, jobs: impl IntoIterator<Item = Job>, urgency: Urgency) -> Result<()> {
+        for Job { key, sources } in jobs {
+            let subject = self.connection.subject(&format!("jobs.{}.{key}", urgency.name()));
+            let payload = postcard::to_stdvec(&sources).expect("ids are plain data");
+            let mut message = PublishMessage::build().payload(payload.into());
+            if urgency == Urgency::Routine {
+                message = message.expected_last_subject_sequence(0);
+            }
+            ask(async {
+                match self.context.send_publish(subject, message).await?.await {
+                    Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(()),
+                    stored => stored.map(drop),
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// A job goes to another worker once its own has been silent for `patience`.
+    pub fn intake(&self, patience: Duration) -> Result<Intake> {
+        let consumer = |urgency: Urgency| {
+            ask(self.stream.create_consumer(pull::Config {
+                durable_name: Some(urgency.name().to_owned()),
+                filter_subject: self.connection.subject(&format!("jobs.{}.>", urgency.name())),
+                ack_policy: AckPolicy::Explicit,
+                ack_wait: patience,
+                // Jobs that wait for a retry count against this limit, and must not hold up the others.
+                max_ack_pending: -1,
+                ..pull::Config::default()
+            }))
+        };
+        Ok(Intake { urgent: consumer(Urgency::Urgent)?, routine: consumer(Urgency::Routine)? })
+    }
+}
+
+impl Intake {
+    /// Waits a moment at most.
+    pub fn next(&self) -> Result<Option<Delivery>> {
+        ask::<_, async_nats::Error>(async {
+            for consumer in [&self.urgent, &self.routine] {
+                if let Some(message) = consumer.fetch().max_messages(1).messages().await?.try_next().await? {
+                    return Ok(Some(Delivery(message)));
+                }
+            }
+            let mut awaited = self.urgent.batch().max_messages(1).expires(IDLE_WAIT).messages().await?;
+            Ok(awaited.try_next().await?.map(Delivery))
+        })
+    }
+}
+
+impl Delivery {
+    /// None, if the message is not a job.
+    pub fn sources(&self) -> Vec<u64> {
+        postcard::from_bytes(&self.0.payload).unwrap_or_default()
+    }
+
+    /// From 1.
+    pub fn attempt(&self) -> usize {
+        self.0.info().map_or(1, |info| info.delivered.max(1) as usize)
+    }
+
+    pub fn keep(&self) {
+        self.answer(AckKind::Progress);
+    }
+
+    pub fn finish(&self) {
+        self.answer(AckKind::Ack);
+    }
+
+    pub fn give_back(&self, delay: Option<Duration>) {
+        self.answer(AckKind::Nak(delay));
+    }
+
+    /// If this is lost, the job is only delivered again.
+    fn answer(&self, kind: AckKind) {
+        let _ = ask(self.0.double_ack_with(kind));
+    }
+}
+
+fn ask<T, E: Display>(request: impl Future<Output = Result<T, E>>) -> Result<T> {
+    match runtime().block_on(async { tokio::time::timeout(ANSWER_TIME, request).await }) {
+        Ok(answer) => answer.map_err(|error| Error::Queue(error.to_string())),
+        Err(_) => Err(Error::Queue("there is no answer".to_owned())),
+    }
+}

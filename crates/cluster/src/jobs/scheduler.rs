@@ -1,0 +1,138 @@
+//! Who puts jobs in the queue: a server, at an interval and for webhooks, and `sync --nats`.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use nearmiss_index::write::{Options, Progress};
+use nearmiss_index::{Directory, Snapshot};
+use nearmiss_sources::catalog::{self, Catalog, Origin};
+use nearmiss_sources::hosts::webhook::Push;
+use nearmiss_sources::sync::{self, Syncer};
+
+use super::Result;
+use super::plan::plan;
+use super::queue::{Queue, Urgency};
+use crate::connection::Connection;
+
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
+
+/// Queues a sync of the named sources, or with no names of all, and says of how many. A host's
+/// repositories go with it.
+pub fn request_sync(
+    connection: &Connection,
+    directory: &Directory,
+    declared: Option<&[(String, Origin)]>,
+    names: &[String],
+) -> Result<usize> {
+    let (outline, catalog) = declare(directory, declared)?;
+    let mut ids: Vec<u64> =
+        catalog.sources.iter().filter(|_| names.is_empty()).map(|source| source.id).collect();
+    for name in names {
+        let source = catalog.require(name)?;
+        ids.extend(catalog.members(source.id).chain([source]).map(|source| source.id));
+    }
+    let jobs = plan(&outline, ids);
+    let count = jobs.iter().map(|job| job.sources.len()).sum();
+    Queue::open(connection)?.submit(jobs, Urgency::Urgent)?;
+    Ok(count)
+}
+
+/// Queues a sync of every source at once and then at an interval. While NATS or the index is out of
+/// reach, it keeps trying. It stops when dropped.
+pub struct Scheduler {
+    pushes: mpsc::Sender<Push>,
+}
+
+struct Schedule {
+    connection: Connection,
+    directory: Directory,
+    interval: Duration,
+    declared: Option<Vec<(String, Origin)>>,
+    /// `None` until the first poll.
+    next_poll: Option<Instant>,
+    pushes: Vec<Push>,
+}
+
+impl Scheduler {
+    /// `declared` is as for [`Syncer::declare`].
+    pub fn start(
+        connection: Connection,
+        directory: Directory,
+        interval: Duration,
+        declared: Option<Vec<(String, Origin)>>,
+    ) -> Self {
+        let (pushes, pushed) = mpsc::channel();
+        let schedule =
+            Schedule { connection, directory, interval, declared, next_poll: None, pushes: Vec::new() };
+        std::thread::spawn(move || schedule.run(&pushed));
+        Self { pushes }
+    }
+
+    /// Has the repository of a webhook synced out of turn. It does not block.
+    pub fn push(&self, push: Push) {
+        let _ = self.pushes.send(push);
+    }
+}
+
+impl Schedule {
+    fn run(mut self, pushed: &mpsc::Receiver<Push>) {
+        let mut last_failure = None;
+        loop {
+            let failure = self.submit().err().map(|error| error.to_string());
+            if let Some(cause) = failure.as_ref().filter(|_| failure != last_failure) {
+                tracing::warn!(cause, "syncs cannot be queued; trying again");
+            }
+            let pause = match self.next_poll.filter(|_| failure.is_none()) {
+                Some(next_poll) => next_poll.saturating_duration_since(Instant::now()),
+                None => RETRY_PAUSE,
+            };
+            last_failure = failure;
+            let first = pushed.recv_timeout(pause);
+            if first == Err(RecvTimeoutError::Disconnected) {
+                return;
+            }
+            for push in first.into_iter().chain(pushed.try_iter()) {
+                if !self.pushes.contains(&push) {
+                    self.pushes.push(push);
+                }
+            }
+        }
+    }
+
+    fn submit(&mut self) -> Result<()> {
+        let queue = Queue::open(&self.connection)?;
+        // Only until the first poll: servers with different files would undo each other's for ever.
+        let declared = self.declared.as_deref().filter(|_| self.next_poll.is_none());
+        let (outline, catalog) = declare(&self.directory, declared)?;
+        let concerned = self.pushes.iter().flat_map(|push| catalog.concerned_by(push));
+        queue.submit(plan(&outline, concerned.map(|source| source.id)), Urgency::Urgent)?;
+        self.pushes.clear();
+
+        if self.next_poll.is_none_or(|next_poll| Instant::now() >= next_poll) {
+            let synced: HashMap<_, _> =
+                catalog.sources.iter().map(|source| (source.id, source.last_success)).collect();
+            // Another server may have polled just now.
+            let recently = catalog::now().saturating_sub(self.interval.as_secs() / 2);
+            let is_due = |id| self.next_poll.is_none() || synced[&id] <= Some(recently);
+            let jobs = plan(&outline, synced.keys().copied()).into_iter();
+            queue.submit(jobs.filter(|job| job.sources.iter().copied().any(is_due)), Urgency::Routine)?;
+            self.next_poll = Some(Instant::now() + self.interval);
+        }
+        Ok(())
+    }
+}
+
+/// Returns the state that follows.
+fn declare(directory: &Directory, declared: Option<&[(String, Origin)]>) -> Result<(Snapshot, Catalog)> {
+    if let Some(declared) = declared {
+        let declare = |syncer: &mut Syncer| -> sync::Result<()> {
+            syncer.declare(declared.to_vec())?;
+            syncer.publish()
+        };
+        Syncer::change(directory, &Options::default(), &Progress::default(), || {}, declare)?;
+    }
+    let outline = Snapshot::open_outline(directory)?;
+    let catalog = Catalog::of(&outline)?;
+    Ok((outline, catalog))
+}
