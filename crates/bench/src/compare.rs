@@ -33,6 +33,11 @@ pub fn missed(expected: &[u8], actual: &[u8], prefix: &[u8]) -> usize {
     surplus(&sorted(expected.lines().map(place)), &sorted(actual)).len()
 }
 
+/// Each result cut down to its place.
+pub fn places(output: &[u8]) -> Vec<u8> {
+    output.lines().flat_map(|line| [place(line), b"\n"]).flatten().copied().collect()
+}
+
 /// The `path:line` that begins a result. The text after it may be decoded differently by each tool.
 fn place(line: &[u8]) -> &[u8] {
     let end = line.find_iter(":").find_map(|colon| {

@@ -73,6 +73,21 @@ impl Corpus {
     }
 }
 
+/// Copies the files under `from` for whose path there `is_wanted` holds.
+pub fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let mut copies = Vec::new();
+    fs::create_dir_all(to)?;
+    for file in files(&unfiltered([from.to_owned()])) {
+        let path = file.strip_prefix(from)?;
+        if is_wanted(path) {
+            fs::create_dir_all(to.join(path).parent().unwrap_or(to))?;
+            fs::copy(&file, to.join(path)).with_context(|| file.display().to_string())?;
+            copies.push(to.join(path));
+        }
+    }
+    Ok(copies)
+}
+
 /// Reads an index, which is a file or a folder, and gives its size.
 pub fn warm_index(index: &Path) -> u64 {
     read_files(&unfiltered([index.to_owned()])).map(|file| file.bytes).sum()
@@ -91,8 +106,12 @@ struct Contents {
 
 /// Files that cannot be read are passed over; the tools will name them.
 fn read_files(walker: &WalkBuilder) -> impl Iterator<Item = Contents> {
+    files(walker).filter_map(|file| read(&file).ok())
+}
+
+fn files(walker: &WalkBuilder) -> impl Iterator<Item = PathBuf> + use<> {
     let files = walker.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-    files.filter_map(|file| read(file.path()).ok())
+    files.map(ignore::DirEntry::into_path)
 }
 
 fn read(path: &Path) -> io::Result<Contents> {

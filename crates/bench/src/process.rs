@@ -25,6 +25,12 @@ pub struct Timed {
     pub output: Vec<u8>,
 }
 
+impl Run {
+    pub fn output(self) -> io::Result<Vec<u8>> {
+        contents(self.stdout)
+    }
+}
+
 /// Runs a command once, with its output going to memory so that no disk or reader slows it.
 pub fn run(command: &mut Command) -> Result<Run> {
     let (stdout, stderr) = (memory_file()?, memory_file()?);
@@ -46,14 +52,26 @@ pub fn run(command: &mut Command) -> Result<Run> {
     Ok(Run { usage: Usage { seconds, cpu_seconds, peak_bytes: ended.rusage.maxrss }, stdout })
 }
 
-/// The median time of as many runs as [`is_enough`] asks for, and the output of the first.
+/// The median time of several runs, and the output of the first.
 pub fn time(command: &mut Command) -> Result<Timed> {
-    let first = run(command)?;
-    let mut times = vec![first.usage.seconds];
+    let (seconds, stdout) = repeat(|| run(command).map(|run| (run.usage.seconds, run.stdout)))?;
+    Ok(Timed { seconds, output: contents(stdout)? })
+}
+
+/// The median time of as many calls as [`is_enough`] asks for, and what the first gave.
+pub fn repeat<T>(mut once: impl FnMut() -> Result<(f64, T)>) -> Result<(f64, T)> {
+    let (seconds, first) = once()?;
+    let mut times = vec![seconds];
     while !is_enough(&times) {
-        times.push(run(command)?.usage.seconds);
+        times.push(once()?.0);
     }
-    Ok(Timed { seconds: median(times).unwrap_or_default(), output: contents(first.stdout)? })
+    Ok((median(times).unwrap_or_default(), first))
+}
+
+/// The number after `name` in one of a process's files under `/proc`.
+pub fn counter(process: &str, file: &str, name: &str) -> Option<u64> {
+    let text = std::fs::read_to_string(format!("/proc/{process}/{file}")).ok()?;
+    text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
 }
 
 /// A slow command runs once. A quick one runs five times, and more while that costs next to nothing.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 const BUILT_IN: &str = include_str!("../queries.tsv");
 const HEADER: &str = "class\tflags\tpattern";
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     pub class: String,
     pub flags: Vec<String>,
@@ -19,6 +19,47 @@ impl Query {
     pub fn is_typo(&self) -> bool {
         self.class == "typo"
     }
+
+    pub fn ignores_case(&self) -> bool {
+        self.has("-i")
+    }
+
+    /// The pattern as a regex; `None` for a typo, or if its flags are ones that only ripgrep has.
+    pub fn regex(&self) -> Option<String> {
+        let is_plain = !self.is_typo() && self.flags.iter().all(|flag| flag == "-i" || flag == "-F");
+        let escaped = |letter: char| {
+            let is_special = self.has("-F") && r"\.+*?()|[]{}^$".contains(letter);
+            is_special.then_some('\\').into_iter().chain([letter])
+        };
+        is_plain.then(|| self.pattern.chars().flat_map(escaped).collect())
+    }
+
+    /// As a user would type it into nearmiss's ranked search.
+    pub fn ranked(&self) -> Option<String> {
+        let is_words = self.pattern.chars().all(|letter| letter.is_alphanumeric() || "_ ".contains(letter));
+        if self.is_typo() || self.has("-F") && (is_words || self.class == "phrase") {
+            return Some(self.pattern.clone());
+        }
+        let marked = match self.regex()? {
+            _ if self.has("-F") => quoted(&self.pattern),
+            regex => format!("/{}/", regex.replace(r"\/", "/").replace('/', r"\/")),
+        };
+        Some(if self.ignores_case() { marked + " case:no" } else { marked })
+    }
+
+    /// In Zoekt's syntax, for content alone.
+    pub fn zoekt(&self) -> Option<String> {
+        let case = if self.ignores_case() { "no" } else { "yes" };
+        Some(format!("case:{case} content:{}", quoted(&self.regex()?)))
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.flags.iter().any(|flag| flag == name)
+    }
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""))
 }
 
 impl fmt::Display for Query {
@@ -70,6 +111,19 @@ mod tests {
         assert_eq!(clean.iter().map(Query::to_string).collect::<Vec<_>>(), ["-i -F a b ", "x|y"]);
         let untidy = "\u{feff}Class\tFlags\tPattern\r\n\r\nicase\t-i -F\ta b \r\n# note\r\nregex\t\tx|y";
         assert_eq!(parse(untidy).unwrap(), clean);
+    }
+
+    #[test]
+    fn queries_are_typed_for_each_tool_or_left_out() {
+        let typed = |line: &str| {
+            let query = parse(line).unwrap().remove(0);
+            [query.regex(), query.ranked(), query.zoekt()].map(|text| text.unwrap_or("-".into())).join("  ")
+        };
+        assert_eq!(typed("name\t-F\ta_b"), r#"a_b  a_b  case:yes content:"a_b""#);
+        assert_eq!(typed("punct\t-i -F\t[\""), r#"\["  "[\"" case:no  case:no content:"\\[\"""#);
+        assert_eq!(typed("regex\t\ta/."), r#"a/.  /a\/./  case:yes content:"a/.""#);
+        assert_eq!(typed("word\t-w\ta"), "-  -  -");
+        assert_eq!(typed("typo\t\ta"), "-  a  -");
     }
 
     #[test]

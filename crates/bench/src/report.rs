@@ -1,132 +1,156 @@
-//! The results, as Markdown.
+//! Times of nearmiss and its peers on a list of queries, as Markdown.
 
-use crate::corpus::Text;
-use crate::process::{Usage, median};
+use crate::process::median;
 use crate::queries::Query;
-use crate::tools::Tool;
 
-pub struct Build {
-    pub tool: Tool,
-    /// `None` for an index that was reused.
-    pub usage: Option<Usage>,
-    pub bytes: u64,
+pub struct Comparison {
+    pub title: &'static str,
+    pub peers: Vec<&'static str>,
+    pub rows: Vec<Row>,
 }
 
-/// One query's times in seconds, and how the answers compared. `None` was not measured.
+/// One query's times in seconds, and how the answers compared.
 pub struct Row {
     pub query: Query,
     pub nearmiss: f64,
-    pub ripgrep: Option<f64>,
-    pub csearch: Option<f64>,
-    /// How many ripgrep printed, where the outputs were compared.
+    /// One for each of the comparison's peers.
+    pub peers: Vec<Outcome>,
+    /// How many there are, where the answers were compared.
     pub lines: Option<usize>,
+    /// What is wrong with nearmiss's answer.
     pub difference: Option<String>,
-    pub csearch_missed: Option<usize>,
 }
 
-type Peer = fn(&Row) -> Option<f64>;
-const PEERS: [(Tool, Peer); 2] = [(Tool::Ripgrep, |row| row.ripgrep), (Tool::Csearch, |row| row.csearch)];
-
-const FIGURES: &str = "nearmiss ms | ripgrep ms | ripgrep / nearmiss | csearch ms | csearch / nearmiss | lines | \
-                       csearch missed";
-
-pub fn indexing(builds: &[Build], text: Text) -> String {
-    let megabytes = |bytes: u64| number(Some(bytes as f64 / 1e6));
-    let rows = builds.iter().map(|build| {
-        let usage = build.usage.as_ref().map_or_else(
-            || "reused | - | -".to_owned(),
-            |usage| {
-                format!("{:.2} | {:.2} | {}", usage.seconds, usage.cpu_seconds, megabytes(usage.peak_bytes))
-            },
-        );
-        let share = number((text.bytes > 0).then(|| build.bytes as f64 / text.bytes as f64));
-        format!("{} | {usage} | {} | {share}", build.tool.name(), megabytes(build.bytes))
-    });
-    let table = table("index | wall s | CPU s | peak RSS MB | size MB | size / text", rows);
-    format!("{} MB of text in {} files.\n\n{table}", megabytes(text.bytes), text.files)
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    /// `None` if it was not asked, or ran out of time.
+    pub seconds: Option<f64>,
+    pub timed_out: bool,
+    pub missed: Option<usize>,
 }
 
-pub fn by_query(rows: &[Row]) -> String {
-    let cell = |row: &Row| format!("{}: `{}`", row.query.class, row.query.to_string().replace('|', r"\|"));
-    table(
-        &format!("query | {FIGURES}"),
-        rows.iter().map(|row| format!("{} | {}", cell(row), figures(&[row]))),
-    )
-}
+impl Comparison {
+    pub fn markdown(&self, has_detail: bool) -> String {
+        let cell =
+            |row: &Row| format!("{}: `{}`", row.query.class, row.query.to_string().replace('|', r"\|"));
+        let queries = self.rows.iter().map(|row| format!("{} | {}", cell(row), self.figures(&[row])));
+        let by_query = table(&format!("query | {}", self.header()), queries) + "\n";
+        let classes = self.classes();
+        let classes =
+            classes.iter().map(|(name, rows)| format!("{name} | {} | {}", rows.len(), self.figures(rows)));
+        let by_class = table(&format!("class | queries | {}", self.header()), classes);
+        format!(
+            "## {}\n\n{}{by_class}\n{}",
+            self.title,
+            if has_detail { &by_query } else { "" },
+            self.verdict()
+        )
+    }
 
-/// A row for each class, then one for all exact queries. Times are medians and ratios geometric means.
-pub fn by_class(rows: &[Row]) -> String {
-    let mut groups: Vec<(&str, Vec<&Row>)> = Vec::new();
-    for row in rows {
-        match groups.iter_mut().find(|(class, _)| *class == row.query.class) {
-            Some((_, members)) => members.push(row),
-            None => groups.push((&row.query.class, vec![row])),
+    /// Each class, then all exact queries.
+    pub fn classes(&self) -> Vec<(&str, Vec<&Row>)> {
+        let mut groups: Vec<(&str, Vec<&Row>)> = Vec::new();
+        for row in &self.rows {
+            match groups.iter_mut().find(|(class, _)| *class == row.query.class) {
+                Some((_, members)) => members.push(row),
+                None => groups.push((&row.query.class, vec![row])),
+            }
         }
+        groups.push(("all exact", self.exact()));
+        groups.retain(|(_, members)| !members.is_empty());
+        groups
     }
-    groups.push(("**all exact**", exact(rows)));
-    groups.retain(|(_, members)| !members.is_empty());
-    let lines =
-        groups.iter().map(|(class, members)| format!("{class} | {} | {}", members.len(), figures(members)));
-    table(&format!("class | queries | {FIGURES}"), lines)
-}
 
-pub fn verdict(rows: &[Row]) -> String {
-    let mut text = String::new();
-    let exact = exact(rows);
-    for (tool, peer) in PEERS {
-        if let Some((worst, row)) = ratios(&exact, peer).min_by(|a, b| a.0.total_cmp(&b.0)) {
-            let (mean, worst) = (number(mean_ratio(&exact, peer)), number(Some(worst)));
-            let name = tool.name();
-            text += &format!(
-                "- {mean} times {name}'s speed (geometric mean); at worst {worst}, on `{}`.\n",
-                row.query
-            );
+    /// The median milliseconds of nearmiss, then of each peer.
+    pub fn medians(&self, rows: &[&Row]) -> Vec<Option<f64>> {
+        let of_peer = |peer: usize| median(rows.iter().filter_map(|row| row.peers[peer].seconds).collect());
+        let ours = median(rows.iter().map(|row| row.nearmiss).collect());
+        let all = [ours].into_iter().chain((0..self.peers.len()).map(of_peer));
+        all.map(|seconds| Some(seconds? * 1e3)).collect()
+    }
+
+    fn verdict(&self) -> String {
+        let (mut text, exact) = (String::new(), self.exact());
+        for (peer, name) in self.peers.iter().enumerate() {
+            if let Some((worst, row)) = ratios(&exact, peer).min_by(|a, b| a.0.total_cmp(&b.0)) {
+                let (mean, worst) = (number(mean_ratio(&exact, peer)), number(Some(worst)));
+                text += &format!(
+                    "- {mean} times {name}'s speed (geometric mean); at worst {worst}, on `{}`.\n",
+                    row.query
+                );
+            }
+            for row in self.rows.iter().filter(|row| row.peers[peer].timed_out) {
+                text += &format!(
+                    "- {name} ran out of time on `{}`, which is left out of its figures.\n",
+                    row.query
+                );
+            }
         }
-    }
-    let equal = rows.iter().filter(|row| row.lines.is_some() && row.difference.is_none()).count();
-    text += &match rows.iter().filter(|row| row.lines.is_some()).count() {
-        0 => "- No output was compared with ripgrep's.\n".to_owned(),
-        compared => format!("- Output equals ripgrep's on {equal} of {compared} queries.\n"),
-    };
-    for row in rows {
-        if let Some(difference) = &row.difference {
-            text += &format!("- **Differs** on `{}`: {difference}.\n", row.query);
+        if let compared @ 1.. = self.rows.iter().filter(|row| row.lines.is_some()).count() {
+            let right =
+                self.rows.iter().filter(|row| row.lines.is_some() && row.difference.is_none()).count();
+            text += &format!("- nearmiss's lines equal ripgrep's on {right} of {compared} queries.\n");
         }
+        for row in &self.rows {
+            if let Some(difference) = &row.difference {
+                text += &format!("- **Wrong** on `{}`: {difference}.\n", row.query);
+            }
+        }
+        text
     }
-    text
-}
 
-fn exact(rows: &[Row]) -> Vec<&Row> {
-    rows.iter().filter(|row| !row.query.is_typo()).collect()
-}
-
-/// The cells under [`FIGURES`].
-fn figures(rows: &[&Row]) -> String {
-    let milliseconds =
-        |of: Peer| number(median(rows.iter().filter_map(|row| Some(of(row)? * 1e3)).collect()));
-    let total = |of: fn(&Row) -> Option<usize>| {
-        rows.iter().filter_map(|row| of(row)).reduce(|a, b| a + b).map_or("-".into(), |sum| sum.to_string())
-    };
-    let mut cells = vec![milliseconds(|row| Some(row.nearmiss))];
-    for (_, peer) in PEERS {
-        cells.extend([milliseconds(peer), number(mean_ratio(rows, peer))]);
+    fn exact(&self) -> Vec<&Row> {
+        self.rows.iter().filter(|row| !row.query.is_typo()).collect()
     }
-    cells.extend([total(|row| row.lines), total(|row| row.csearch_missed)]);
-    cells.join(" | ")
+
+    /// The peers whose answers were checked.
+    fn checked(&self) -> impl Iterator<Item = usize> {
+        (0..self.peers.len()).filter(|&peer| self.rows.iter().any(|row| row.peers[peer].missed.is_some()))
+    }
+
+    fn has_lines(&self) -> bool {
+        self.rows.iter().any(|row| row.lines.is_some())
+    }
+
+    fn header(&self) -> String {
+        let mut cells = vec!["nearmiss ms".to_owned()];
+        cells.extend(self.peers.iter().map(|name| format!("{name} ms | {name} / nearmiss")));
+        cells.extend(self.has_lines().then(|| "lines".to_owned()));
+        cells.extend(self.checked().map(|peer| format!("{} missed", self.peers[peer])));
+        cells.join(" | ")
+    }
+
+    /// Times are medians, and ratios geometric means.
+    fn figures(&self, rows: &[&Row]) -> String {
+        let total = |of: &dyn Fn(&Row) -> Option<usize>| {
+            rows.iter()
+                .filter_map(|row| of(row))
+                .reduce(|a, b| a + b)
+                .map_or("-".into(), |sum| sum.to_string())
+        };
+        let medians = self.medians(rows);
+        let mut cells = vec![number(medians[0])];
+        for (peer, median) in medians[1..].iter().enumerate() {
+            cells.extend([number(*median), number(mean_ratio(rows, peer))]);
+        }
+        cells.extend(self.has_lines().then(|| total(&|row| row.lines)));
+        cells.extend(self.checked().map(|peer| total(&|row| row.peers[peer].missed)));
+        cells.join(" | ")
+    }
 }
 
-fn ratios<'a>(rows: &[&'a Row], peer: Peer) -> impl Iterator<Item = (f64, &'a Row)> {
-    rows.iter().filter_map(move |&row| Some((peer(row)? / row.nearmiss, row)))
+fn ratios<'a>(rows: &[&'a Row], peer: usize) -> impl Iterator<Item = (f64, &'a Row)> {
+    rows.iter().filter_map(move |&row| Some((row.peers[peer].seconds? / row.nearmiss, row)))
 }
 
-fn mean_ratio(rows: &[&Row], peer: Peer) -> Option<f64> {
+fn mean_ratio(rows: &[&Row], peer: usize) -> Option<f64> {
     let logs: Vec<_> = ratios(rows, peer).map(|(ratio, _)| ratio.ln()).collect();
     (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
 }
 
 /// About three significant digits.
-fn number(value: Option<f64>) -> String {
-    match value {
+pub fn number(value: impl Into<Option<f64>>) -> String {
+    match value.into() {
         None => "-".into(),
         Some(value @ 100.0..) => format!("{value:.0}"),
         Some(value @ 10.0..) => format!("{value:.1}"),
@@ -134,46 +158,54 @@ fn number(value: Option<f64>) -> String {
     }
 }
 
-fn table(header: &str, rows: impl Iterator<Item = String>) -> String {
+pub fn megabytes(bytes: u64) -> String {
+    number(bytes as f64 / 1e6)
+}
+
+pub fn table(header: &str, rows: impl IntoIterator<Item = String>) -> String {
     let rule = format!("---{}", " | ---:".repeat(header.matches('|').count()));
     [header.to_owned(), rule].into_iter().chain(rows).map(|row| format!("| {row} |\n")).collect()
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use super::*;
 
-    fn row(class: &str, pattern: &str, nearmiss: f64, ripgrep: f64) -> Row {
-        let query = Query { class: class.into(), flags: Vec::new(), pattern: pattern.into() };
-        let lines = (!query.is_typo()).then_some(10);
-        Row {
-            query,
+    /// Each row is a class, a pattern, nearmiss's time and ripgrep's.
+    pub fn comparison(rows: &[(&str, &str, f64, Option<f64>)]) -> Comparison {
+        let rows = rows.iter().map(|&(class, pattern, nearmiss, seconds)| Row {
+            query: Query { class: class.into(), flags: Vec::new(), pattern: pattern.into() },
             nearmiss,
-            ripgrep: Some(ripgrep),
-            csearch: None,
-            lines,
+            peers: vec![Outcome { seconds, timed_out: seconds.is_none(), missed: None }],
+            lines: (class != "typo").then_some(10),
             difference: None,
-            csearch_missed: None,
-        }
+        });
+        Comparison { title: "Times", peers: vec!["ripgrep"], rows: rows.collect() }
     }
 
     #[test]
-    fn typos_stay_out_of_the_overall_mean() {
-        let rows = [row("rare", "a", 0.002, 0.4), row("typo", "b", 0.001, 1.0), row("rare", "c", 0.1, 0.2)];
-        let table = by_class(&rows);
-        assert!(table.contains("| typo | 1 | 1.00 | 1000 | 1000 | - | - | - | - |\n"), "{table}");
-        assert!(table.ends_with("| **all exact** | 2 | 51.0 | 300 | 20.0 | - | - | 20 | - |\n"), "{table}");
-        assert_eq!(
-            verdict(&rows),
-            "- 20.0 times ripgrep's speed (geometric mean); at worst 2.00, on `c`.\n\
-             - Output equals ripgrep's on 2 of 2 queries.\n"
-        );
+    fn typos_and_timeouts_stay_out_of_the_overall_mean() {
+        let text = comparison(&[
+            ("rare", "a", 0.002, Some(0.4)),
+            ("typo", "b", 0.001, Some(1.0)),
+            ("rare", "c", 0.1, Some(0.2)),
+            ("slow", "d", 0.05, None),
+        ])
+        .markdown(false);
+        assert!(text.contains("| typo | 1 | 1.00 | 1000 | 1000 | - |\n"), "{text}");
+        let end = "| all exact | 3 | 50.0 | 300 | 20.0 | 30 |\n\n\
+            - 20.0 times ripgrep's speed (geometric mean); at worst 2.00, on `c`.\n\
+            - ripgrep ran out of time on `d`, which is left out of its figures.\n\
+            - nearmiss's lines equal ripgrep's on 3 of 3 queries.\n";
+        assert!(text.ends_with(end), "{text}");
     }
 
     #[test]
     fn a_difference_is_reported_with_its_query() {
-        let rows = [Row { difference: Some("1 missing".into()), ..row("regex", "a|b", 1.0, 1.0) }];
-        assert!(verdict(&rows).ends_with("on 0 of 1 queries.\n- **Differs** on `a|b`: 1 missing.\n"));
-        assert!(by_query(&rows).contains(r"| regex: `a\|b` |"));
+        let mut wrong = comparison(&[("regex", "a|b", 1.0, Some(1.0))]);
+        wrong.rows[0].difference = Some("1 missing".into());
+        let text = wrong.markdown(true);
+        assert!(text.ends_with("on 0 of 1 queries.\n- **Wrong** on `a|b`: 1 missing.\n"), "{text}");
+        assert!(text.contains(r"| regex: `a\|b` |"));
     }
 }

@@ -29,9 +29,9 @@ impl Tool {
 }
 
 pub struct Tools<'a> {
-    corpus: &'a Corpus,
+    pub corpus: &'a Corpus,
     nearmiss: PathBuf,
-    work: PathBuf,
+    pub work: PathBuf,
     peers: Vec<Tool>,
 }
 
@@ -59,6 +59,12 @@ impl<'a> Tools<'a> {
         });
         let peers = peers.into_iter().map(|(peer, _)| peer).collect();
         Ok(Self { corpus, nearmiss, work: work.canonicalize()?, peers })
+    }
+
+    /// nearmiss alone, with its index in another folder.
+    pub fn elsewhere<'b>(&self, corpus: &'b Corpus, work: &Path) -> Result<Tools<'b>> {
+        fs::create_dir_all(work)?;
+        Ok(Tools { corpus, nearmiss: self.nearmiss.clone(), work: work.to_owned(), peers: Vec::new() })
     }
 
     pub fn has(&self, tool: Tool) -> bool {
@@ -101,7 +107,9 @@ impl<'a> Tools<'a> {
         match tool {
             Tool::Nearmiss if query.is_typo() => command.args(["search", "--", &query.pattern]),
             Tool::Nearmiss => command.args(["grep", "-n"]).args(&query.flags).args(["-e", &query.pattern]),
-            Tool::Csearch => command.args(csearch_arguments(query)?),
+            Tool::Csearch => {
+                command.arg("-n").args(query.ignores_case().then_some("-i")).args(["--", &query.regex()?])
+            }
             Tool::Ripgrep => {
                 if self.corpus.setting != Setting::WorkingFolder {
                     command.args(["--no-ignore", "--hidden"]);
@@ -122,7 +130,7 @@ impl<'a> Tools<'a> {
         prefix
     }
 
-    fn nearmiss(&self) -> Command {
+    pub fn nearmiss(&self) -> Command {
         let mut command = self.command(&self.nearmiss);
         match self.corpus.setting {
             Setting::WorkingFolder => command.env("XDG_CACHE_HOME", self.index(Tool::Nearmiss)),
@@ -146,44 +154,4 @@ fn is_installed(program: &str) -> bool {
         eprintln!("{program} is not installed, so it is left out");
     }
     !missing
-}
-
-fn csearch_arguments(query: &Query) -> Option<Vec<String>> {
-    let has = |name: &str| query.flags.iter().any(|flag| flag == name);
-    if query.is_typo() || query.flags.iter().any(|flag| flag != "-i" && flag != "-F") {
-        return None;
-    }
-    let mut pattern = String::new();
-    for letter in query.pattern.chars() {
-        if has("-F") && r"\.+*?()|[]{}^$".contains(letter) {
-            pattern.push('\\');
-        }
-        pattern.push(letter);
-    }
-    Some(
-        ["-n"]
-            .into_iter()
-            .chain(has("-i").then_some("-i"))
-            .chain(["--", &pattern])
-            .map(String::from)
-            .collect(),
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn queries_are_translated_for_csearch_or_left_out() {
-        let translate = |class: &str, flags: &str, pattern: &str| {
-            let flags = flags.split_whitespace().map(String::from).collect();
-            csearch_arguments(&Query { class: class.into(), flags, pattern: pattern.into() })
-                .map(|args| args.join(" "))
-        };
-        assert_eq!(translate("punct", "-i -F", "[&](a_b)").unwrap(), r"-n -i -- \[&\]\(a_b\)");
-        assert_eq!(translate("regex", "", "a.b").unwrap(), "-n -- a.b");
-        assert_eq!(translate("word", "-w", "a"), None);
-        assert_eq!(translate("typo", "", "a"), None);
-    }
 }
