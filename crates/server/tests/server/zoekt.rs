@@ -1,6 +1,7 @@
+use nearmiss_testkit::{Edit, Flavour, Listed, MockHost};
 use serde_json::{Value, json};
 
-use crate::site::{CACHE, Site, column, sources};
+use crate::site::{CACHE, Site, column, source, sources};
 
 fn post(site: &Site, route: &str, body: &str) -> (u16, Value) {
     let reply = site.send("POST", &format!("api/{route}"), &[], body);
@@ -37,6 +38,28 @@ fn branches_are_searched_listed_and_printed() {
             "{branch}"
         );
     }
+}
+
+#[test]
+fn a_code_host_gives_flags_and_links() {
+    let host = MockHost::start(Flavour::GitHub);
+    let listed = [
+        Listed::new(1, "plain"),
+        Listed { parent: Some(1), ..Listed::new(2, "forked") },
+        Listed { is_private: true, ..Listed::new(3, "closed") },
+    ];
+    for repository in listed {
+        host.add(repository).commit("main", &[Edit::Write("file", "word")]);
+    }
+    let site = Site::start(|_| vec![source("acme", &host.selector())], |_| {}).indexed();
+    let search = |query: &str| post(&site, "search", &json!({ "Q": query }).to_string()).1["Result"].take();
+    let names = |query| column(&search(query)["Files"], "Repository");
+    assert_eq!(names("fork:yes word"), ["acme/forked"]);
+    assert_eq!(names("public:no archived:no"), ["acme/closed"]);
+    let found = search("public:yes fork:no");
+    let template = found["RepoURLs"]["acme/plain"].as_str().unwrap();
+    assert!(template.ends_with("/acme/plain/blob/{{.Version}}/{{.Path}}"), "{template}");
+    assert_eq!(found["LineFragments"], json!({ "acme/plain": "#L{{.LineNumber}}" }));
 }
 
 #[test]
