@@ -2,3 +2,4 @@
 
 pub mod connection;
 pub mod jobs;
+pub mod search;

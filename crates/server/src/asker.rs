@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
+use nearmiss_cluster::search::Terms;
 use nearmiss_index::Snapshot;
 use nearmiss_search::browse::{self, Definitions, Examples, Paths, References, Suggestions};
+use nearmiss_search::partitions::Role;
 use nearmiss_search::ranked::{Request, Results};
 use nearmiss_sources::rights::Rights;
 use prometheus_client::metrics::counter::Counter;
@@ -168,10 +170,14 @@ impl Asker {
             let outcome = service.index.current().map_err(ApiError::from).and_then(|view| {
                 let sight = service.settings.access.sight_in(&identity, view.snapshot());
                 let may_see = sight.may_see();
+                let (deadline, is_scan) = (Instant::now().checked_add(time_limit), queue == Resource::Scans);
+                let scatter =
+                    view.scatter(Terms { rights: sight.rights(), deadline, is_cancelled: &flag, is_scan });
                 let request = Request {
                     may_see: may_see.as_ref().map(|may_see| may_see as _),
                     folder: service.index.folder(),
-                    deadline: Instant::now().checked_add(time_limit),
+                    deadline,
+                    role: scatter.as_ref().map_or(Role::Alone, |scatter| Role::Gatherer(scatter)),
                     is_cancelled: Some(&flag),
                     ..Request::default()
                 };

@@ -92,7 +92,7 @@ pub async fn metrics(
     let Metrics { registry, generation, index_bytes, .. } = &service.metrics;
     if let Some(snapshot) = service.index.last_opened() {
         generation.set(snapshot.generation().cast_signed());
-        index_bytes.set(snapshot.size().cast_signed());
+        index_bytes.set(snapshot.partition_sizes().iter().sum::<u64>().cast_signed());
     }
     let mut text = String::new();
     prometheus_client::encoding::text::encode(&mut text, registry).map_err(|_| ApiError::internal())?;

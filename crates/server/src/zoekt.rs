@@ -7,6 +7,9 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use nearmiss_search::browse;
+use nearmiss_search::ranked::Request;
+use nearmiss_zoekt::divided::Question;
 use nearmiss_zoekt::{list, print, read_request, search};
 use serde::Serialize;
 use serde_json::json;
@@ -32,7 +35,8 @@ async fn search(asker: Asker, body: Bytes) -> Result<Response, Failure> {
             Some(snapshot) => search::answer(snapshot, &asker, &request),
             None => request.parse().map(|_| search::Answer::default()),
         };
-        let answers = with_caveat(view, answer.map_err(bad_request)?, search::Answer::missing);
+        let answers = Question::Search(request.clone()).ask(&asker, answer.map_err(bad_request)?);
+        let answers = with_caveat(view, &asker, answers, search::Answer::missing);
         Ok(encode(search::merge(&request, answers)))
     });
     Ok(reply.await?)
@@ -45,7 +49,8 @@ async fn list(asker: Asker, body: Bytes) -> Result<Response, Failure> {
             Some(snapshot) => list::answer(snapshot, &asker, &request),
             None => request.parse().map(|_| list::Answer::default()),
         };
-        let answers = with_caveat(view, answer.map_err(bad_request)?, list::Answer::missing);
+        let answers = Question::List(request.clone()).ask(&asker, answer.map_err(bad_request)?);
+        let answers = with_caveat(view, &asker, answers, list::Answer::missing);
         Ok(encode(list::merge(&request, answers)))
     });
     Ok(reply.await?)
@@ -56,14 +61,23 @@ async fn print(
     request: Result<Parameters<print::Request>, ApiError>,
 ) -> Result<Response, Failure> {
     let Parameters(request) = request?;
-    let found = asker.look_up(move |snapshot, asker| Ok(print::answer(snapshot, &asker, &request)?)).await?;
-    let file =
-        found.ok_or_else(|| ApiError::not_found("no indexed file has this repository, path and branch"))?;
+    let found = asker.look_up(move |snapshot, asker| {
+        let answers =
+            Question::Print(request.clone()).ask(&asker, print::answer(snapshot, &asker, &request)?);
+        if asker.missing().contains(&request.repository) {
+            return Err(browse::Error::Unanswered(request.repository));
+        }
+        Ok(answers.into_iter().flatten().next())
+    });
+    let file = found
+        .await?
+        .ok_or_else(|| ApiError::not_found("no indexed file has this repository, path and branch"))?;
     Ok(([(header::CONTENT_TYPE, "text/plain; charset=utf-8")], file.0).into_response())
 }
 
-fn with_caveat<T>(view: &View, answer: T, missing: fn() -> T) -> Vec<T> {
-    [answer].into_iter().chain(view.caveat().map(|_| missing())).collect()
+fn with_caveat<T>(view: &View, asker: &Request, mut answers: Vec<T>, missing: fn() -> T) -> Vec<T> {
+    answers.extend((view.caveat().is_some() || !asker.missing().is_empty()).then(missing));
+    answers
 }
 
 /// A reply can be large, so this is called off the network's threads.

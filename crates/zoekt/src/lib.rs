@@ -5,6 +5,7 @@
 //! is decided before the merge is decided source by source, so the reply is the same however the
 //! shards are divided. `query` parses, and `find` evaluates.
 
+pub mod divided;
 mod find;
 mod json;
 pub mod list;

@@ -18,6 +18,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use super::safety::SafetyArguments;
+use super::worker::NatsArguments;
 use super::{Location, add, working};
 use crate::arguments::AddArguments;
 
@@ -52,6 +53,8 @@ pub struct ServeArguments {
     time_limit: Duration,
     #[command(flatten)]
     safety: SafetyArguments,
+    #[command(flatten)]
+    nats: Box<NatsArguments>,
     /// off, error, warn, info, or debug, which logs each request
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
@@ -123,6 +126,10 @@ fn webhook_secret(arguments: &ServeArguments, configured: &ServerConfig) -> Resu
 }
 
 fn served(location: &Location, config: Option<Config>, arguments: &ServeArguments) -> Result<Served> {
+    if let Some(connection) = arguments.nats.connect()? {
+        ensure!(arguments.sources.is_empty(), "with --nats, add sources to the index with `nearmiss add`");
+        return Ok(Served::Cluster { directory: location.managed()?, connection });
+    }
     let describe = |typed: &OsString| Ok(add::describe(typed, &AddArguments::default())?.into_source());
     let typed: Vec<(String, Origin)> = arguments.sources.iter().map(describe).collect::<Result<_>>()?;
     let has_index =

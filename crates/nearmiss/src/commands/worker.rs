@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use nearmiss_cluster::connection::{Connection, Login, Settings, runtime};
+use nearmiss_cluster::search::Worker;
 use nearmiss_index::{Directory, Partitioning};
 use nearmiss_sources::secret::SecretSource;
 use tracing_subscriber::filter::LevelFilter;
@@ -69,8 +70,8 @@ pub fn run(directory: &Directory, arguments: WorkerArguments) -> Result<ExitCode
     }
     serve::start_log(arguments.log_level, arguments.log_json);
     let connection = arguments.nats.connect()?.context("a worker needs --nats URL")?;
-    // The search part starts here if `has_role(Role::Search)`, and is kept until the signal.
-    let _parts = (directory, connection);
+    let _searching = has_role(Role::Search)
+        .then(|| Worker::start(connection.clone(), directory.clone(), arguments.partitions));
     wait_for_signal(|| Ok(writeln!(io::stdout(), "ready")?))?;
     Ok(ExitCode::SUCCESS)
 }

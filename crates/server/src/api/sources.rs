@@ -77,7 +77,10 @@ pub async fn sources(State(service): State<Arc<Service>>, asker: Asker) -> Resul
         Ok(Status {
             version: env!("CARGO_PKG_VERSION"),
             generation: view.snapshot().map_or(0, |snapshot| snapshot.generation()),
-            index_bytes: view.snapshot().filter(|_| sees_all).map_or(0, |snapshot| snapshot.size()),
+            index_bytes: view
+                .snapshot()
+                .filter(|_| sees_all)
+                .map_or(0, |snapshot| snapshot.partition_sizes().iter().sum()),
             indexing,
             sources,
         })

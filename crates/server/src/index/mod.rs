@@ -6,6 +6,8 @@ mod working;
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
+use nearmiss_cluster::connection::Connection;
+use nearmiss_cluster::search::{Front, Outline, Scatter, Terms};
 use nearmiss_index::write::ProgressReport;
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_search::ranked::Folder;
@@ -30,6 +32,8 @@ pub enum Served {
         /// Sources that the index is to have, as for `Syncer::declare`.
         declared: Option<Vec<(String, Origin)>>,
     },
+    /// Search workers hold the shards, and this server reads only the manifests.
+    Cluster { directory: Directory, connection: Connection },
 }
 
 pub struct LiveIndex {
@@ -40,11 +44,14 @@ pub struct LiveIndex {
 enum Keeper {
     Stored(Stored),
     Working(Working),
+    Cluster(Front),
 }
 
 /// The index as one request sees it.
 pub struct View {
     snapshot: Option<Arc<Snapshot>>,
+    /// In a cluster, where the snapshot has no shards.
+    outline: Option<Arc<Outline>>,
     is_first_build: bool,
 }
 
@@ -63,6 +70,10 @@ impl LiveIndex {
             Served::Index { directory, poll_interval, declared } => {
                 Keeper::Stored(Stored::start(directory, *poll_interval, declared.clone(), build, failures))
             }
+            Served::Cluster { directory, connection } => {
+                build.end();
+                Keeper::Cluster(Front::start(connection.clone(), directory.clone()))
+            }
         };
         first_build.wait(HEAD_START);
         Self { keeper, first_build }
@@ -71,11 +82,13 @@ impl LiveIndex {
     /// May have to read the disk, and in a working folder to index what has changed.
     pub fn current(&self) -> Result<View> {
         let is_first_build = !self.first_build.is_over();
+        let outline = if let Keeper::Cluster(front) = &self.keeper { front.outline() } else { None };
         let snapshot = match &self.keeper {
             Keeper::Working(working) if !is_first_build => Some(working.refresh()?),
+            Keeper::Cluster(_) => outline.as_ref().map(|outline| Arc::clone(&outline.snapshot)),
             _ => self.published()?,
         };
-        Ok(View { snapshot, is_first_build })
+        Ok(View { snapshot, outline, is_first_build })
     }
 
     /// The newest state on disk; `None` before the first.
@@ -83,6 +96,7 @@ impl LiveIndex {
         match &self.keeper {
             Keeper::Stored(stored) => stored.published(),
             Keeper::Working(working) => Ok(working.published()),
+            Keeper::Cluster(_) => Ok(self.last_opened()),
         }
     }
 
@@ -90,6 +104,7 @@ impl LiveIndex {
         match &self.keeper {
             Keeper::Stored(stored) => stored.last_opened(),
             Keeper::Working(working) => working.last_opened(),
+            Keeper::Cluster(front) => front.outline().map(|outline| Arc::clone(&outline.snapshot)),
         }
     }
 
@@ -111,6 +126,7 @@ impl LiveIndex {
         let report = match &self.keeper {
             Keeper::Stored(stored) => stored.refresher.as_ref()?.progress().report(),
             Keeper::Working(working) => working.progress.report(),
+            Keeper::Cluster(_) => return None,
         };
         (!report.task.is_empty()).then_some(report)
     }
@@ -126,6 +142,11 @@ impl LiveIndex {
 impl View {
     pub fn snapshot(&self) -> Option<&Snapshot> {
         self.snapshot.as_deref()
+    }
+
+    /// In a cluster, a request's way to the partitions.
+    pub fn scatter<'a>(&'a self, terms: Terms<'a>) -> Option<Scatter<'a>> {
+        self.outline.as_ref().map(|outline| Scatter::new(outline, terms))
     }
 
     pub fn is_first_build(&self) -> bool {

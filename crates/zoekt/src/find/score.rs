@@ -24,7 +24,8 @@ pub fn of_file(row: &Row, in_text: &[Span], in_path: &[Span]) -> f64 {
     let points = best(in_text) + best(in_path) * if in_text.is_empty() { 1.0 } else { PATH_SHARE };
     let factor = if row.traits() == Traits::default() { 1.0 } else { ASIDE_FACTOR };
     let shallowness = 10.0 / (1.0 + f64::from(row.depth));
-    f64::from(points * factor) + shallowness
+    // With few digits it survives JSON exactly, and so ties alike in a cluster.
+    ((f64::from(points * factor) + shallowness) * 1e4).round() / 1e4
 }
 
 pub fn in_path(path: &[u8], span: &Span) -> f32 {

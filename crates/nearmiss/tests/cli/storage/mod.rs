@@ -1,5 +1,6 @@
 //! Partitions, an index on S3, and indexing workers.
 
+mod cluster;
 mod connection;
 mod partitions;
 

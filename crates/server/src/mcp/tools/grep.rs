@@ -63,8 +63,12 @@ impl Grep {
         };
         // Warnings come first and are known last, so the page is gathered before it is written.
         let (mut entries, mut to_skip, mut chars, room) = (Vec::new(), self.offset, 0, reply.room());
+        // Counted here, since how far a scan has run ahead when it is stopped is a matter of chance.
+        let (mut file_count, mut line_count) = (0, 0);
         let gather = |files: Vec<GrepFile>| {
             for file in &files {
+                file_count += 1;
+                line_count += file.lines.iter().filter(|line| !line.matches.is_empty()).count();
                 let skipped = to_skip.min(file.lines.len());
                 to_skip -= skipped;
                 for at in skipped..file.lines.len() {
@@ -93,7 +97,7 @@ impl Grep {
             return Ok(());
         }
         let bound = if is_stopped { "at least " } else { "" };
-        let (lines, files) = (count(summary.lines, "line"), count(summary.files, "file"));
+        let (lines, files) = (count(line_count, "line"), count(file_count, "file"));
         reply.note(format_args!("Found {bound}{lines} in {files}."));
         if entries.is_empty() {
             reply.note("None is left at this offset.");
