@@ -5,6 +5,7 @@
 //! ```
 //! The body holds what carries its own checksums and is read rather than mapped.
 
+mod read_ahead;
 mod sorted_list;
 mod writer;
 
@@ -17,6 +18,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use bytemuck::{Pod, Zeroable};
 use memmap2::Mmap;
 
+use self::read_ahead::ReadAhead;
 pub(crate) use self::sorted_list::SortedList;
 pub(crate) use self::writer::ContainerWriter;
 use crate::error::During;
@@ -71,6 +73,7 @@ pub(crate) struct Container {
     paged: Range<usize>,
     sections: Vec<Range<usize>>,
     checked_pages: Box<[AtomicU64]>,
+    read_ahead: ReadAhead,
 }
 
 impl Container {
@@ -83,6 +86,7 @@ impl Container {
         #[allow(unsafe_code)]
         // SAFETY: a published file is never written again, so the mapped bytes do not change.
         let map = unsafe { Mmap::map(&file) }.during("map", path)?;
+        let read_ahead = ReadAhead::off(&map);
 
         let footer_at =
             map.len().checked_sub(size_of::<Footer>()).ok_or_else(|| damaged("it is cut short"))?;
@@ -120,6 +124,7 @@ impl Container {
             paged,
             sections,
             checked_pages,
+            read_ahead,
         })
     }
 
@@ -145,10 +150,9 @@ impl Container {
         if start > end || end > section.end {
             return Err(self.damaged("a reference points outside its section"));
         }
-        for page in (start - self.paged.start) / PAGE..(end - self.paged.start).div_ceil(PAGE) {
-            if self.checked_pages[page / 64].load(Relaxed) >> (page % 64) & 1 == 0 {
-                self.check_page(page)?;
-            }
+        let pages = (start - self.paged.start) / PAGE..(end - self.paged.start).div_ceil(PAGE);
+        if let Some(first) = pages.clone().find(|&page| !self.is_checked(page)) {
+            self.check_pages(first..pages.end)?;
         }
         bytemuck::try_cast_slice(&self.map[start..end]).map_err(|_| self.damaged("a section is misaligned"))
     }
@@ -183,10 +187,22 @@ impl Container {
 
     /// Checks every page again, also those that have passed before.
     pub fn verify(&self) -> Result<()> {
+        self.read_ahead.turn_on(&self.map);
         (0..self.paged.len().div_ceil(PAGE)).try_for_each(|page| self.check_page(page))
     }
 
+    #[inline]
+    fn is_checked(&self, page: usize) -> bool {
+        self.checked_pages[page / 64].load(Relaxed) >> (page % 64) & 1 == 1
+    }
+
     #[inline(never)]
+    fn check_pages(&self, pages: Range<usize>) -> Result<()> {
+        let at = |page: usize| self.paged.end.min(self.paged.start + page * PAGE);
+        self.read_ahead.before_first_use(&self.map, at(pages.start)..at(pages.end));
+        pages.filter(|&page| !self.is_checked(page)).try_for_each(|page| self.check_page(page))
+    }
+
     fn check_page(&self, page: usize) -> Result<()> {
         let start = self.paged.start + page * PAGE;
         let expected = &self.map[self.paged.end + page * 4..][..4];

@@ -1,8 +1,9 @@
 use std::ops::RangeInclusive;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::sections;
+use super::{Meter, sections};
 use crate::container::{Container, partition_point};
 use crate::text::grams::Gram;
 use crate::{BitSet, Postings, Result};
@@ -19,13 +20,14 @@ pub(super) struct GramRecord {
 #[derive(Clone, Copy)]
 pub struct GramTable<'a> {
     file: &'a Container,
+    meter: &'a Meter,
     first_section: usize,
     bound: u32,
 }
 
 impl<'a> GramTable<'a> {
-    pub(super) fn new(file: &'a Container, first_section: usize, bound: u32) -> Self {
-        Self { file, first_section, bound }
+    pub(super) fn new(file: &'a Container, meter: &'a Meter, first_section: usize, bound: u32) -> Self {
+        Self { file, meter, first_section, bound }
     }
 
     /// How many postings the grams have together: the cost of reading them.
@@ -39,6 +41,7 @@ impl<'a> GramTable<'a> {
         for pair in self.records(grams)?.windows(2) {
             let section = sections::gram_table(self.first_section).1;
             let bytes = self.file.slice(section, pair[0].postings_start..pair[1].postings_start)?;
+            self.meter.postings.fetch_add(pair[0].count.into(), Relaxed);
             Postings::stored(bytes, pair[0].count, self.bound).add_to(set);
         }
         Ok(())

@@ -5,15 +5,19 @@ pub(crate) mod build;
 mod codec;
 mod gram_table;
 mod vocabulary;
+mod work;
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
 
 use self::codec::{Dictionary, NO_DICTIONARY};
 pub use self::gram_table::GramTable;
 pub use self::vocabulary::{Term, TermView, Vocabulary};
+use self::work::Meter;
+pub use self::work::Work;
 use crate::container::{Container, partition_point};
 use crate::text::UTF8_MARK;
 use crate::{BitSet, Result};
@@ -95,11 +99,16 @@ pub struct Blob {
 
 pub struct Segment {
     file: Container,
+    meter: Meter,
 }
 
 impl Segment {
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        Ok(Self { file: Container::open(path, sections::COUNT)? })
+        Ok(Self { file: Container::open(path, sections::COUNT)?, meter: Meter::default() })
+    }
+
+    pub fn work(&self) -> Work {
+        self.meter.read()
     }
 
     pub fn size(&self) -> u64 {
@@ -144,6 +153,13 @@ impl Segment {
         Ok(after.saturating_sub(1).max(blob.blocks.start))
     }
 
+    /// The blobs that have any of `blocks`, in order.
+    pub fn blobs_among(&self, blocks: &BitSet) -> Result<Vec<u32>> {
+        let mut blobs = blocks.iter().map(|block| Ok(self.block(block)?.blob)).collect::<Result<Vec<_>>>()?;
+        blobs.dedup();
+        Ok(blobs)
+    }
+
     /// All blocks of the blobs that have any of `blocks`.
     pub fn whole_blobs(&self, blocks: &BitSet) -> Result<BitSet> {
         let mut whole = BitSet::empty(self.block_count());
@@ -156,18 +172,19 @@ impl Segment {
     }
 
     pub fn vocabulary(&self) -> Vocabulary<'_> {
-        Vocabulary::new(&self.file, self.block_count())
+        Vocabulary::new(&self.file, &self.meter, self.block_count())
     }
 
     /// Finds blocks by the grams of their text.
     pub fn grams(&self) -> GramTable<'_> {
-        GramTable::new(&self.file, sections::TEXT_GRAMS, self.block_count())
+        GramTable::new(&self.file, &self.meter, sections::TEXT_GRAMS, self.block_count())
     }
 
     /// Appends the text of consecutive blocks to `text`.
     pub fn unpack(&self, blocks: Range<u32>, text: &mut Vec<u8>) -> Result<()> {
         const BLOCKS_A_READ: u32 = 64;
         thread_local!(static PACKED: std::cell::RefCell<Vec<u8>> = const { std::cell::RefCell::new(Vec::new()) });
+        self.meter.blocks.fetch_add(blocks.len() as u64, Relaxed);
         PACKED.with_borrow_mut(|buffer| {
             for first in blocks.clone().step_by(BLOCKS_A_READ as usize) {
                 let records =

@@ -4,11 +4,12 @@
 //! hold a substring, and a signature for each key finds its near misses.
 
 use std::ops::{Range, RangeInclusive};
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
 use nearmiss_lang::identifier::{self, Signature, key_bytes};
 
-use super::{GramTable, sections};
+use super::{GramTable, Meter, sections};
 use crate::container::{Container, SortedList, partition_point};
 use crate::text::grams::{self, Class, Gram};
 use crate::text::words::MAX_TERM;
@@ -59,12 +60,13 @@ pub struct TermView<'a> {
 #[derive(Clone, Copy)]
 pub struct Vocabulary<'a> {
     file: &'a Container,
+    meter: &'a Meter,
     block_count: u32,
 }
 
 impl<'a> Vocabulary<'a> {
-    pub(super) fn new(file: &'a Container, block_count: u32) -> Self {
-        Self { file, block_count }
+    pub(super) fn new(file: &'a Container, meter: &'a Meter, block_count: u32) -> Self {
+        Self { file, meter, block_count }
     }
 
     pub fn page_count(&self) -> u32 {
@@ -78,6 +80,7 @@ impl<'a> Vocabulary<'a> {
         }
         let bytes =
             self.file.slice(sections::TERM_POSTINGS, term.start..term.start.wrapping_add(term.length))?;
+        self.meter.postings.fetch_add(term.block_count.into(), Relaxed);
         Ok(Postings::stored(bytes, term.block_count, self.block_count))
     }
 
@@ -127,7 +130,7 @@ impl<'a> Vocabulary<'a> {
 
     /// The pages that may hold a key with all of `pieces` in it, the last at its end if `is_suffix`.
     pub fn pages_containing(&self, pieces: &[&[u8]], is_suffix: bool) -> Result<BitSet> {
-        let table = GramTable::new(self.file, sections::KEY_GRAMS, self.page_count());
+        let table = GramTable::new(self.file, self.meter, sections::KEY_GRAMS, self.page_count());
         let mut required: Vec<(u64, RangeInclusive<Gram>)> = Vec::new();
         for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| !piece.is_empty()) {
             let end = (is_suffix && index == pieces.len() - 1).then_some(KEY_END);
@@ -218,6 +221,7 @@ impl<'a> Vocabulary<'a> {
     /// Returns whether `visit` wanted more at the end of the page.
     #[inline]
     fn scan_page_while(&self, page: u32, mut visit: impl FnMut(TermView) -> bool) -> Result<bool> {
+        self.meter.pages.fetch_add(1, Relaxed);
         let (record, next) = self.file.pair(sections::PAGES, page)?;
         let mut bytes = self
             .file

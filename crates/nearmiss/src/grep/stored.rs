@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Result, bail, ensure};
+use nearmiss_index::segment::Work;
 use nearmiss_index::{BitSet, Part, Snapshot};
 use nearmiss_search::exact::Excerpt;
 use nearmiss_sources::folder::{path_from, table_path};
@@ -35,11 +36,8 @@ pub fn search(snapshot: &Snapshot, settings: &Settings, output: &Output) -> Resu
     }
     let plan = settings.plan();
     let parts: Vec<&Part> = snapshot.parts().collect();
-    // With its postings damaged, a segment's text can still be searched whole.
-    let candidates_of = |part: &&Part| {
-        plan.candidates(&part.segment).unwrap_or_else(|_| BitSet::full(part.segment.block_count()))
-    };
-    let candidates: Vec<BitSet> = parts.par_iter().map(candidates_of).collect();
+    let candidates: Vec<BitSet> =
+        parts.par_iter().with_max_len(1).map(|part| plan.candidates_or_all(&part.segment)).collect();
 
     log::debug!(
         "{} of {} blocks are candidates",
@@ -47,12 +45,14 @@ pub fn search(snapshot: &Snapshot, settings: &Settings, output: &Output) -> Resu
         parts.iter().map(|part| part.segment.block_count()).sum::<u32>()
     );
 
-    let mut files = Vec::new();
-    for (part, candidates) in parts.iter().zip(&candidates) {
+    let list_part = |(part, candidates)| {
+        let mut files = Vec::new();
         if let Err(fault) = list(part, candidates, plan.is_everything(), settings, &mut files) {
             output.warn_of_partial_answer(&fault);
         }
-    }
+        files
+    };
+    let mut files: Vec<File> = parts.par_iter().copied().zip(&candidates).flat_map_iter(list_part).collect();
     if let Some(sort) = settings.selection.sort {
         files.sort_by_cached_key(|file| file.path().ok());
         if sort.reverse {
@@ -75,6 +75,7 @@ pub fn search(snapshot: &Snapshot, settings: &Settings, output: &Output) -> Resu
         (1..settings.threads.min(files.len().div_ceil(STRIDE))).for_each(|_| scope.spawn(|_| work()));
         work();
     });
+    log::debug!("{:?}", parts.iter().map(|part| part.segment.work()).sum::<Work>());
     Ok(())
 }
 
@@ -157,21 +158,14 @@ fn list<'a>(
     settings: &Settings,
     files: &mut Vec<File<'a>>,
 ) -> nearmiss_index::Result<()> {
-    let mut blobs = BitSet::empty(part.segment.blob_count());
-    for block in candidates.iter() {
-        blobs.insert(part.segment.block(block)?.blob);
-    }
+    let holding = part.segment.blobs_among(candidates)?;
     let all = (wants_all || settings.reports_files_without_match())
-        .then(|| BitSet::full(part.segment.blob_count()));
-    for blob in all.as_ref().unwrap_or(&blobs).iter() {
+        .then(|| (0..part.segment.blob_count()).collect());
+    for &blob in all.as_ref().unwrap_or(&holding) {
+        let may_match = all.is_none() || wants_all || holding.binary_search(&blob).is_ok();
         for &row in part.rows_of(blob)? {
             if part.table.row(row)?.is_in_default_revision() {
-                files.push(File {
-                    part,
-                    row,
-                    blob,
-                    candidates: (wants_all || blobs.contains(blob)).then_some(candidates),
-                });
+                files.push(File { part, row, blob, candidates: may_match.then_some(candidates) });
             }
         }
     }
@@ -243,6 +237,11 @@ pub fn is_selected(settings: &Settings, path: &Path, size: u64) -> bool {
             && (filters.globs.is_empty()
                 || !folders.any(|folder| filters.globs.matched(folder, true).is_ignore()))
     };
+    let has_no_limits =
+        inputs.paths.is_empty() && selection.max_depth.is_none() && selection.max_filesize.is_none();
+    if has_no_limits && filters.globs.is_empty() && filters.types.is_empty() {
+        return true;
+    }
     let is_named = inputs.paths.iter().any(|named| named == path);
     let is_inside = if inputs.paths.is_empty() {
         is_under(Path::new(""))

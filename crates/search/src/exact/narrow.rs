@@ -15,6 +15,10 @@ const BLOCK_COST: u64 = 4000;
 const PAGE_COST: u64 = 800;
 const POSTING_COST: u64 = 5;
 const LOOKUP_COST: u64 = 10_000;
+const GRAM_COST: u64 = 1000;
+
+/// The share of the blocks that a gram is expected to rule out, until some have been tried.
+const FIRST_HOPE: f32 = 0.2;
 
 /// Below this, a word rules out too little to pay for more than a glance at the vocabulary.
 const TELLING_BITS: f32 = 10.0;
@@ -23,6 +27,11 @@ impl Plan {
     /// The blocks in which a match may lie. For a pattern that spans lines they are whole blobs.
     pub fn candidates(&self, segment: &Segment) -> Result<BitSet> {
         self.candidates_among(segment, BitSet::full(segment.block_count()))
+    }
+
+    /// With its postings damaged, a segment's text can still be searched whole.
+    pub fn candidates_or_all(&self, segment: &Segment) -> BitSet {
+        self.candidates(segment).unwrap_or_else(|_| BitSet::full(segment.block_count()))
     }
 
     /// The fewer `blocks` there are, the less of the index is worth reading.
@@ -63,7 +72,16 @@ impl Narrower<'_> {
         }
         grams.sort_by_key(|(count, _)| *count);
         words.sort_by(|a, b| b.information().total_cmp(&a.information()));
-        grams.into_iter().try_for_each(|(count, ranges)| self.narrow_by_gram(ranges, count, blocks))?;
+        // Neighbouring grams go together, so one rules out far less than its rarity suggests, and
+        // how much the last few did is the best guess for the next.
+        let (mut left, mut hope) = (blocks.count(), FIRST_HOPE);
+        for (count, ranges) in grams {
+            if self.cost(ranges, count) as f32 <= hope * (u64::from(left) * BLOCK_COST) as f32 {
+                self.narrow_by_gram(ranges, count, blocks)?;
+                let before = std::mem::replace(&mut left, blocks.count());
+                hope = (hope * 2.0 + 1.0 - left as f32 / before as f32).min(3.0 * FIRST_HOPE) / 3.0;
+            }
+        }
         // A whole word is one look-up, but part of one is a search of the vocabulary.
         let (whole, partial): (Vec<_>, Vec<_>) = words.into_iter().partition(|word| word.is_whole());
         whole.into_iter().try_for_each(|word| self.narrow_by_word(word, blocks))?;
@@ -91,21 +109,21 @@ impl Narrower<'_> {
         grams.iter().map(|range| self.segment.grams().count(range)).sum()
     }
 
+    fn cost(&self, grams: &[RangeInclusive<Gram>], count: u64) -> u64 {
+        // Dense lists are bitmaps, which cost little however many blocks they name.
+        let all = u64::from(self.segment.block_count());
+        let is_bitmap = grams.len() == 1 && grams[0].start() == grams[0].end() && count > all / 5;
+        GRAM_COST + if is_bitmap { all / 16 } else { count * POSTING_COST }
+    }
+
     fn narrow_by_gram(
         &mut self,
         grams: &[RangeInclusive<Gram>],
         count: u64,
         blocks: &mut BitSet,
     ) -> Result<()> {
-        // Dense lists are bitmaps, which cost little however many blocks they name.
-        let all = u64::from(self.segment.block_count());
-        let cost = if grams.len() == 1 && grams[0].start() == grams[0].end() && count > all / 5 {
-            all / 16
-        } else {
-            count * POSTING_COST
-        };
-        // Neighbouring grams go together, so one rules out far less than its rarity suggests.
-        if cost > scan_cost(blocks) / 6 {
+        let cost = self.cost(grams, count);
+        if cost as f32 > FIRST_HOPE * scan_cost(blocks) as f32 {
             return Ok(());
         }
         self.spent += cost + LOOKUP_COST;

@@ -159,3 +159,19 @@ fn huge_patterns_are_planned_without_blowing_up() {
         assert!(!Pattern { texts: &[text], ..Pattern::default() }.plan().is_everything());
     }
 }
+
+#[test]
+fn a_late_nul_ends_a_file_as_it_does_for_ripgrep() {
+    use nearmiss_search::browse::{Grep, grep};
+    use nearmiss_search::ranked::Request;
+
+    let fixture = Fixture::new(Options::default());
+    fixture.write("repo/log.txt", format!("needle\n{}\0\nneedle\n", "hay\n".repeat(40_000)));
+    let (request, mut lines) = (Request { query: "needle", limit: 9, ..Request::default() }, Vec::new());
+    let emit = |files: Vec<nearmiss_search::browse::GrepFile>| {
+        lines.extend(files.iter().flat_map(|file| &file.lines).map(|line| line.line));
+        std::ops::ControlFlow::Continue(())
+    };
+    grep(&fixture.sync_text(false), &request, Grep::default(), emit).unwrap();
+    assert_eq!(lines, [1]);
+}

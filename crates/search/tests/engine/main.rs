@@ -7,3 +7,4 @@ mod queries;
 mod ranking;
 mod symbols;
 mod typos;
+mod work;

@@ -1,0 +1,156 @@
+//! Every line that matches, as ripgrep would find it, a few files at a time.
+
+mod scan;
+
+use std::ops::ControlFlow;
+
+use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use nearmiss_index::Snapshot;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use self::scan::{Candidate, Scan, list};
+use super::line::Line;
+use super::{Coverage, Result, within_limit};
+use crate::QueryError;
+use crate::exact::{Case, Pattern, Plan};
+use crate::query::{Clause, filter};
+use crate::ranked::Request;
+use crate::ranked::context::Context;
+use crate::ranked::scope::Scope;
+
+pub const MOST_CONTEXT: u32 = 100;
+const MOST_REGEX_BYTES: usize = 10 << 20;
+/// A batch ends at whichever of these comes first.
+const BATCH_FILES: usize = 1024;
+const BATCH_BYTES: u64 = 16 << 20;
+
+/// How to read the request's query. A filter means what it does in a ranked query; an empty one is none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Grep<'a> {
+    pub is_literal: bool,
+    pub case: Case,
+    pub is_whole_word: bool,
+    /// A carriage return before a line feed is part of the line's ending.
+    pub has_crlf: bool,
+    /// Lines before and after each match.
+    pub context: u32,
+    pub repo: &'a str,
+    pub path: &'a str,
+    pub language: &'a str,
+    pub revision: &'a str,
+}
+
+/// One line of a streamed answer. `done` is the last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum GrepEvent {
+    File(GrepFile),
+    Done(GrepSummary),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct GrepFile {
+    pub repo: String,
+    pub path: String,
+    pub revisions: Vec<String>,
+    pub language: String,
+    pub size: u32,
+    /// Whether each of `lines` is the file's own bytes, less a line feed.
+    pub is_verbatim: bool,
+    /// Those without matches are context.
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct GrepSummary {
+    pub files: usize,
+    /// Matching lines.
+    pub lines: usize,
+    #[serde(flatten)]
+    pub coverage: Coverage,
+}
+
+/// Hands `emit` the matching files in order of repository and path, up to the request's limit.
+pub fn grep(
+    snapshot: &Snapshot,
+    request: &Request,
+    options: Grep,
+    mut emit: impl FnMut(Vec<GrepFile>) -> ControlFlow<()>,
+) -> Result<GrepSummary> {
+    let (matcher, plan) = options.compile(request.query)?;
+    let (context, clause) = (Context::new(snapshot, request), options.filters()?);
+    let scope = Scope::new(&context, &clause.filters);
+    let listed = context.on_each_piece(&scope, |piece| list(&context, &scope, piece, &plan));
+    let (candidates, blocks): (Vec<_>, _) = listed.into_iter().unzip();
+    let mut candidates: Vec<Candidate> = candidates.into_iter().flatten().collect();
+    candidates.par_sort_by_key(|file| (file.repo, file.path, file.row));
+
+    let scan = Scan::new(&context, &scope, options, &matcher, blocks);
+    let (mut summary, mut rest, mut is_cut) = (GrepSummary::default(), &candidates[..], false);
+    while !rest.is_empty() && !is_cut && !context.must_stop() {
+        let mut bytes = 0;
+        let has_room = |file: &&Candidate| {
+            let before = bytes;
+            bytes += file.bytes;
+            before < BATCH_BYTES
+        };
+        let batch;
+        (batch, rest) = rest.split_at(rest.iter().take(BATCH_FILES).take_while(has_room).count());
+        let mut found = scan.search_all(batch);
+        is_cut = found.len() > request.limit - summary.files;
+        found.truncate(request.limit - summary.files);
+        summary.files += found.len();
+        summary.lines +=
+            found.iter().flat_map(|file| &file.lines).filter(|it| !it.matches.is_empty()).count();
+        is_cut |= !found.is_empty() && emit(found).is_break();
+    }
+    summary.coverage = Coverage::of(&context);
+    if is_cut {
+        summary.coverage.warn(&format!("it stopped after {} files, and more may match", summary.files));
+    }
+    Ok(summary)
+}
+
+impl Grep<'_> {
+    fn compile(&self, pattern: &str) -> Result<(RegexMatcher, Plan), QueryError> {
+        if within_limit(pattern)?.is_empty() {
+            return Err(QueryError::Empty);
+        }
+        let mut builder = RegexMatcherBuilder::new();
+        builder
+            .multi_line(true)
+            .fixed_strings(self.is_literal)
+            .case_insensitive(self.case == Case::Insensitive)
+            .case_smart(self.case == Case::Smart)
+            .word(self.is_whole_word)
+            .size_limit(MOST_REGEX_BYTES)
+            .dfa_size_limit(MOST_REGEX_BYTES)
+            .line_terminator(Some(b'\n'));
+        if self.has_crlf {
+            builder.crlf(true);
+        }
+        let bad = |error: grep_regex::Error| QueryError::BadRegex {
+            typed: pattern.to_owned(),
+            cause: error.to_string(),
+        };
+        let matcher = builder.build(pattern).map_err(bad)?;
+        let Self { is_literal, case, is_whole_word, .. } = *self;
+        let texts = &[pattern.to_owned()];
+        Ok((matcher, Pattern { texts, is_literal, case, is_whole_word, ..Pattern::default() }.plan()))
+    }
+
+    fn filters(&self) -> Result<Clause, QueryError> {
+        let mut clause = Clause::default();
+        let given =
+            [("repo", self.repo), ("path", self.path), ("lang", self.language), ("rev", self.revision)];
+        for (prefix, value) in given.into_iter().filter(|(_, value)| !value.is_empty()) {
+            let name = filter::Name::of(prefix).expect("these are filters");
+            clause.add_filter(name, within_limit(value)?, &format!("{prefix}:{value}"), false)?;
+        }
+        Ok(clause)
+    }
+}
