@@ -80,6 +80,10 @@ pub fn sources(snapshot: &Snapshot, request: &Request, catalog: &Catalog) -> Res
         if request.may_see.is_none_or(|may_see| may_see(name)) {
             let mut source = Source::of(name, listed, measured.remove(name).unwrap_or_default());
             source.location.extend(folder.map(|folder| format!("/{}", lossy(folder))));
+            // An error may name other sources, as a code host's does.
+            if let Some(error) = source.last_error.as_mut().filter(|_| request.may_see.is_some()) {
+                *error = "the server's log says why".to_owned();
+            }
             sources.push(source);
         }
     }

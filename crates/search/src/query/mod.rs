@@ -64,10 +64,16 @@ pub enum Atom {
     Definition(String),
 }
 
-/// Whether a ranked query has a `/regex/`, for which all the text may have to be read.
+/// Whether a ranked query has a `/regex/`, for which all the text may have to be read, or a filter with a
+/// repeat count, which may take long to compile.
 pub fn has_regex(query: &str) -> bool {
-    let is_regex = |token: &token::Token| matches!(token.kind, token::Kind::Regex(_));
-    query.len() <= MAX_QUERY_BYTES && query.contains('/') && token::tokenise(query).iter().any(is_regex)
+    let is_regex = |token: &token::Token| match &token.kind {
+        token::Kind::Filter { value, .. } => value.contains('{'),
+        kind => matches!(kind, token::Kind::Regex(_)),
+    };
+    query.len() <= MAX_QUERY_BYTES
+        && query.contains(['/', '{'])
+        && token::tokenise(query).iter().any(is_regex)
 }
 
 /// Compiles a user's regex within limits on its size.

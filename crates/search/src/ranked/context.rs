@@ -59,7 +59,7 @@ impl<'a> Context<'a> {
             sources: Vec::new(),
             names: Vec::new(),
             has_stopped: AtomicBool::new(false),
-            warnings: Mutex::new(faults.map(ToString::to_string).collect()),
+            warnings: Mutex::new(faults.map(|fault| describe_fault(request, fault)).collect()),
         };
         for shard in snapshot.shards() {
             let sources =
@@ -111,7 +111,7 @@ impl<'a> Context<'a> {
 
     /// Turns damage into a warning, so that the rest of the index still answers.
     pub fn tolerate<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|fault| self.warn(fault.to_string())).ok()
+        result.map_err(|fault| self.warn(describe_fault(self.request, &fault))).ok()
     }
 
     pub fn must_stop(&self) -> bool {
@@ -146,6 +146,16 @@ impl<'a> Context<'a> {
 
     pub fn warn(&self, warning: String) {
         self.warnings.lock().expect("no holder panics").insert(warning);
+    }
+}
+
+/// The index's files, and how many are damaged, are not for somebody who may see only a part of it.
+fn describe_fault(request: &Request, fault: &nearmiss_index::Error) -> String {
+    match request.may_see {
+        Some(_) => {
+            "part of the index cannot be read; its owner can run `nearmiss verify --repair`".to_owned()
+        }
+        None => fault.to_string(),
     }
 }
 

@@ -69,6 +69,7 @@ pub async fn suggest(
     Parameters(asked): Parameters<Suggest>,
 ) -> Result<Json<Suggestions>, ApiError> {
     let limit = at_most("limit", asked.limit.unwrap_or(10), MOST_SUGGESTIONS)?;
+    let asker = asker.costly_if(asked.q.as_deref().is_some_and(has_regex));
     let found = asker.search(move |snapshot, request| {
         browse::suggest(
             snapshot,

@@ -1,4 +1,10 @@
-use crate::site::{Site, sources};
+use std::fs;
+
+use nearmiss_server::access::Scope;
+use nearmiss_sources::rights::Rights;
+use nearmiss_testkit::wait_until;
+
+use crate::site::{Site, source, sources};
 
 #[test]
 fn a_hidden_source_changes_no_answer() {
@@ -37,4 +43,37 @@ fn a_hidden_source_changes_no_answer() {
         let is_tried = routes.iter().any(|route| route.split('?').next() == Some(name));
         assert!(is_tried || ["sources", "webhook"].contains(&name), "{path}");
     }
+}
+
+#[test]
+fn only_somebody_who_sees_everything_is_told_what_is_broken() {
+    let with_failure = |folder: &std::path::Path| {
+        [sources(folder), vec![source("org/gone", &format!("file://{}/gone.git", folder.display()))]].concat()
+    };
+    let site = Site::configured(with_failure, "", |_| {});
+    let restricted = site.bearer("restricted", Scope::Repositories(Rights::matching(["org/*"])));
+    let told = |route: &str| site.send("GET", route, &[("authorization", &restricted)], "").into_body();
+    let error = site.get("sources")["sources"][0]["last_error"].to_string();
+    assert!(error.contains("gone.git") && !told("api/v1/sources").contains(&error), "{error}");
+
+    let index = site.folder.path().join("index");
+    let root = index.to_str().unwrap();
+    let files = |folder| fs::read_dir(index.join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    // A change to the index's own folder has it opened again.
+    let expect_discretion = |mark: &str, sign: &str| {
+        fs::write(index.join(mark), "").unwrap();
+        wait_until(|| site.fetch("api/v1/search?q=addPod").body().contains(root));
+        assert!(told("api/v1/search?q=addPod").contains(sign));
+        for route in
+            ["search?q=addPod", "grep?q=addPod", "sources", "raw?repo=org/kube&path=pkg/scheduler.md"]
+        {
+            assert!(!told(&format!("api/v1/{route}")).contains(root), "{route}");
+        }
+        assert!(!site.send_bare("GET", "healthz", &[], "").body().contains(root));
+    };
+    let segments = files("data").filter(|path| path.extension().is_some_and(|kind| kind == "segment"));
+    segments.for_each(|path| fs::remove_file(path).unwrap());
+    expect_discretion("first", r#""complete":false"#);
+    files("manifests").for_each(|path| fs::write(path, "damaged").unwrap());
+    expect_discretion("second", "index_unavailable");
 }
