@@ -10,7 +10,9 @@ mod parts;
 mod process;
 mod queries;
 mod report;
+mod server;
 mod servers;
+mod serving;
 mod syncing;
 mod tools;
 
@@ -30,6 +32,8 @@ fn main() -> ExitCode {
 fn run() -> Result<ExitCode> {
     let rest = lexopt::Parser::from_args(std::env::args_os().skip(2));
     match std::env::args_os().nth(1).as_ref().and_then(|first| first.to_str()) {
+        Some("contention") => return serving::contention::run(rest),
+        Some("permissions") => return serving::permissions::run(rest),
         Some("faults") => return endurance::faults::run(rest),
         Some("soak") => return endurance::soak::run(rest),
         Some("sync") => return syncing::run(rest).map(|()| ExitCode::SUCCESS),

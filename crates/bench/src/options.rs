@@ -22,6 +22,8 @@ Usage: nearmiss-bench FOLDER [OPTIONS]
        nearmiss-bench faults FOLDER what survives kills and damage; likewise
        nearmiss-bench soak INDEX    a server under many clients while it syncs; likewise
        nearmiss-bench zoekt ...     whether two servers give the same replies to Zoekt's API
+       nearmiss-bench contention INDEX   searches while other clients run regexes; likewise
+       nearmiss-bench permissions INDEX  what filtering by permissions costs; likewise
 
   --part NAME,...           only these parts (default: all; in a working folder, index and process)
       index                 time, memory and size of indexing

@@ -1,11 +1,9 @@
 //! Many clients against one server while its sources sync and merge.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -17,6 +15,7 @@ use super::Tally;
 use super::history::History;
 use super::soak_questions::{CHANGING, Client, Questions};
 use crate::process::{self, median};
+use crate::server::Server;
 
 const HELP: &str = "\
 Usage: nearmiss-bench soak INDEX [--seconds N] [--clients N] [--nearmiss PATH] [-- SERVE_OPTION...]
@@ -71,7 +70,7 @@ pub fn run(mut parser: lexopt::Parser) -> Result<ExitCode> {
     let histories = [0, 1, 2, 3].map(|number| History::create(work.path(), &format!("{CHANGING}{number}")));
     process::run(command().arg("add").args(histories.iter().map(History::url)))?;
 
-    let server = Server::start(command(), &options)?;
+    let server = Server::start(command().args(["serve", "--poll-interval=1s"]).args(options))?;
     let questions = Questions::prepare(&Client::new(&server.url), &histories)?;
     let (tally, end) = (Tally::default(), Instant::now() + Duration::from_secs(seconds));
     let samples = thread::scope(|scope| {
@@ -98,38 +97,6 @@ pub fn run(mut parser: lexopt::Parser) -> Result<ExitCode> {
     questions.await_last_versions(&Client::new(&server.url), &tally);
     print_memory(&samples);
     Ok(tally.report())
-}
-
-struct Server {
-    child: Child,
-    url: String,
-}
-
-impl Server {
-    fn start(mut command: Command, options: &[OsString]) -> Result<Self> {
-        command.args(["serve", "--listen=127.0.0.1:0", "--poll-interval=1s", "--log-level=warn"]);
-        let mut child = command.args(options).stdout(Stdio::piped()).spawn()?;
-        let printed = BufReader::new(child.stdout.take().expect("it is piped")).lines().next();
-        let mut server = Self { child, url: String::new() };
-        server.url = printed.context("the server did not start")??;
-        Ok(server)
-    }
-
-    /// In megabytes: the heap, and all that is resident.
-    fn memory(&self) -> Option<[f64; 2]> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
-        let field = |name: &str| {
-            let kibibytes = status.split_once(name)?.1.split_whitespace().next()?;
-            Some(kibibytes.parse::<f64>().ok()? * 1024.0 / 1e6)
-        };
-        Some([field("RssAnon:")?, field("VmRSS:")?])
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = (self.child.kill(), self.child.wait());
-    }
 }
 
 /// Samples memory until `end`, and counts the segments that come and go.
