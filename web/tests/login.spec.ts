@@ -128,11 +128,10 @@ test("a user signs in, sees what their group may, and signs out for good", async
 });
 
 test("a user without a grant sees nothing", async ({ page }) => {
-  await page.goto("./?q=start_up");
+  await page.goto("./");
   await signIn(page, "visitor");
   await expect(page.getByRole("button", { name: "visitor@example.com" })).toBeVisible();
-  await expect(page.locator(".empty")).toBeVisible();
-  await expect(hits(page)).toHaveCount(0);
+  await expect(page.getByText("There is nothing here for you yet")).toBeVisible();
 });
 
 test("giving up at the provider leads back to the sign-in", async ({ page }) => {

@@ -1,3 +1,4 @@
+import { useSession } from "../api/session";
 import { repositories, useSources } from "../api/sources";
 import type { Source } from "../api/types";
 import { ago, count, size } from "../format";
@@ -64,9 +65,14 @@ export function RepositoryTiles({ sources }: { sources: Source[] }) {
 }
 
 export function NoRepositories() {
+  const isSignedIn = !!useSession()?.name;
   return useSources().latest?.indexing ? (
     <Empty icon="pulse" title="The first repository is on its way">
       <p>It will appear here as soon as it can be searched.</p>
+    </Empty>
+  ) : isSignedIn ? (
+    <Empty icon="repo" title="There is nothing here for you yet">
+      <p>Ask whoever runs this server for access to the repositories that you need.</p>
     </Empty>
   ) : (
     <Empty icon="repo" title="Nothing is indexed yet">

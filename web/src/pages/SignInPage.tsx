@@ -27,7 +27,7 @@ export function SignInPage() {
       </h1>
       <p>Sign in to search the code that you may see.</p>
       {problem && (
-        <p class="sentence problem" role="alert">
+        <p class="sentence" role="alert">
           {problem}
         </p>
       )}
