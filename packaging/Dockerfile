@@ -8,7 +8,7 @@ FROM debian:bookworm-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates git openssh-client \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --system --create-home --home-dir /data nearmiss
+    && useradd --uid 10001 --create-home --home-dir /data nearmiss
 COPY --from=build /src/target/release/nearmiss /usr/local/bin/
 USER nearmiss
 WORKDIR /data

@@ -82,10 +82,18 @@ impl Cache {
         }))
     }
 
+    pub fn manifest(&self, number: u64) -> Option<Vec<u8>> {
+        fs::read(self.manifest_path(number)).ok()
+    }
+
+    fn manifest_path(&self, number: u64) -> PathBuf {
+        self.root.join("manifests").join(manifest_name(number))
+    }
+
     /// Makes the cache an index of its own, for when the bucket is out of reach.
     pub fn keep_manifest(&self, number: u64, bytes: &[u8]) -> Result<()> {
-        let path = self.root.join("manifests").join(manifest_name(number));
-        if fs::read(&path).is_ok_and(|kept| kept == bytes) {
+        let path = self.manifest_path(number);
+        if self.manifest(number).is_some_and(|kept| kept == bytes) {
             return Ok(());
         }
         self.exclusively(|| {

@@ -18,7 +18,7 @@ use nearmiss_index::remote::{self, Fetched, Remote, Wanted, manifest_name, manif
 use nearmiss_index::{Directory, Error, Result};
 
 use self::cache::Cache;
-use self::objects::{Condition, Objects};
+use self::objects::{Condition, Object, Objects};
 use self::settings::Settings;
 
 const TRANSFERS_AT_ONCE: usize = 6;
@@ -44,6 +44,9 @@ pub struct Bucket {
     cache: Cache,
     /// The newest manifest seen, from which the next listing starts; 0 for none.
     newest: AtomicU64,
+    /// The entity tags of the newest manifest listed and of the one last read. While they agree,
+    /// the cached one will do.
+    tags: Mutex<[Option<(u64, String)>; 2]>,
     /// When this process last saw to the bucket's garbage.
     collected: Mutex<Option<Instant>>,
 }
@@ -55,7 +58,13 @@ impl Bucket {
             Settings::new(location, variables).map_err(|cause| objects::failure("use", location, cause))?;
         let cache = Cache::new(settings.cache_folder.clone(), settings.cache_budget);
         let newest = Directory::new(cache.root()).generation()?.unwrap_or(0).into();
-        Ok(Self { objects: Objects::new(location, settings)?, cache, newest, collected: Mutex::default() })
+        Ok(Self {
+            objects: Objects::new(location, settings)?,
+            cache,
+            newest,
+            tags: Mutex::default(),
+            collected: Mutex::default(),
+        })
     }
 
     pub fn into_directory(self) -> Directory {
@@ -65,7 +74,13 @@ impl Bucket {
     fn newest_after(&self, number: u64) -> Result<Option<u64>> {
         let after = (number > 0).then(|| manifest_name(number));
         let listed = self.objects.list("manifests", after.as_deref())?;
-        Ok(listed.iter().filter_map(|object| manifest_number(object.name.as_ref())).max())
+        let newest = listed
+            .into_iter()
+            .filter_map(|object| Some((manifest_number(object.name.as_ref())?, object.tag)))
+            .max();
+        self.tags.lock().expect("no holder panics")[0] =
+            newest.clone().and_then(|(number, tag)| Some((number, tag?)));
+        Ok(newest.map(|(number, _)| number))
     }
 
     /// Returns what is wrong with the object, if it did not go into the cache.
@@ -104,9 +119,17 @@ impl Remote for Bucket {
     }
 
     fn read_manifest(&self, number: u64) -> Result<Option<Vec<u8>>> {
-        let bytes = self.objects.read(&manifest_key(number))?.map(|object| object.bytes);
-        bytes.as_ref().map(|bytes| self.cache.keep_manifest(number, bytes)).transpose()?;
-        Ok(bytes)
+        let [listed, read] = self.tags.lock().expect("no holder panics").clone();
+        let is_cached = listed == read && read.is_some_and(|(read, _)| read == number);
+        if let Some(bytes) = is_cached.then(|| self.cache.manifest(number)).flatten() {
+            return Ok(Some(bytes));
+        }
+        let Some(Object { bytes, tag }) = self.objects.read(&manifest_key(number))? else { return Ok(None) };
+        if remote::is_manifest(&bytes) {
+            self.cache.keep_manifest(number, &bytes)?;
+            self.tags.lock().expect("no holder panics")[1] = tag.map(|tag| (number, tag));
+        }
+        Ok(Some(bytes))
     }
 
     fn create_manifest(&self, number: u64, bytes: &[u8]) -> Result<bool> {

@@ -43,6 +43,7 @@ pub struct Object {
 
 pub struct Listed {
     pub name: String,
+    pub tag: Option<String>,
     /// By the store's clock.
     pub written: SystemTime,
 }
@@ -79,7 +80,11 @@ impl Objects {
                 .location
                 .filename()
                 .filter(|_| object.location.parts().count() == key.parts().count() + 1)?;
-            Some(Listed { name: name.to_owned(), written: object.last_modified.into() })
+            Some(Listed {
+                name: name.to_owned(),
+                tag: object.e_tag.clone(),
+                written: object.last_modified.into(),
+            })
         };
         self.run("list", async {
             Ok(listing.try_filter_map(|object| future::ok(describe(object))).try_collect().await?)

@@ -85,6 +85,11 @@ pub fn is_data_file(name: &str) -> bool {
     FileKind::of(Path::new(name)).is_some()
 }
 
+/// Whether it is sound, and of this format.
+pub fn is_manifest(bytes: &[u8]) -> bool {
+    Manifest::decode(bytes, 0, Path::new("")).is_ok()
+}
+
 /// The data files that a manifest names.
 pub fn files_of_manifest(bytes: &[u8], path: &Path) -> Result<HashSet<String>> {
     Ok(Manifest::decode(bytes, 0, path)?.file_names().collect())

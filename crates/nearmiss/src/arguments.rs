@@ -24,7 +24,7 @@ const CONFIG_VARIABLE: &str = "NEARMISS_CONFIG";
 #[command(name = "nearmiss", version, about = EXAMPLES, arg_required_else_help = true)]
 #[command(override_usage = "nearmiss [--index DIR] QUERY...\n       nearmiss [--index DIR] COMMAND ...")]
 pub struct Arguments {
-    /// Use the index in this folder, not the working folder's or your default one
+    /// Use the index in this folder or at s3://BUCKET/PREFIX, not the working folder's or your default one
     #[arg(long, value_name = "DIR", env = INDEX_VARIABLE, value_parser = clap::builder::OsStringValueParser::new())]
     index: Option<OsString>,
     /// Take the index and its sources from this file; by default from ./nearmiss.toml, if there is one
@@ -66,12 +66,14 @@ pub enum Command {
     Token(crate::commands::TokenCommand),
     /// Index sources
     Add(AddArguments),
-    /// Bring sources up to date
+    /// Bring sources up to date, or with --nats have a cluster's workers do it
     Sync {
         /// The sources to sync; all of them if none is named
         names: Vec<String>,
         #[command(flatten)]
         symbols: SymbolArguments,
+        #[command(flatten)]
+        cluster: Box<crate::commands::NatsArguments>,
     },
     /// Take a source out of the index
     Remove { name: String },
@@ -94,6 +96,8 @@ pub enum Command {
     },
     /// Merge the index as far as it goes, leaving no deleted text on disk
     Compact,
+    /// Copy the index, with its tokens, to a folder or to s3://BUCKET/PREFIX
+    Copy { target: PathBuf },
     /// Show how the index is divided for a cluster, or divide it anew
     Partition {
         /// The new number of partitions

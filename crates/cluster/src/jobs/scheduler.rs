@@ -1,12 +1,11 @@
 //! Who puts jobs in the queue: a server, at an interval and for webhooks, and `sync --nats`.
 
-use std::collections::HashMap;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use nearmiss_index::write::{Options, Progress};
 use nearmiss_index::{Directory, Snapshot};
-use nearmiss_sources::catalog::{self, Catalog, Origin};
+use nearmiss_sources::catalog::{Catalog, Origin};
 use nearmiss_sources::hosts::webhook::Push;
 use nearmiss_sources::sync::{self, Syncer};
 
@@ -110,14 +109,11 @@ impl Schedule {
         self.pushes.clear();
 
         if self.next_poll.is_none_or(|next_poll| Instant::now() >= next_poll) {
-            let synced: HashMap<_, _> =
-                catalog.sources.iter().map(|source| (source.id, source.last_success)).collect();
-            // Another server may have polled just now.
-            let recently = catalog::now().saturating_sub(self.interval.as_secs() / 2);
-            let is_due = |id| self.next_poll.is_none() || synced[&id] <= Some(recently);
-            let jobs = plan(&outline, synced.keys().copied()).into_iter();
-            queue.submit(jobs.filter(|job| job.sources.iter().copied().any(is_due)), Urgency::Routine)?;
-            self.next_poll = Some(Instant::now() + self.interval);
+            queue.submit(plan(&outline, catalog.sources.iter().map(|source| source.id)), Urgency::Routine)?;
+            // By the clock, so that all servers poll together and the queue takes each job once.
+            let now = UNIX_EPOCH.elapsed().unwrap_or_default();
+            let late = Duration::from_nanos((now.as_nanos() % self.interval.as_nanos().max(1)) as u64);
+            self.next_poll = Some(Instant::now() + (self.interval - late));
         }
         Ok(())
     }

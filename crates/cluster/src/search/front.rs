@@ -24,6 +24,8 @@ pub struct Outline {
     pub(super) layout: Arc<Layout>,
     /// The one before shards last moved, and when that was.
     former: Option<(Arc<Layout>, Instant)>,
+    /// Whether every source has had a sync, now or at any time since this server started; `None` until there are sources.
+    is_built: Option<bool>,
 }
 
 pub(super) struct Layout {
@@ -67,8 +69,10 @@ impl Outline {
         before: Option<&Self>,
     ) -> nearmiss_sources::sync::Result<Self> {
         let partitioning = snapshot.partitioning();
-        let names: HashMap<u64, String> =
-            Catalog::of(&snapshot)?.sources.into_iter().map(|it| (it.id, it.name)).collect();
+        let sources = Catalog::of(&snapshot)?.sources;
+        let is_built = sources.iter().map(|it| it.last_success.is_some() || it.last_error.is_some()).min();
+        let is_built = is_built.max(before.and_then(|before| before.is_built));
+        let names: HashMap<u64, String> = sources.into_iter().map(|it| (it.id, it.name)).collect();
         let mut layout = Layout {
             partitioning,
             subjects: vec![None; partitioning.count as usize],
@@ -91,7 +95,12 @@ impl Outline {
             switchboard: Arc::clone(switchboard),
             layout: layout.into(),
             former,
+            is_built,
         })
+    }
+
+    pub fn is_first_build(&self) -> bool {
+        self.is_built == Some(false)
     }
 
     /// The layout that workers may still be on.

@@ -1,6 +1,6 @@
 //! The commands that describe an index.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 use std::time::{Duration, UNIX_EPOCH};
@@ -8,7 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::Result;
 use indicatif::{DecimalBytes, HumanCount};
 use nearmiss_index::table::{Revision, Source};
-use nearmiss_index::{Directory, Shard, Snapshot};
+use nearmiss_index::{Depth, Directory, Error, Shard, ShardSummary, Snapshot};
 use nearmiss_lang::symbols::Extractor;
 use nearmiss_sources::catalog::{Catalog, Origin};
 use nearmiss_sources::sync::{Change, Outcome, pending_symbols, places};
@@ -18,7 +18,7 @@ use crate::grep::complain;
 use crate::terminal::printable;
 
 pub fn list(directory: &Directory, as_json: bool) -> Result<ExitCode> {
-    let snapshot = Snapshot::open(directory)?;
+    let snapshot = open_tables(directory, |_| as_json)?;
     let (catalog, places) = (Catalog::of(&snapshot)?, places(&snapshot)?);
     let mut out = BufWriter::new(io::stdout().lock());
     if as_json {
@@ -54,18 +54,34 @@ pub fn list(directory: &Directory, as_json: bool) -> Result<ExitCode> {
 
 pub fn status(directory: &Directory, lists_left_out: bool) -> Result<ExitCode> {
     const NAMED: usize = 10;
-    let snapshot = Snapshot::open(directory)?;
+    let snapshot = match open_tables(directory, |_| true) {
+        Err(error @ Error::OverBudget { .. }) if !lists_left_out => {
+            complain(format_args!("the sources' files are not shown: {error}"));
+            Snapshot::open_outline(directory)?
+        }
+        opened => opened?,
+    };
     let (catalog, places) = (Catalog::of(&snapshot)?, places(&snapshot)?);
     let mut out = BufWriter::new(io::stdout().lock());
     if !lists_left_out {
-        let text: u64 = places.values().map(|(_, stored)| stored.text_bytes).sum();
-        let (size, segments) = (DecimalBytes(snapshot.size()), snapshot.parts().count());
+        let shards = snapshot.summaries();
+        let text: u64 = shards.iter().flat_map(|shard| &shard.members).map(|member| member.text_bytes).sum();
+        let size = DecimalBytes(shards.iter().map(|shard| shard.size).sum());
+        let segments: usize = shards.iter().map(|shard| shard.segment_count).sum();
         writeln!(
             out,
             "{}: {size} for {} of text; segments: {segments}",
-            directory.root().display(),
+            directory.location().display(),
             DecimalBytes(text)
         )?;
+        if let count @ 2.. = snapshot.partitioning().count {
+            writeln!(out, "partitions: {count}")?;
+        }
+        if let count @ 1.. =
+            shards.iter().filter(|shard| directory.remote().is_some() && !shard.is_parsed).count()
+        {
+            writeln!(out, "shards yet to be parsed for definitions: {count}")?;
+        }
         if let Some(freshness) = super::working::describe_freshness(directory) {
             writeln!(out, "{freshness}")?;
         }
@@ -124,25 +140,45 @@ pub fn status(directory: &Directory, lists_left_out: bool) -> Result<ExitCode> {
 }
 
 pub fn verify(directory: &Directory) -> Result<ExitCode> {
-    let snapshot = Snapshot::open(directory)?;
-    let files = snapshot.verify().into_iter().map(|(_, fault)| fault);
-    let damaged: Vec<_> = files.chain(directory.verify_manifest().err()).collect();
-    damaged.iter().for_each(complain);
-    if report_faults(&snapshot) != ExitCode::SUCCESS || !damaged.is_empty() {
+    directory.remote().map(|remote| remote.clear_cache()).transpose()?;
+    let (mut size, mut is_sound) = (0, directory.verify_manifest().map_err(complain).is_ok());
+    // One at a time, so that a remote index need not fit in the cache.
+    for partition in 0..Snapshot::open_outline(directory)?.partitioning().count {
+        for snapshot in Snapshot::open_partitions(directory, Some(&[partition]))? {
+            let damaged = snapshot.verify();
+            damaged.iter().for_each(|(_, fault)| complain(fault));
+            is_sound &= report_faults(&snapshot) == ExitCode::SUCCESS && damaged.is_empty();
+            size += snapshot.size();
+        }
+    }
+    if !is_sound {
         return Ok(ExitCode::from(2));
     }
-    writeln!(
-        io::stdout(),
-        "{}: all {} are sound",
-        directory.root().display(),
-        DecimalBytes(snapshot.size())
-    )?;
+    writeln!(io::stdout(), "{}: all {} are sound", directory.location().display(), DecimalBytes(size))?;
     Ok(ExitCode::SUCCESS)
 }
 
+/// All of an index in a folder, but of a remote one only the wanted shards' tables.
+fn open_tables(directory: &Directory, is_wanted: impl Fn(&ShardSummary) -> bool) -> Result<Snapshot, Error> {
+    match directory.remote() {
+        Some(_) => {
+            Snapshot::open_some(
+                directory,
+                |shard| if is_wanted(shard) { Depth::Table } else { Depth::Nothing },
+            )
+        }
+        None => Snapshot::open(directory),
+    }
+}
+
 /// A line for each source that a sync had to read, rename or remove.
-pub fn report_sync(snapshot: &Snapshot, outcomes: &[Outcome]) -> Result<()> {
-    let (catalog, places) = (Catalog::of(snapshot)?, places(snapshot)?);
+pub fn report_sync(directory: &Directory, outcomes: &[Outcome]) -> Result<()> {
+    let catalog = Catalog::of(&Snapshot::open_outline(directory)?)?;
+    let ids: HashSet<u64> =
+        outcomes.iter().filter_map(|outcome| Some(catalog.get(&outcome.name)?.id)).collect();
+    let snapshot =
+        open_tables(directory, |shard| shard.members.iter().any(|member| ids.contains(&member.id)))?;
+    let places = places(&snapshot)?;
     for Outcome { name, result } in outcomes {
         match (result, catalog.get(name).and_then(|source| places.get(&source.id))) {
             (&Ok(Change::Read(read @ 1..)), Some((_, stored))) => {

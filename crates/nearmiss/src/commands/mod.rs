@@ -22,7 +22,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
 use nearmiss_index::Directory;
-use nearmiss_server::access::{FolderStore, Store};
+use nearmiss_server::access::{Store, store_of};
 use nearmiss_sources::config::Config;
 
 pub use self::navigate::NavigateArguments;
@@ -30,7 +30,7 @@ pub use self::remote::Remote;
 pub use self::search::Searched;
 pub use self::serve::ServeArguments;
 pub use self::token::TokenCommand;
-pub use self::worker::WorkerArguments;
+pub use self::worker::{NatsArguments, WorkerArguments};
 pub use self::working::index_in_background;
 use crate::arguments::{Arguments, Command, SERVER_VARIABLE};
 use crate::grep;
@@ -64,9 +64,13 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Mcp { folder } => mcp::run(location.searched()?, folder),
         Command::Token(token) => token::run(&*location.token_store()?, token),
         Command::Add(add) => add::run(&location.managed()?, add),
-        Command::Sync { names, symbols } => {
-            update::sync(&location.managed()?, location.config()?, &names, symbols)
-        }
+        Command::Sync { names, symbols, cluster } => match cluster.connect()? {
+            Some(connection) => {
+                worker::queue_sync(&connection, &location.managed()?, location.config()?, &names)
+            }
+            None => update::sync(&location.managed()?, location.config()?, &names, symbols),
+        },
+        Command::Copy { target } => storage::copy(&location.managed()?, &target),
         Command::Remove { name } => update::remove(&location.managed()?, location.config()?, &name),
         Command::Worker(worker) => worker::run(&location.managed()?, worker),
         Command::Partition { count } => storage::partition(&location.managed()?, count),
@@ -122,18 +126,17 @@ impl Location {
             !config.sends_tokens(),
             "nearmiss.toml would send your tokens to the servers that it names; if you trust it, give --config nearmiss.toml"
         );
+        ensure!(
+            !config.index.as_deref().is_some_and(nearmiss_bucket::is_address),
+            "nearmiss.toml would send your code to the bucket that it names; if you trust it, give --config nearmiss.toml"
+        );
         Ok(Some(config))
     }
 
     /// The named index, the configured one, or the user's default one.
     fn managed(&self) -> Result<Directory> {
         if let Some(named) = self.named.clone().or(self.config()?.and_then(|config| config.index)) {
-            ensure!(
-                !named.to_string_lossy().contains("://"),
-                "{}: an index must be a folder on this machine",
-                named.display()
-            );
-            return Ok(Directory::new(named));
+            return Ok(nearmiss_bucket::open(&named)?);
         }
         let folders = etcetera::choose_base_strategy()
             .context("cannot find your home folder; name an index with --index")?;
@@ -142,7 +145,7 @@ impl Location {
 
     /// Beside the managed index, even for a server of the working folder.
     fn token_store(&self) -> Result<Arc<dyn Store>> {
-        Ok(Arc::new(FolderStore::in_index(self.managed()?.root())))
+        Ok(store_of(&self.managed()?))
     }
 
     /// Like [`managed`](Self::managed), but the working folder's index for a user who has no other.

@@ -126,15 +126,12 @@ fn webhook_secret(arguments: &ServeArguments, configured: &ServerConfig) -> Resu
 }
 
 fn served(location: &Location, config: Option<Config>, arguments: &ServeArguments) -> Result<Served> {
-    if let Some(connection) = arguments.nats.connect()? {
-        ensure!(arguments.sources.is_empty(), "with --nats, add sources to the index with `nearmiss add`");
-        return Ok(Served::Cluster { directory: location.managed()?, connection });
-    }
+    let connection = arguments.nats.connect()?;
     let describe = |typed: &OsString| Ok(add::describe(typed, &AddArguments::default())?.into_source());
     let typed: Vec<(String, Origin)> = arguments.sources.iter().map(describe).collect::<Result<_>>()?;
     let has_index =
         config.as_ref().is_some_and(|config| config.index.is_some() || !config.sources.is_empty());
-    let directory = if has_index || location.searched()?.is_some() {
+    let directory = if has_index || connection.is_some() || location.searched()?.is_some() {
         location.managed()?
     } else if typed.is_empty() {
         ensure!(
@@ -149,11 +146,23 @@ fn served(location: &Location, config: Option<Config>, arguments: &ServeArgument
     };
     let interval = arguments.poll_interval.or(config.as_ref().and_then(|config| config.server.poll_interval));
     let declared = declared(&directory, config, typed)?;
-    if arguments.no_sync || declared.as_ref().is_none_or(Vec::is_empty) {
-        Snapshot::open(&directory)?;
+    if connection.is_none() && (arguments.no_sync || declared.as_ref().is_none_or(Vec::is_empty)) {
+        require_index(&directory)?;
     }
     let poll_interval = (!arguments.no_sync).then(|| interval.unwrap_or(POLL_INTERVAL));
-    Ok(Served::Index { directory, poll_interval, declared })
+    Ok(match connection {
+        Some(connection) => Served::Cluster { directory, connection, poll_interval, declared },
+        None => Served::Index { directory, poll_interval, declared },
+    })
+}
+
+/// While a bucket is out of reach, its cache will do.
+fn require_index(directory: &Directory) -> Result<()> {
+    let is_cached = || Snapshot::open_outline(&Directory::new(directory.root())).is_ok();
+    match Snapshot::open_outline(directory) {
+        Err(nearmiss_index::Error::Remote { .. }) if is_cached() => Ok(()),
+        opened => Ok(opened.map(drop)?),
+    }
 }
 
 /// The configuration file's sources, and those that were typed and that the index lacks.
@@ -166,7 +175,7 @@ fn declared(
         return Ok(config.map(|config| config.declared()));
     }
     let catalog = match directory.generation()? {
-        Some(_) => Catalog::of(&Snapshot::open(directory)?)?,
+        Some(_) => Catalog::of(&Snapshot::open_outline(directory)?)?,
         None => Catalog::default(),
     };
     let (before, added): (Vec<_>, Vec<_>) =
@@ -193,7 +202,7 @@ fn path_prefix(typed: &str) -> Result<String, &'static str> {
     Ok(prefix.trim_end_matches('/').to_owned())
 }
 
-fn time(typed: &str) -> Result<Duration, &'static str> {
+pub fn time(typed: &str) -> Result<Duration, &'static str> {
     let time = humantime::parse_duration(typed).ok();
     time.filter(|time| !time.is_zero() && time.as_secs() <= 366 * 24 * 3600)
         .ok_or("give a time of up to a year with its unit, such as 30s or 5m")

@@ -1,13 +1,28 @@
 //! The commands that say where an index's shards are kept.
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use indicatif::{DecimalBytes, HumanCount};
 use nearmiss_index::{Directory, Snapshot};
+use nearmiss_server::access::store_of;
 
 use super::update;
+use crate::terminal::progress::with_progress;
+
+pub fn copy(directory: &Directory, target: &Path) -> Result<ExitCode> {
+    let target = nearmiss_bucket::open(target)?;
+    with_progress(|progress| directory.copy_to(&target, progress))?;
+    let ledger = store_of(directory).read()?;
+    ensure!(
+        ledger.is_empty() || store_of(&target).replace(&[], &ledger)?,
+        "the index is copied, but not its tokens, since {} has tokens of its own",
+        target.location().display()
+    );
+    Ok(ExitCode::SUCCESS)
+}
 
 /// Sets the number of partitions if one is given, and prints what each holds.
 pub fn partition(directory: &Directory, count: Option<u32>) -> Result<ExitCode> {

@@ -74,7 +74,7 @@ pub fn update(
 ) -> Result<ExitCode> {
     let outcomes = change(directory, sync)?;
     if directory.generation()?.is_some() {
-        inspect::report_sync(&Snapshot::open(directory)?, &outcomes)?;
+        inspect::report_sync(directory, &outcomes)?;
         if !symbols.defer_symbols {
             let last = if symbols.defer_parsing { Extractor::Lines } else { Extractor::Syntax };
             with_progress(|progress| sync::extract_symbols(directory, last, &Options::default(), progress))?;

@@ -3,16 +3,20 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use nearmiss_cluster::connection::{Connection, Login, Settings, runtime};
+use nearmiss_cluster::jobs::{Indexer, request_sync};
 use nearmiss_cluster::search::Worker;
 use nearmiss_index::{Directory, Partitioning};
+use nearmiss_sources::config::Config;
 use nearmiss_sources::secret::SecretSource;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::serve;
+use crate::grep::complain;
 
 #[derive(Args)]
 pub struct NatsArguments {
@@ -47,6 +51,9 @@ pub struct WorkerArguments {
     #[arg(long = "partition", value_name = "N", value_delimiter = ',')]
     #[arg(value_parser = clap::value_parser!(u32).range(..i64::from(Partitioning::MOST)))]
     partitions: Option<Vec<u32>>,
+    /// How long an indexing worker may be silent before its job goes to another
+    #[arg(long, value_name = "TIME", value_parser = serve::time, default_value = "30s")]
+    job_patience: Duration,
     /// off, error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
@@ -70,9 +77,35 @@ pub fn run(directory: &Directory, arguments: WorkerArguments) -> Result<ExitCode
     }
     serve::start_log(arguments.log_level, arguments.log_json);
     let connection = arguments.nats.connect()?.context("a worker needs --nats URL")?;
+    #[cfg(unix)]
+    allow_many_files();
+    let index = || Indexer::start(connection.clone(), directory.clone(), arguments.job_patience);
+    let _indexing = has_role(Role::Index).then(index).transpose()?;
     let _searching = has_role(Role::Search)
         .then(|| Worker::start(connection.clone(), directory.clone(), arguments.partitions));
     wait_for_signal(|| Ok(writeln!(io::stdout(), "ready")?))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Each segment keeps a file open, and a partition may have thousands.
+#[cfg(unix)]
+fn allow_many_files() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    // Where this is refused, the usual limit still suits most indexes.
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+}
+
+/// `sync --nats`.
+pub fn queue_sync(
+    connection: &Connection,
+    directory: &Directory,
+    config: Option<Config>,
+    names: &[String],
+) -> Result<ExitCode> {
+    let count =
+        request_sync(connection, directory, config.map(|config| config.declared()).as_deref(), names)?;
+    complain(format_args!("sources queued for the indexing workers: {count}; `status` shows how they fare"));
     Ok(ExitCode::SUCCESS)
 }
 

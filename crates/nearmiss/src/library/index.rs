@@ -26,6 +26,8 @@ pub struct Index {
 
 impl Index {
     /// Opens the index in `folder`. If there is none, the first [`add`](Self::add) makes it.
+    /// `s3://bucket/prefix` names an index in object storage, by the `AWS_*` variables; calls then block
+    /// on the network, and must not be made on an async runtime's own threads.
     ///
     /// ```
     /// # let folder = tempfile::tempdir()?;
@@ -34,9 +36,12 @@ impl Index {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        let folder = path::absolute(folder)
-            .map_err(|cause| Error::new(ErrorKind::Index, format!("cannot find the index: {cause}")))?;
-        let directory = Directory::new(folder);
+        let folder = match folder.as_ref() {
+            address if nearmiss_bucket::is_address(address) => address.to_owned(),
+            folder => path::absolute(folder)
+                .map_err(|cause| Error::new(ErrorKind::Index, format!("cannot find the index: {cause}")))?,
+        };
+        let directory = nearmiss_bucket::open(&folder).map_err(Error::of_index)?;
         directory.generation().map_err(Error::of_index)?;
         Ok(Self { directory })
     }

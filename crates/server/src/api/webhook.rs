@@ -29,7 +29,7 @@ pub async fn webhook(
     headers: HeaderMap,
     body: Body,
 ) -> Result<StatusCode, ApiError> {
-    let Some((secret, refresher)) = service.settings.webhook_secret.as_ref().zip(service.index.refresher())
+    let Some((secret, take_push)) = service.settings.webhook_secret.as_ref().zip(service.index.push_taker())
     else {
         return Err(ApiError::not_found(
             "this server takes no webhooks; it needs sources that it syncs, and --webhook-secret-env",
@@ -46,7 +46,7 @@ pub async fn webhook(
     let event = read_body(body, LARGEST_EVENT).await?;
     // Hashing this much would hold up the other requests on this thread.
     let push = tokio::task::block_in_place(|| verify(&headers, &event, &secret)).map_err(refusal)?;
-    Ok(push.map(|push| refresher.push(push)).map_or(StatusCode::NO_CONTENT, |()| StatusCode::ACCEPTED))
+    Ok(push.map(take_push).map_or(StatusCode::NO_CONTENT, |()| StatusCode::ACCEPTED))
 }
 
 fn refusal(error: WebhookError) -> ApiError {

@@ -7,12 +7,14 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use nearmiss_cluster::connection::Connection;
+use nearmiss_cluster::jobs::Scheduler;
 use nearmiss_cluster::search::{Front, Outline, Scatter, Terms};
 use nearmiss_index::write::ProgressReport;
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_search::ranked::Folder;
 use nearmiss_sources::catalog::Origin;
-use nearmiss_sources::sync::{Refresher, Result};
+use nearmiss_sources::hosts::webhook::Push;
+use nearmiss_sources::sync::Result;
 use nearmiss_sources::working::WorkingFolder;
 use prometheus_client::metrics::counter::Counter;
 
@@ -33,11 +35,18 @@ pub enum Served {
         declared: Option<Vec<(String, Origin)>>,
     },
     /// Search workers hold the shards, and this server reads only the manifests.
-    Cluster { directory: Directory, connection: Connection },
+    /// Its syncs are jobs for the indexing workers.
+    Cluster {
+        directory: Directory,
+        connection: Connection,
+        poll_interval: Option<Duration>,
+        declared: Option<Vec<(String, Origin)>>,
+    },
 }
 
 pub struct LiveIndex {
     keeper: Keeper,
+    scheduler: Option<Scheduler>,
     first_build: Arc<FirstBuild>,
 }
 
@@ -65,18 +74,23 @@ impl LiveIndex {
     pub fn start(served: &Served, failures: Counter) -> Self {
         let first_build = Arc::new(FirstBuild::default());
         let build = Arc::clone(&first_build);
+        let mut scheduler = None;
         let keeper = match served {
             Served::Working(folder) => Keeper::Working(Working::start(folder.clone(), build)),
             Served::Index { directory, poll_interval, declared } => {
                 Keeper::Stored(Stored::start(directory, *poll_interval, declared.clone(), build, failures))
             }
-            Served::Cluster { directory, connection } => {
+            Served::Cluster { directory, connection, poll_interval, declared } => {
+                let schedule = |interval| {
+                    Scheduler::start(connection.clone(), directory.clone(), interval, declared.clone())
+                };
+                scheduler = poll_interval.map(schedule);
                 build.end();
                 Keeper::Cluster(Front::start(connection.clone(), directory.clone()))
             }
         };
         first_build.wait(HEAD_START);
-        Self { keeper, first_build }
+        Self { keeper, scheduler, first_build }
     }
 
     /// May have to read the disk, and in a working folder to index what has changed.
@@ -88,6 +102,8 @@ impl LiveIndex {
             Keeper::Cluster(_) => outline.as_ref().map(|outline| Arc::clone(&outline.snapshot)),
             _ => self.published()?,
         };
+        let is_first_build =
+            is_first_build || outline.as_ref().is_some_and(|outline| outline.is_first_build());
         Ok(View { snapshot, outline, is_first_build })
     }
 
@@ -117,8 +133,15 @@ impl LiveIndex {
         if let Keeper::Working(working) = &self.keeper { Some(working.folder()) } else { None }
     }
 
-    pub fn refresher(&self) -> Option<&Refresher> {
-        if let Keeper::Stored(stored) = &self.keeper { stored.refresher.as_ref() } else { None }
+    /// What has a webhook's repository synced, if this server sees to syncing.
+    pub fn push_taker(&self) -> Option<Box<dyn Fn(Push) + Send + Sync + '_>> {
+        match (&self.keeper, &self.scheduler) {
+            (Keeper::Stored(Stored { refresher: Some(refresher), .. }), _) => {
+                Some(Box::new(|push| refresher.push(push)))
+            }
+            (_, Some(scheduler)) => Some(Box::new(|push| scheduler.push(push))),
+            _ => None,
+        }
     }
 
     /// What is being indexed now.

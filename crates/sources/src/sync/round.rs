@@ -16,6 +16,8 @@ use crate::hosts::webhook::Push;
 const TICK: Duration = Duration::from_millis(100);
 /// How long finished work may stay unpublished while a round waits for a server.
 const PUBLISHING_DELAY: Duration = Duration::from_secs(1);
+/// How long workers may leave the time of an unchanged repository's last sync as it is.
+const QUIET_TIME: Duration = Duration::from_secs(6 * 3600);
 
 pub(super) struct Round<'a, 'b> {
     syncer: &'a mut Syncer<'b>,
@@ -107,6 +109,13 @@ impl<'a, 'b> Round<'a, 'b> {
             Some(listed) if listed.name == source.name && listed.origin == source.origin => {}
             listed => return self.request(listed.into_iter().collect(), reason),
         }
+        // Otherwise each of a cluster's polls would publish a manifest for every shard.
+        let is_old_news = self.syncer.delegated.is_some()
+            && matches!(fetched, Ok(Fetched::Unchanged))
+            && source.last_error.is_none()
+            && source
+                .last_success
+                .is_some_and(|last| catalog::now().saturating_sub(last) < QUIET_TIME.as_secs());
         let result = fetched.and_then(|fetched| match fetched {
             Fetched::Unchanged => Ok(0),
             Fetched::Files(listing) => self.syncer.shards.apply(&source, &listing, generation),
@@ -121,6 +130,7 @@ impl<'a, 'b> Round<'a, 'b> {
                 return self.request(vec![source], Reason::Retry);
             }
             Err(ref error) => source.last_error = Some(error.to_string()),
+            Ok(_) if is_old_news => {}
             Ok(_) => (source.last_success, source.last_error) = (Some(catalog::now()), None),
         }
         // Known repositories are fetched even if the listing has failed.

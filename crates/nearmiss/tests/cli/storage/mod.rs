@@ -2,7 +2,9 @@
 
 mod cluster;
 mod connection;
+mod jobs;
 mod partitions;
+mod s3;
 
 use std::io::{BufRead, BufReader, Lines};
 use std::process::{Child, ChildStdout, Command, Stdio};
