@@ -2,6 +2,7 @@
 
 mod agreement;
 mod chart;
+mod cluster;
 mod compare;
 mod corpus;
 mod endurance;
@@ -34,6 +35,7 @@ fn run() -> Result<ExitCode> {
     match std::env::args_os().nth(1).as_ref().and_then(|first| first.to_str()) {
         Some("contention") => return serving::contention::run(rest),
         Some("permissions") => return serving::permissions::run(rest),
+        Some("cluster") => return cluster::run(rest),
         Some("faults") => return endurance::faults::run(rest),
         Some("soak") => return endurance::soak::run(rest),
         Some("sync") => return syncing::run(rest).map(|()| ExitCode::SUCCESS),

@@ -24,6 +24,7 @@ Usage: nearmiss-bench FOLDER [OPTIONS]
        nearmiss-bench zoekt ...     whether two servers give the same replies to Zoekt's API
        nearmiss-bench contention INDEX   searches while other clients run regexes; likewise
        nearmiss-bench permissions INDEX  what filtering by permissions costs; likewise
+       nearmiss-bench cluster INDEX QUERIES  search workers beside one machine; likewise
 
   --part NAME,...           only these parts (default: all; in a working folder, index and process)
       index                 time, memory and size of indexing
