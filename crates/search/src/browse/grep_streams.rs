@@ -68,7 +68,8 @@ pub fn send_matches(
     let send = |files| {
         gatherer.send(&encode(&Message::Files(files))).map_or(ControlFlow::Break(()), ControlFlow::Continue)
     };
-    let summary = local::grep(snapshot, &Request { may_see: Some(&is_wanted), ..*request }, options, send)?;
+    let may_see = if first_repo.is_empty() { request.may_see } else { Some(&is_wanted as _) };
+    let summary = local::grep(snapshot, &Request { may_see, ..*request }, options, send)?;
     gatherer.send(&encode(&Message::Done(summary.coverage)));
     Ok(())
 }

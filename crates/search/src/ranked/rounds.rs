@@ -11,6 +11,7 @@ use super::readings::name::Usage;
 use super::readings::{Offer, Opened};
 use super::results::Correction;
 use super::stages::{Barren, Stage, Way};
+use crate::partitions::Role;
 use crate::query::QueryError;
 
 /// Puts every stage's scores below those of the stage before.
@@ -148,7 +149,8 @@ fn open<'a>(
 fn settle_round<'a>(context: &Context, queues: &mut [Queue<'a>], collector: &Collector) -> bool {
     queues.iter_mut().for_each(|queue| queue.begin_round(collector));
     loop {
-        let is_late = context.has_stopped();
+        // Nobody hears of the gatherer's clock, so it must not decide anything.
+        let is_late = context.has_stopped() && !matches!(context.request.role, Role::Gatherer(_));
         let own = || (is_late, queues.iter_mut().map(Queue::progress).collect::<Vec<Progress<'a>>>());
         let (are_late, progress): (Vec<bool>, _) = context.request.role.exchange(own).into_iter().unzip();
         let mut others = transposed(progress);

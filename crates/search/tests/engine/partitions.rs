@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Instant;
 
 use fastrand::Rng;
 use nearmiss_index::Snapshot;
@@ -239,6 +240,10 @@ fn compare(random: &mut Rng, files: &Files, queries: impl Iterator<Item = String
     let examples =
         |snapshot, role| browse::examples(snapshot, &Request { role, ..Request::default() }).unwrap();
     assert_eq!(examples(&outline, role), examples(&whole, Role::Alone));
+    let common = Request { query: "func", limit: 60, ..Request::default() };
+    let late = Request { role, deadline: Some(Instant::now()), ..common };
+    let hits = |snapshot, request| ranked::search(snapshot, &request).unwrap().hits;
+    assert_eq!(hits(&outline, late), hits(&whole, common), "only the partitions' clocks stop a search");
     for query in queries {
         let (limit, offset) = *random.choice(&[(1, 0), (10, 0), (10, 0), (7, 20), (150, 0)]).unwrap();
         let request = Request { query: &query, limit, offset, explains: true, ..Request::default() };
