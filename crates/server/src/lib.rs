@@ -26,7 +26,7 @@ use std::time::Duration;
 use nearmiss_sources::secret::SecretSource;
 
 pub use self::index::Served;
-pub use self::listener::{Server, Tls, TlsError};
+pub use self::listener::{Server, Tls, TlsError, until_signal};
 pub use self::mcp::serve_stdio;
 
 pub struct Settings {

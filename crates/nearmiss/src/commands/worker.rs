@@ -11,6 +11,7 @@ use nearmiss_cluster::connection::{Connection, Login, Settings, runtime};
 use nearmiss_cluster::jobs::{Indexer, request_sync};
 use nearmiss_cluster::search::Worker;
 use nearmiss_index::{Directory, Partitioning};
+use nearmiss_server::until_signal;
 use nearmiss_sources::config::Config;
 use nearmiss_sources::secret::SecretSource;
 use tracing_subscriber::filter::LevelFilter;
@@ -83,7 +84,7 @@ pub fn run(directory: &Directory, arguments: WorkerArguments) -> Result<ExitCode
     let _indexing = has_role(Role::Index).then(index).transpose()?;
     let _searching = has_role(Role::Search)
         .then(|| Worker::start(connection.clone(), directory.clone(), arguments.partitions));
-    wait_for_signal(|| Ok(writeln!(io::stdout(), "ready")?))?;
+    runtime().block_on(until_signal(|| writeln!(io::stdout(), "ready")))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -107,25 +108,6 @@ pub fn queue_sync(
         request_sync(connection, directory, config.map(|config| config.declared()).as_deref(), names)?;
     complain(format_args!("sources queued for the indexing workers: {count}; `status` shows how they fare"));
     Ok(ExitCode::SUCCESS)
-}
-
-/// Returns at Ctrl-C or SIGTERM. `announce` is called once those no longer kill the process.
-pub fn wait_for_signal(announce: impl FnOnce() -> Result<()>) -> Result<()> {
-    let context = runtime().enter();
-    #[cfg(unix)]
-    let (mut interrupt, mut terminate) = {
-        use tokio::signal::unix::{SignalKind, signal};
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
-    };
-    #[cfg(windows)]
-    let (mut interrupt, mut terminate) =
-        (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
-    drop(context);
-    announce()?;
-    runtime().block_on(async {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-    });
-    Ok(())
 }
 
 impl NatsArguments {

@@ -62,23 +62,26 @@ impl Server {
         format!("http{}://{}{path_prefix}/", if tls.is_some() { "s" } else { "" }, self.address)
     }
 
-    /// Returns at Ctrl-C or SIGTERM. `announce` is called once those no longer kill the process.
+    /// Blocks on [`until_signal`].
     pub fn wait_for_signal(&self, announce: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-        self.runtime.block_on(async {
-            #[cfg(unix)]
-            let (mut interrupt, mut terminate) = {
-                use tokio::signal::unix::{SignalKind, signal};
-                (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
-            };
-            #[cfg(windows)]
-            let (mut interrupt, mut terminate) =
-                (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
-            announce()?;
-            tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-            tracing::info!("stopping");
-            Ok(())
-        })
+        self.runtime.block_on(until_signal(announce))
     }
+}
+
+/// Ends at Ctrl-C or SIGTERM. `announce` is called once those no longer kill the process.
+pub async fn until_signal(announce: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+    #[cfg(unix)]
+    let (mut interrupt, mut terminate) = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+    };
+    #[cfg(windows)]
+    let (mut interrupt, mut terminate) =
+        (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
+    announce()?;
+    tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    tracing::info!("stopping");
+    Ok(())
 }
 
 impl Drop for Server {
