@@ -39,5 +39,6 @@ def refusals_have_a_cause_that_no_schema_can_state(context, response, case):
     """Stands in for positive_data_acceptance: a valid string need not be a valid query."""
     if case.meta and case.meta.generation.mode.is_positive and response.status_code == 400:
         error = response.json()["error"]
-        is_too_deep = error["message"].startswith("offset:")
-        assert error["code"] == "bad_query" or is_too_deep, error
+        # These limits are on one parameter against another.
+        is_relative = error["message"].startswith(("offset: ", "end: it comes before"))
+        assert error["code"] == "bad_query" or is_relative, error

@@ -13,7 +13,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use utoipa::OpenApi;
 use utoipa::openapi::path::Parameter;
-use utoipa::openapi::{ContentBuilder, Ref, RefOr, Required, ResponseBuilder, Schema};
+use utoipa::openapi::{ContentBuilder, Ref, RefOr, Required, ResponseBuilder, Schema, Type};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -55,17 +55,23 @@ pub fn router() -> Router<Arc<Service>> {
     for path in description.paths.paths.values_mut() {
         for operation in path.get.iter_mut().chain(&mut path.post) {
             operation.responses.responses.insert("default".to_owned(), error.clone().into());
-            operation.parameters.iter_mut().flatten().for_each(forbid_empty);
+            operation.parameters.iter_mut().flatten().for_each(state_bounds);
         }
     }
     router.route("/api/v1/openapi.json", get(Json(description)))
 }
 
-/// An empty parameter counts as absent, which a required one may not be.
-fn forbid_empty(parameter: &mut RefOr<Parameter>) {
-    if let RefOr::T(Parameter { required: Required::True, schema: Some(schema), .. }) = parameter
-        && let RefOr::T(Schema::Object(text)) = schema
-    {
-        text.min_length = Some(1);
+/// The bounds that parameters have by the way they are parsed.
+fn state_bounds(parameter: &mut RefOr<Parameter>) {
+    let RefOr::T(Parameter { required, schema: Some(RefOr::T(Schema::Object(value))), .. }) = parameter
+    else {
+        return;
+    };
+    // An empty parameter counts as absent.
+    if *required == Required::True {
+        value.min_length = Some(1);
+    }
+    if value.schema_type == Type::Integer.into() && value.format.is_none() {
+        value.maximum.get_or_insert(usize::MAX.into());
     }
 }
