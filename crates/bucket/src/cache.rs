@@ -47,8 +47,9 @@ impl Cache {
             for name in &wanted.names {
                 match File::open(self.root.join("data").join(name)) {
                     Ok(file) => {
-                        // Its time says when it was last used; failing to set it only makes it go sooner.
-                        let _ = file.set_modified(SystemTime::now());
+                        // Not its time of modification, a change of which readers take for damage.
+                        // Failing to set it only makes the file go sooner.
+                        let _ = file.set_times(fs::FileTimes::new().set_accessed(SystemTime::now()));
                         incoming = incoming.saturating_sub(file.metadata()?.len());
                     }
                     Err(_) => missing.push(name.clone()),
@@ -124,7 +125,7 @@ impl Cache {
         let present = self.files("data").chain(self.held_files("arriving"));
         let mut total = incoming + present.map(|file| file.metadata.len()).sum::<u64>();
         let mut idle: Vec<_> = self.stored_files().filter(|file| !leased.contains(&file.name)).collect();
-        idle.sort_by_cached_key(|file| (live.contains(&file.name), file.metadata.modified().ok()));
+        idle.sort_by_cached_key(|file| (live.contains(&file.name), file.metadata.accessed().ok()));
         for file in idle {
             if (total > self.budget || !live.contains(&file.name)) && fs::remove_file(file.path).is_ok() {
                 total = total.saturating_sub(file.metadata.len());

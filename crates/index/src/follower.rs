@@ -3,6 +3,8 @@
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use crate::mapping::Seal;
+use crate::verify::LONGEST_OPEN;
 use crate::{Directory, Result, Snapshot};
 
 const FOLDER_PAUSE: Duration = Duration::from_millis(100);
@@ -29,16 +31,21 @@ impl Follower {
         std::thread::spawn(move || {
             let (mut seen, mut last_failure) = (None, None);
             let (mut retry_at, mut retry_pause) = (None::<Instant>, pause);
+            let mut seals: Vec<Seal> = Vec::new();
             loop {
-                let is_due = retry_at.is_some_and(|at| Instant::now() >= at);
+                let is_due =
+                    retry_at.is_some_and(|at| Instant::now() >= at) || seals.iter().any(Seal::is_broken);
                 let opened = match directory.generation() {
                     Ok(generation) if seen == Some(generation) && !is_due => None,
                     Ok(generation) => {
                         let opened = open(&directory);
                         let is_done = opened.as_ref().is_ok_and(is_whole);
                         retry_pause = if is_done { pause } else { LONGEST_RETRY_PAUSE.min(retry_pause * 2) };
-                        (seen, retry_at) =
-                            (Some(generation), (!is_done).then(|| Instant::now() + retry_pause));
+                        (seen, retry_at) = (
+                            Some(generation),
+                            Some(Instant::now() + if is_done { LONGEST_OPEN } else { retry_pause }),
+                        );
+                        seals = opened.iter().flat_map(T::as_ref).flat_map(Snapshot::seals).collect();
                         Some(opened)
                     }
                     Err(error) => {

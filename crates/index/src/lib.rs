@@ -7,6 +7,7 @@
 compile_error!("index files are mapped as little-endian records");
 
 mod bitset;
+pub mod checksum;
 mod container;
 mod copy;
 mod directory;
@@ -14,6 +15,7 @@ mod error;
 mod follower;
 mod holdings;
 mod manifest;
+mod mapping;
 mod partition;
 mod postings;
 pub mod remote;
@@ -34,6 +36,7 @@ pub use error::{Error, Result};
 pub use follower::Follower;
 pub use holdings::Holding;
 pub use manifest::FileId;
+pub use mapping::survive_bus_errors;
 pub use partition::Partitioning;
 pub use postings::Postings;
 pub use snapshot::{Depth, Part, Shard, Snapshot};

@@ -92,7 +92,8 @@ impl Manifest {
             Some((version.parse::<u32>().ok()?, checksum, body))
         };
         let (version, checksum, body) = split().ok_or_else(|| damaged("it is not a manifest"))?;
-        let is_ours = format!("{:08x}", Self::checksum(FORMAT_VERSION, body)) == checksum;
+        let is_ours =
+            crate::checksum::agree(&*format!("{:08x}", Self::checksum(FORMAT_VERSION, body)), checksum);
         if version != FORMAT_VERSION && !is_ours {
             return Err(Error::TooNew { path: path.to_owned(), found: version });
         }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use nearmiss_lang::symbols::Extractor;
 
@@ -23,6 +24,7 @@ pub struct Snapshot {
     faults: Vec<Error>,
     symbol_faults: Vec<Error>,
     partition: Option<u32>,
+    pub(crate) opened: Instant,
     /// Keeps a remote index's files in the cache.
     _lease: Option<Arc<File>>,
 }
@@ -118,6 +120,7 @@ impl Snapshot {
             faults,
             symbol_faults,
             partition: None,
+            opened: Instant::now(),
             _lease: fetched.lease.clone(),
         };
         for entry in &manifest.layout.shards {

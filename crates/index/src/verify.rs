@@ -1,8 +1,17 @@
 //! Finding damage, and owning up to it.
 
+use std::time::Duration;
+
 use rayon::prelude::*;
 
+use crate::container::Container;
+use crate::mapping::Seal;
 use crate::{Error, FileId, Result, Snapshot};
+
+/// A page is checked once for each opening, and may decay on the disk with no sign on its file.
+pub(crate) const LONGEST_OPEN: Duration = Duration::from_secs(300);
+/// A file that did not open may be put back with no new generation.
+const LONGEST_OPEN_WITH_FAULTS: Duration = Duration::from_secs(1);
 
 impl Snapshot {
     /// Reads every byte of every file that opened, and returns the damaged ones.
@@ -17,6 +26,34 @@ impl Snapshot {
             Some((entry.table, shard.table.verify().err()?))
         });
         segments.chain(symbols).chain(tables).collect()
+    }
+
+    /// Fails if a file has been written to, cut short or found unreadable since it was opened. What
+    /// was read from it may then be wrong, since a page is checked only once.
+    pub fn confirm(&self) -> Result<()> {
+        self.files().try_for_each(Container::confirm)
+    }
+
+    /// For whoever keeps a snapshot from one question to the next.
+    pub fn should_be_reopened(&self) -> bool {
+        let longest = if self.is_whole() { LONGEST_OPEN } else { LONGEST_OPEN_WITH_FAULTS };
+        self.confirm().is_err() || self.opened.elapsed() > longest
+    }
+
+    /// The same as [`confirm`](Self::confirm), for whoever has handed the snapshot on.
+    pub(crate) fn seals(&self) -> impl Iterator<Item = Seal> {
+        self.files().map(Container::seal)
+    }
+
+    /// Whether anything that was asked of this snapshot has met damage in a file that opened.
+    pub fn has_shown_damage(&self) -> bool {
+        self.files().any(Container::has_shown_damage)
+    }
+
+    fn files(&self) -> impl Iterator<Item = &Container> {
+        let symbols = self.parts().filter_map(|part| Some(&part.symbols.as_ref()?.file));
+        let tables = self.shards().iter().map(|shard| &shard.table.file);
+        self.parts().map(|part| &part.segment.file).chain(symbols).chain(tables)
     }
 
     /// Fails if some text or source is out of reach: for an answer that has no other way to say so.

@@ -181,10 +181,12 @@ impl Asker {
                     is_cancelled: Some(&flag),
                     ..Request::default()
                 };
-                match queue {
+                let answer = match queue {
                     Resource::Scans => service.scan_pools.run(is_indexing(&service), || work(&view, request)),
                     _ => work(&view, request),
-                }
+                };
+                view.confirm()?;
+                answer
             });
             outcome.map_err(|error| error.discreet_if(!identity.sight.sees_everything()))
         });

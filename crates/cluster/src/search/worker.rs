@@ -46,6 +46,7 @@ struct Shared {
 impl Worker {
     /// Returns once it answers for the `wanted` partitions (by default all), or knows why it cannot yet.
     pub fn start(connection: Connection, directory: Directory, wanted: Option<Vec<u32>>) -> Self {
+        nearmiss_index::survive_bus_errors();
         let ((stop, stopped), (looked, first_look)) = (watch::channel(()), mpsc::channel());
         let shared = Arc::new(Shared {
             switchboard: Switchboard::start(connection),
@@ -126,7 +127,8 @@ impl Shared {
             is_cancelled: Some(&line.is_over),
             ..Request::default()
         };
-        let work = || partitions::answer(snapshot, &asker, call, line, nearmiss_zoekt::divided::answer);
+        let line = Confirming { line, snapshot };
+        let work = || partitions::answer(snapshot, &asker, call, &line, nearmiss_zoekt::divided::answer);
         let answered = if is_scan { Options::default().on_own_threads(work) } else { work() };
         // The server meets any other error too, and tells the asker.
         if let Err(error @ (Error::Index(_) | Error::Unreadable(_))) = answered {
@@ -155,5 +157,22 @@ impl Gatherer for OpenLine {
 
     fn receive(&self) -> Option<Vec<u8>> {
         (**self).receive(&|| false).ok()
+    }
+}
+
+/// Hangs up rather than send what was read from a file that has changed meanwhile.
+struct Confirming<'a> {
+    line: &'a OpenLine,
+    snapshot: &'a Snapshot,
+}
+
+impl Gatherer for Confirming<'_> {
+    fn send(&self, message: &[u8]) -> Option<()> {
+        self.snapshot.confirm().ok()?;
+        Gatherer::send(self.line, message)
+    }
+
+    fn receive(&self) -> Option<Vec<u8>> {
+        Gatherer::receive(self.line)
     }
 }

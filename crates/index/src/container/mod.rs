@@ -13,16 +13,16 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable};
-use memmap2::Mmap;
 
 use self::read_ahead::ReadAhead;
 pub(crate) use self::sorted_list::SortedList;
 pub(crate) use self::writer::ContainerWriter;
 use crate::error::During;
-use crate::{Error, FORMAT_VERSION, Result};
+use crate::mapping::{Mapping, Seal};
+use crate::{Error, FORMAT_VERSION, Result, checksum};
 
 /// Small, since most reads are of a few bytes and must check a whole page.
 const PAGE: usize = 1024;
@@ -69,11 +69,12 @@ pub(crate) struct Container {
     path: PathBuf,
     /// Kept open only where there is a body to read.
     file: Option<File>,
-    map: Mmap,
+    map: Mapping,
     paged: Range<usize>,
     sections: Vec<Range<usize>>,
     checked_pages: Box<[AtomicU64]>,
     read_ahead: ReadAhead,
+    has_shown_damage: AtomicBool,
 }
 
 impl Container {
@@ -83,9 +84,7 @@ impl Container {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(damaged("it is missing")),
             opened => opened.during("open", path)?,
         };
-        #[allow(unsafe_code)]
-        // SAFETY: a published file is never written again, so the mapped bytes do not change.
-        let map = unsafe { Mmap::map(&file) }.during("map", path)?;
+        let map = Mapping::of(&file, path).during("map", path)?;
         let read_ahead = ReadAhead::off(&map);
 
         let footer_at =
@@ -99,7 +98,7 @@ impl Container {
         let extents_at = extents_at
             .filter(|&at| {
                 footer.version == FORMAT_VERSION
-                    && footer.compute_checksum(&map[at..footer_at]) == footer.checksum
+                    && checksum::agree(footer.compute_checksum(&map[at..footer_at]), footer.checksum)
             })
             .ok_or_else(|| damaged("its footer fails its checksum"))?;
 
@@ -125,6 +124,7 @@ impl Container {
             sections,
             checked_pages,
             read_ahead,
+            has_shown_damage: AtomicBool::new(false),
         })
     }
 
@@ -134,7 +134,21 @@ impl Container {
 
     #[cold]
     pub fn damaged(&self, fault: &'static str) -> Error {
+        self.has_shown_damage.store(true, Relaxed);
         Error::Damaged { path: self.path.clone(), fault }
+    }
+
+    pub fn seal(&self) -> Seal {
+        self.map.seal.clone()
+    }
+
+    pub fn has_shown_damage(&self) -> bool {
+        self.has_shown_damage.load(Relaxed)
+    }
+
+    /// Fails if the pages that have been checked may no longer be what they were.
+    pub fn confirm(&self) -> Result<()> {
+        if self.map.has_changed() { Err(self.damaged("it changed while it was open")) } else { Ok(()) }
     }
 
     #[inline]
@@ -182,7 +196,12 @@ impl Container {
         let read = std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset);
         #[cfg(windows)]
         let read = std::os::windows::fs::FileExt::seek_read(file, buffer, offset).map(drop);
-        read.during("read", &self.path)
+        match read {
+            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+                Err(self.damaged("it is cut short"))
+            }
+            read => read.during("read", &self.path),
+        }
     }
 
     /// Checks every page again, also those that have passed before.
@@ -206,7 +225,8 @@ impl Container {
     fn check_page(&self, page: usize) -> Result<()> {
         let start = self.paged.start + page * PAGE;
         let expected = &self.map[self.paged.end + page * 4..][..4];
-        if crc32fast::hash(&self.map[start..self.paged.end.min(start + PAGE)]).to_le_bytes() != expected {
+        let computed = crc32fast::hash(&self.map[start..self.paged.end.min(start + PAGE)]);
+        if !checksum::agree(&computed.to_le_bytes()[..], expected) {
             return Err(self.damaged("a page fails its checksum"));
         }
         self.checked_pages[page / 64].fetch_or(1 << (page % 64), Relaxed);

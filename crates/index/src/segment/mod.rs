@@ -98,7 +98,7 @@ pub struct Blob {
 }
 
 pub struct Segment {
-    file: Container,
+    pub(crate) file: Container,
     meter: Meter,
 }
 

@@ -78,7 +78,10 @@ impl Extraction {
         blobs.iter_mut().for_each(|blob| definitions.extend(std::mem::take(&mut blob.definitions)));
 
         let mut extraction = Self { segment: part.id(), blobs, definitions };
-        let numbers: HashMap<&BlobHash, u32> = part.segment.blob_hashes()?.iter().zip(0..).collect();
+        let mut numbers = HashMap::default();
+        for (blob, hash) in (0..).zip(part.segment.blob_hashes()?) {
+            numbers.extend(part.reading_of(blob)?.map(|language| ((hash, language.id()), blob)));
+        }
         for old in earlier {
             if let Some(symbols) = &old.symbols {
                 extraction.carry_over(part, &numbers, old, symbols)?;
@@ -93,18 +96,19 @@ impl Extraction {
     fn carry_over(
         &mut self,
         part: &Part,
-        numbers: &HashMap<&BlobHash, u32>,
+        numbers: &HashMap<(&BlobHash, u16), u32>,
         old: &Part,
         symbols: &SymbolFile,
     ) -> Result<()> {
         let mut new_blocks = vec![None; old.segment.block_count() as usize];
         for (old_blob, hash) in (0..).zip(old.segment.blob_hashes()?) {
-            let Some(&blob) = numbers.get(hash) else { continue };
+            let made = *symbols.file.get(sections::PROVENANCE, old_blob)?;
+            let Some(&blob) = numbers.get(&(hash, made.language)) else { continue };
             let kept = &mut self.blobs[blob as usize];
             if kept.provenance != Provenance::default() {
                 continue;
             }
-            kept.provenance = *symbols.file.get(sections::PROVENANCE, old_blob)?;
+            kept.provenance = made;
             for (old_block, block) in old.segment.blob(old_blob)?.blocks.zip(part.segment.blob(blob)?.blocks)
             {
                 let list = symbols.list(old_block)?;
@@ -149,23 +153,18 @@ fn provenance(language: Language, extractor: Extractor) -> Provenance {
 
 /// The language in which a live blob must be read, unless that has been done as well already.
 fn pending_language(part: &Part, blob: u32, extractor: Extractor) -> Result<Option<Language>> {
-    for &row in part.rows_of(blob)? {
-        let language = part.table.row(row)?.language();
-        if symbols::supports(Extractor::Lines, language) {
-            let wanted = provenance(language, extractor);
-            let made = part
-                .symbols
-                .as_ref()
-                .map(|symbols| symbols.file.get(sections::PROVENANCE, blob))
-                .transpose()?;
-            let is_done = made.is_some_and(|made| {
-                (made.language, made.version) == (wanted.language, wanted.version)
-                    && made.extractor >= wanted.extractor
-            });
-            return Ok((!is_done && symbols::supports(extractor, language)).then_some(language));
-        }
-    }
-    Ok(None)
+    let Some(language) = part.reading_of(blob)?.filter(|&language| symbols::supports(extractor, language))
+    else {
+        return Ok(None);
+    };
+    let wanted = provenance(language, extractor);
+    let made =
+        part.symbols.as_ref().map(|symbols| symbols.file.get(sections::PROVENANCE, blob)).transpose()?;
+    let is_done = made.is_some_and(|made| {
+        (made.language, made.version) == (wanted.language, wanted.version)
+            && made.extractor >= wanted.extractor
+    });
+    Ok((!is_done).then_some(language))
 }
 
 fn extract(

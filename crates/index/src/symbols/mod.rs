@@ -6,10 +6,12 @@ mod build;
 mod codec;
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
+use nearmiss_lang::Language;
 use nearmiss_lang::identifier::{key_bytes, stable_hash};
-use nearmiss_lang::symbols::{Kind, Symbol};
+use nearmiss_lang::symbols::{Extractor, Kind, Symbol, supports};
 
 pub use self::build::{Extraction, pending_bytes};
 use crate::container::{Container, SortedList};
@@ -76,7 +78,7 @@ impl Definition {
 }
 
 pub struct SymbolFile {
-    file: Container,
+    pub(crate) file: Container,
 }
 
 impl SymbolFile {
@@ -108,7 +110,22 @@ impl SymbolFile {
     }
 }
 
+/// The language in which a file's definitions are looked for; the default one if there are none.
+///
+/// A blob has one list of symbols, so a shard stores a content once for each of these. Otherwise a copy
+/// under another name, perhaps in a source that the asker may not see, would decide what a file defines.
+pub(crate) fn reading(language: Language) -> Language {
+    static HAS_RULES: LazyLock<Vec<bool>> =
+        LazyLock::new(|| Language::all().map(|language| supports(Extractor::Lines, language)).collect());
+    if HAS_RULES[usize::from(language.id())] { language } else { Language::default() }
+}
+
 impl Part {
+    /// The [`reading`] of a blob's files; `None` if it is dead.
+    pub(crate) fn reading_of(&self, blob: u32) -> Result<Option<Language>> {
+        self.rows_of(blob)?.first().map(|&row| Ok(reading(self.table.row(row)?.language()))).transpose()
+    }
+
     /// Where a name is defined as spelled.
     pub fn definitions_of(&self, spelling: &[u8]) -> Result<Vec<Definition>> {
         let hashes = u64::from(stable_hash(key_bytes(spelling))) << 32

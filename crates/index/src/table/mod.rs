@@ -107,7 +107,7 @@ pub struct Source<'a> {
 }
 
 pub struct FileTable {
-    file: Container,
+    pub(crate) file: Container,
 }
 
 impl FileTable {

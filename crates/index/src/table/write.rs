@@ -6,19 +6,18 @@ use nearmiss_lang::identifier::{self, Signature};
 
 use super::model::LOST;
 use super::{
-    Content, IS_IN_DEFAULT_REVISION, IS_LEFT_OUT, Row, SourceFiles, SourceRecord, file_name, sections,
-    stem_hash,
+    Content, IS_IN_DEFAULT_REVISION, IS_LEFT_OUT, Row, SourceFiles, SourceRecord, TextFile, file_name,
+    sections, stem_hash,
 };
 use crate::Result;
 use crate::container::ContainerWriter;
-use crate::segment::BlobHash;
 
-/// `sources` are in order of name, and `blob_number` knows every hash in them.
+/// `sources` are in order of name, and `blob_number` knows every text in them.
 pub(crate) fn write(
     path: &Path,
     sources: &[SourceFiles],
     blob_count: u32,
-    blob_number: impl Fn(&BlobHash) -> u32,
+    blob_number: impl Fn(&TextFile) -> u32,
 ) -> Result<File> {
     let mut strings = Strings::default();
     let (mut records, mut rows, mut paths, mut blob_rows) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -41,7 +40,7 @@ pub(crate) fn write(
                 ..Row::default()
             };
             if let Content::Text(text) = &file.content {
-                row.content = blob_number(&text.hash);
+                row.content = blob_number(text);
                 (row.language, row.traits, row.detected_traits) =
                     (text.language.id(), text.traits.bits(), text.detected_traits.bits());
                 record.text_bytes += u64::from(text.length);

@@ -1,13 +1,14 @@
 //! One shard's change, from loading its table to publishing the new one.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
+use super::blob_numbers::BlobNumbers;
 use super::{Ingest, Writer};
 use crate::directory::FileKind;
 use crate::error::During;
 use crate::manifest::{SegmentEntry, ShardEntry};
-use crate::segment::{BlobHash, Segment};
-use crate::table::{self, Content, SourceFiles};
+use crate::segment::Segment;
+use crate::table::{self, Content, SourceFiles, TextFile};
 use crate::{FileId, Member, Result, step};
 
 pub struct ShardEdit {
@@ -31,7 +32,10 @@ impl Writer {
         let shard = self.snapshot.shards().iter().find(|shard| Some(shard.id) == id);
         let (mut kept, mut known) = (Vec::new(), HashSet::default());
         for part in shard.iter().flat_map(|shard| &shard.parts).filter(|part| !retired.contains(&part.id())) {
-            known.extend(part.segment.blob_hashes()?);
+            for (blob, hash) in (0..).zip(part.segment.blob_hashes()?) {
+                // At worst, a content that is missed here is stored again.
+                known.extend(part.reading_of(blob).ok().flatten().map(|language| (*hash, language)));
+            }
             kept.push(SegmentEntry { symbols: part.symbols.as_ref().and(part.entry.symbols), ..part.entry });
         }
         Ok(ShardEdit {
@@ -61,17 +65,15 @@ impl Writer {
         sources.sort_by(|a, b| a.name.cmp(&b.name));
         let contents = || sources.iter().flat_map(|source| &source.files).map(|file| &file.content);
 
-        let live = contents()
-            .filter_map(|content| if let Content::Text(text) = content { Some(&text.hash) } else { None });
-        let mut numbers: HashMap<&BlobHash, Option<u32>> = live.map(|hash| (hash, None)).collect();
+        let texts = contents()
+            .filter_map(|content| if let Content::Text(text) = content { Some(text) } else { None });
+        let mut numbers = BlobNumbers::for_texts(texts);
         let (mut segments, mut blob_count) = (Vec::new(), 0);
         for entry in kept.into_iter().chain(written) {
             let segment = Segment::open(&self.directory.path(FileKind::Segment, entry.id))?;
             let mut is_live = false;
             for (number, hash) in (blob_count..).zip(segment.blob_hashes()?) {
-                if let Some(slot) = numbers.get_mut(hash) {
-                    (*slot, is_live) = (Some(number), true);
-                }
+                is_live |= numbers.offer(hash, number);
             }
             if is_live {
                 blob_count += entry.blob_count;
@@ -84,7 +86,7 @@ impl Writer {
         if !sources.is_empty() {
             let table = FileId::random();
             let path = self.directory.path(FileKind::Table, table);
-            let number_of = |hash: &BlobHash| numbers[hash].expect("every text file has been ingested");
+            let number_of = |text: &TextFile| numbers.of(text).expect("every text file has been ingested");
             table::write(&path, &sources, blob_count, number_of)?.sync_data().during("write", &path)?;
             let lost_files = contents().filter(|content| **content == Content::Lost).count() as u32;
             let partition =

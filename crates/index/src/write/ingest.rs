@@ -4,6 +4,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::thread::JoinHandle;
 
 use foldhash::HashSet;
+use nearmiss_lang::Language;
 
 use super::Options;
 use crate::directory::FileKind;
@@ -11,13 +12,14 @@ use crate::error::During;
 use crate::manifest::SegmentEntry;
 use crate::segment::build::{Batch, BatchBuilder, SegmentBuilder};
 use crate::segment::{BlobHash, hash_of};
+use crate::symbols::reading;
 use crate::{Directory, Error, FileId, Result};
 
 pub struct Ingest {
     directory: Directory,
     options: Options,
     /// The shard's blobs, and those that a feeder has taken on.
-    known: Mutex<HashSet<BlobHash>>,
+    known: Mutex<HashSet<(BlobHash, Language)>>,
     output: Mutex<Output>,
 }
 
@@ -41,7 +43,7 @@ pub struct Feeder<'a> {
 }
 
 impl Ingest {
-    pub(super) fn new(directory: Directory, options: Options, known: HashSet<BlobHash>) -> Self {
+    pub(super) fn new(directory: Directory, options: Options, known: HashSet<(BlobHash, Language)>) -> Self {
         Self { directory, options, known: Mutex::new(known), output: Mutex::default() }
     }
 
@@ -120,10 +122,10 @@ impl Ingest {
 }
 
 impl Feeder<'_> {
-    /// Stores a text file, unless the shard has its content already.
-    pub fn add(&mut self, raw: &[u8]) -> Result<BlobHash> {
+    /// Stores a text file, unless the shard has its content already, as a file of that language.
+    pub fn add(&mut self, raw: &[u8], language: Language) -> Result<BlobHash> {
         let hash = hash_of(raw);
-        if lock(&self.ingest.known).insert(hash) {
+        if lock(&self.ingest.known).insert((hash, reading(language))) {
             let builder =
                 self.builder.get_or_insert_with(|| BatchBuilder::new(self.ingest.options.block_size));
             self.ingest.absorb(builder.add(raw, hash))?;

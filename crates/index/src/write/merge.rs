@@ -53,7 +53,7 @@ impl Writer {
                 for &blob in blobs {
                     let raw = part.segment.raw(blob)?;
                     progress.advance(raw.len() as u64);
-                    feeder.add(&raw)?;
+                    feeder.add(&raw, part.reading_of(blob)?.unwrap_or_default())?;
                 }
                 if progress.is_cancelled() { Err(None) } else { Ok(()) }
             },

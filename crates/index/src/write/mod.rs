@@ -2,6 +2,7 @@
 //! so a reader sees the old state or the new, whenever the writer dies. A remote index may have a
 //! writer on each machine, which opens only the shards that it asks for.
 
+mod blob_numbers;
 mod edit;
 mod ingest;
 mod merge;

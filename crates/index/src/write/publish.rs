@@ -14,6 +14,7 @@ use crate::{Error, FileId, Result, Snapshot, step};
 
 impl Writer {
     pub(super) fn publish(&mut self, mut manifest: Manifest) -> Result<()> {
+        self.snapshot.confirm()?;
         let base = Arc::clone(&self.snapshot.manifest);
         match self.directory.remote().cloned() {
             Some(remote) => manifest = self.race_to_publish(&*remote, base, manifest)?,

@@ -2,11 +2,12 @@
 
 use std::sync::Mutex;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use nearmiss_lang::Language;
 
 use super::Writer;
 use crate::segment::{BlobHash, hash_of};
-use crate::table::Content;
+use crate::table::{Content, TextFile};
 use crate::{Error, FileId, Result};
 
 impl Writer {
@@ -39,7 +40,10 @@ impl Writer {
             .flat_map(|source| &mut source.files)
             .map(|file| &mut file.content)
             .collect();
-        let live: HashSet<BlobHash> = texts.iter().filter_map(|content| hash_in(content)).collect();
+        let mut live = HashMap::<BlobHash, HashSet<Language>>::default();
+        for text in texts.iter().filter_map(|content| text_in(content)) {
+            live.entry(text.hash).or_default().insert(text.language);
+        }
         let shards = self.snapshot.shards().iter().filter(|other| other.id == shard);
         let parts = shards.flat_map(|shard| &shard.parts).filter(|part| damaged.contains(&part.id()));
         let lost = Mutex::new(HashSet::default());
@@ -47,18 +51,21 @@ impl Writer {
             parts.flat_map(|part| (0..part.segment.blob_count()).map(move |blob| (part, blob))).collect(),
             || Ok::<_, Error>(()),
             |(), feeder, (part, blob)| {
-                let Some(hash) = part.segment.blob_hash(blob).ok().filter(|hash| live.contains(*hash)) else {
+                let Some(hash) = part.segment.blob_hash(blob).ok().filter(|hash| live.contains_key(*hash))
+                else {
                     return Ok(());
                 };
                 match part.segment.raw(blob).ok().filter(|raw| hash_of(raw) == *hash) {
-                    Some(raw) => _ = feeder.add(&raw)?,
+                    Some(raw) => {
+                        live[hash].iter().try_for_each(|&language| feeder.add(&raw, language).map(drop))?
+                    }
                     None => _ = lost.lock().expect("no holder panics").insert(*hash),
                 }
                 Ok(())
             },
         )?;
         let lost = lost.into_inner().expect("no holder panics");
-        texts.retain(|content| hash_in(content).is_some_and(|hash| lost.contains(&hash)));
+        texts.retain(|content| text_in(content).is_some_and(|text| lost.contains(&text.hash)));
         texts.into_iter().for_each(|content| *content = Content::Lost);
 
         let mut manifest = self.stage(edit)?;
@@ -70,6 +77,6 @@ impl Writer {
     }
 }
 
-fn hash_in(content: &Content) -> Option<BlobHash> {
-    if let Content::Text(text) = content { Some(text.hash) } else { None }
+fn text_in(content: &Content) -> Option<&TextFile> {
+    if let Content::Text(text) = content { Some(text) } else { None }
 }

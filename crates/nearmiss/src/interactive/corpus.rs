@@ -75,8 +75,13 @@ impl Corpus {
         std::thread::spawn(move || {
             let (snapshot, request) = corpus.reader();
             let request = Request { query: &query, limit, is_cancelled: Some(&is_cancelled), ..request };
+            let mut answer = ranked::search(snapshot, &request);
+            if let (Ok(found), Err(fault)) = (&mut answer, snapshot.confirm()) {
+                found.warnings.push(fault.to_string());
+                found.complete = false;
+            }
             // Nobody listens to a search that was cancelled.
-            let _ = sender.send(ranked::search(snapshot, &request));
+            let _ = sender.send(answer);
         });
         search
     }

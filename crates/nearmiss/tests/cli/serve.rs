@@ -17,7 +17,7 @@ pub struct Serving {
 }
 
 impl Serving {
-    fn start(scratch: &Scratch, args: &[&str]) -> Self {
+    pub fn start(scratch: &Scratch, args: &[&str]) -> Self {
         Self::start_in(scratch, ".", args)
     }
 

@@ -83,6 +83,7 @@ pub async fn grep(asker: Asker, Parameters(asked): Parameters<Grep>) -> Result<i
         let emit = |files: Vec<_>| send(&mut files.into_iter().map(GrepEvent::File));
         let scan = |all| browse::grep(all, &request, asked.options(), emit);
         let mut summary = view.snapshot().map_or_else(|| Ok(GrepSummary::default()), scan)?;
+        view.confirm()?;
         view.caveat().inspect(|caveat| summary.coverage.warn(caveat));
         let _ = send(&mut [GrepEvent::Done(summary)].into_iter());
         Ok(())

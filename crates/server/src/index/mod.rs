@@ -72,6 +72,7 @@ struct FirstBuild {
 
 impl LiveIndex {
     pub fn start(served: &Served, failures: Counter) -> Self {
+        nearmiss_index::survive_bus_errors();
         let first_build = Arc::new(FirstBuild::default());
         let build = Arc::clone(&first_build);
         let mut scheduler = None;
@@ -170,6 +171,11 @@ impl View {
     /// In a cluster, a request's way to the partitions.
     pub fn scatter<'a>(&'a self, terms: Terms<'a>) -> Option<Scatter<'a>> {
         self.outline.as_ref().map(|outline| Scatter::new(outline, terms))
+    }
+
+    /// Fails if a file has changed under what was read from this view.
+    pub fn confirm(&self) -> Result<()> {
+        Ok(self.snapshot().map_or(Ok(()), Snapshot::confirm)?)
     }
 
     pub fn is_first_build(&self) -> bool {

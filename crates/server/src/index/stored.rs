@@ -54,8 +54,15 @@ impl Stored {
 
     /// Looking costs a few microseconds, so every request does, and none misses a finished sync.
     pub fn published(&self) -> Result<Option<Arc<Snapshot>>> {
+        let last = self.last_opened();
+        let outdated = last.as_ref().filter(|last| last.should_be_reopened());
+        if let Some(refresher) = &self.refresher
+            && last.as_ref().is_some_and(|last| last.has_shown_damage())
+        {
+            refresher.repair();
+        }
         if self.follower.is_some() {
-            return Ok(self.last_opened());
+            return Ok(last);
         }
         let Some(generation) = self.directory.generation()? else {
             *self.opened.lock().expect("no holder panics") = None;
@@ -63,8 +70,11 @@ impl Stored {
         };
         let time = self.directory.root().metadata().and_then(|metadata| metadata.modified()).ok();
         let mut opened = self.opened.lock().expect("no holder panics");
-        if opened.as_ref().is_none_or(|(snapshot, then)| snapshot.generation() != generation || *then != time)
-        {
+        let is_current = |(snapshot, then): &(Arc<Snapshot>, _)| {
+            (snapshot.generation(), *then) == (generation, time)
+                && outdated.is_none_or(|outdated| !Arc::ptr_eq(outdated, snapshot))
+        };
+        if !opened.as_ref().is_some_and(is_current) {
             *opened = Some((Arc::new(Snapshot::open(&self.directory)?), time));
         }
         Ok(opened.as_ref().map(|(snapshot, _)| Arc::clone(snapshot)))

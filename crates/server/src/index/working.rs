@@ -1,6 +1,6 @@
 //! A working folder, of which no answer misses an earlier write.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, RwLock};
 use std::thread::{self, JoinHandle};
 
 use nearmiss_index::Snapshot;
@@ -13,12 +13,18 @@ use nearmiss_sources::working::WorkingFolder;
 
 use super::FirstBuild;
 
+/// An index up to this size is verified before the first answer, which takes a fraction of a second.
+/// In a larger one, the request that meets damage gets a partial answer, and the next one mends it.
+const VERIFIED_SIZE: u64 = 64 << 20;
+
 pub struct Working {
     working: WorkingFolder,
     name: String,
     prefix: Vec<u8>,
     /// Kept, since a snapshot that has been searched has its pages mapped and checked.
     refreshed: Mutex<Option<Arc<Snapshot>>>,
+    /// Written while the index is deleted, and read while it is brought up to date.
+    intact: RwLock<()>,
     pub progress: Arc<Progress>,
     /// Builds the first index, and then starts the watcher, which saves each request a walk.
     builder: Option<JoinHandle<Option<Watcher>>>,
@@ -29,6 +35,9 @@ impl Working {
         let progress = Arc::new(Progress::default());
         let (folder, shown) = (working.clone(), Arc::clone(&progress));
         let builder = thread::spawn(move || {
+            if folder.open().is_some_and(|old| old.size() <= VERIFIED_SIZE && !old.verify().is_empty()) {
+                folder.discard();
+            }
             if let Err(error) = folder.refresh(&shown)
                 && !shown.is_cancelled()
             {
@@ -51,6 +60,7 @@ impl Working {
             prefix: table_path(&working.scope.join("")).to_vec(),
             working,
             refreshed: Mutex::default(),
+            intact: RwLock::default(),
             progress,
             builder: Some(builder),
         }
@@ -61,6 +71,8 @@ impl Working {
     }
 
     pub fn refresh(&self) -> Result<Arc<Snapshot>> {
+        self.discard_if_damaged();
+        let _intact = self.intact.read().expect("no writer panics");
         if let Some(last) = self.last_opened().filter(|last| self.working.is_known_to_hold(last)) {
             return Ok(last);
         }
@@ -69,6 +81,24 @@ impl Working {
         let snapshot = Arc::new(refreshed?.snapshot);
         *self.refreshed.lock().expect("no holder panics") = Some(Arc::clone(&snapshot));
         Ok(snapshot)
+    }
+
+    /// The index is only a cache, so damage is mended by making it again.
+    fn discard_if_damaged(&self) {
+        if self.last_opened().is_some_and(|last| last.has_shown_damage() || last.confirm().is_err()) {
+            let _deleting = self.intact.write().expect("no writer panics");
+            // Another request may have come first.
+            if self
+                .refreshed
+                .lock()
+                .expect("no holder panics")
+                .take_if(|last| last.has_shown_damage())
+                .is_some()
+            {
+                tracing::warn!("the folder's index is damaged, and is built again");
+                self.working.discard();
+            }
+        }
     }
 
     pub fn published(&self) -> Option<Arc<Snapshot>> {

@@ -137,7 +137,7 @@ fn store(file: &Listed, reading: Reading, feeder: &mut Feeder) -> Result<Option<
     } else {
         let head = text::decode(&raw[..raw.len().min(HEAD)]);
         let (language, traits) = (Language::detect(&file.path, &head), Traits::detect(&file.path, &head));
-        let (hash, length) = (feeder.add(raw)?, text::decode(raw).len() as u32);
+        let (hash, length) = (feeder.add(raw, language)?, text::decode(raw).len() as u32);
         Content::Text(TextFile { hash, length, language, detected_traits: traits, traits })
     };
     Ok(Some((stamp, content)))

@@ -14,6 +14,9 @@ use super::{Error, Outcome, Result, Syncer, extract_symbols};
 use crate::catalog::Origin;
 use crate::hosts::webhook::Push;
 
+/// A repair reads the whole index, and damage that it cannot mend would ask for it again and again.
+const REPAIR_PAUSE: Duration = Duration::from_secs(60);
+
 pub struct RefreshSettings {
     pub directory: Directory,
     pub options: Options,
@@ -40,6 +43,8 @@ struct Shared {
 #[derive(Default)]
 struct Requests {
     pushes: Vec<Push>,
+    should_repair: bool,
+    last_repair: Option<Instant>,
     should_stop: bool,
 }
 
@@ -63,6 +68,15 @@ impl Refresher {
         self.shared.wake.notify_all();
     }
 
+    /// Has the index checked and mended, as a search has met damage in it.
+    pub fn repair(&self) {
+        let mut requests = self.shared.requests();
+        if requests.last_repair.is_none_or(|last| last.elapsed() > REPAIR_PAUSE) {
+            (requests.should_repair, requests.last_repair) = (true, Some(Instant::now()));
+            self.shared.wake.notify_all();
+        }
+    }
+
     pub fn progress(&self) -> &Progress {
         &self.shared.progress
     }
@@ -82,6 +96,7 @@ impl Shared {
     fn run(&self, settings: &RefreshSettings, report: &(dyn Fn(Result<Vec<Outcome>>) + Sync)) {
         let (mut next_poll, mut is_damaged) = (Instant::now(), false);
         while self.resume() {
+            is_damaged |= std::mem::take(&mut self.requests().should_repair);
             let polls = is_damaged || Instant::now() >= next_poll;
             let synced = self.sync(settings, polls, is_damaged);
             let repairs_next = !is_damaged && synced.as_ref().is_err_and(Error::is_damage);
@@ -153,7 +168,9 @@ impl Shared {
         };
         thread::scope(|scope| {
             let extraction = scope.spawn(extract);
-            let is_quiet = |requests: &mut Requests| requests.pushes.is_empty() && !requests.should_stop;
+            let is_quiet = |requests: &mut Requests| {
+                requests.pushes.is_empty() && !requests.should_repair && !requests.should_stop
+            };
             let wait = deadline.saturating_duration_since(Instant::now());
             drop(self.wake.wait_timeout_while(self.requests(), wait, is_quiet));
             self.progress.cancel();

@@ -70,6 +70,7 @@ fn extract(
             drop(pending);
             let extraction = options
                 .on_own_threads(|| Extraction::run(part, extractor, Instant::now() + SLICE, progress))?;
+            snapshot.confirm()?;
             lock_unless_stopped(directory, options, progress)?.publish_symbols(&extraction)?;
             snapshot = open()?;
         }

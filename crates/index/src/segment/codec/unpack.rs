@@ -8,7 +8,7 @@ type Window = [u8; FRAME + LITERAL_CHUNK + COPY_CHUNK];
 /// Appends the block's text; `None` if it is damaged.
 pub fn unpack(packed: &[u8], dictionary: &Dictionary, text: &mut Vec<u8>) -> Option<()> {
     let (checksum, mut frames) = packed.split_first_chunk()?;
-    if crc32fast::hash(frames) != u32::from_le_bytes(*checksum) {
+    if !crate::checksum::agree(crc32fast::hash(frames), u32::from_le_bytes(*checksum)) {
         return None;
     }
     while let Some((&[a, b, c, d], rest)) = frames.split_first_chunk() {

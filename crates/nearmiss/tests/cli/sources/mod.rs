@@ -6,6 +6,7 @@ mod damage;
 mod folders;
 mod git;
 mod hosts;
+mod served_damage;
 #[cfg(debug_assertions)]
 mod writer;
 

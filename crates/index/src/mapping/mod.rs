@@ -1,0 +1,80 @@
+//! A mapped file that can tell whether it is still what was mapped.
+//!
+//! No writer touches a published file, but a stray command or a failing disk may. A page is checked
+//! only once, so whoever keeps a file open for long asks here before trusting what it has read.
+
+#[cfg(unix)]
+mod bus_error;
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use memmap2::Mmap;
+
+pub(crate) struct Mapping {
+    /// Declared first, so that it is given up while the addresses are still ours.
+    #[cfg(unix)]
+    guard: bus_error::Guard,
+    map: Mmap,
+    pub seal: Seal,
+}
+
+/// What could be seen of a file from outside when it was opened.
+#[derive(Clone)]
+pub(crate) struct Seal {
+    path: PathBuf,
+    stamp: (u64, Option<SystemTime>),
+}
+
+impl Seal {
+    /// A file that has been deleted stays as it was.
+    pub fn is_broken(&self) -> bool {
+        self.path.metadata().is_ok_and(|now| stamp(&now) != self.stamp)
+    }
+}
+
+impl Mapping {
+    pub fn of(file: &File, path: &Path) -> io::Result<Self> {
+        let seal = Seal { path: path.to_owned(), stamp: stamp(&file.metadata()?) };
+        #[allow(unsafe_code)]
+        // SAFETY: a published file is never written again, so the mapped bytes do not change.
+        let map = unsafe { Mmap::map(file) }?;
+        Ok(Self {
+            #[cfg(unix)]
+            guard: bus_error::Guard::over(&map),
+            map,
+            seal,
+        })
+    }
+
+    pub fn has_changed(&self) -> bool {
+        #[cfg(unix)]
+        if self.guard.has_faulted() {
+            return true;
+        }
+        self.seal.is_broken()
+    }
+}
+
+impl Deref for Mapping {
+    type Target = Mmap;
+
+    #[inline]
+    fn deref(&self) -> &Mmap {
+        &self.map
+    }
+}
+
+fn stamp(metadata: &Metadata) -> (u64, Option<SystemTime>) {
+    (metadata.len(), metadata.modified().ok())
+}
+
+/// Keeps this process alive when a mapped file of an index is cut short or cannot be read. Its bytes
+/// become zeros, so the caller must [`confirm`](crate::Snapshot::confirm) a snapshot after reading it.
+pub fn survive_bus_errors() {
+    #[cfg(unix)]
+    bus_error::handle();
+}

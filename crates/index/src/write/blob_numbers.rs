@@ -1,0 +1,47 @@
+//! Which stored blob each text file of a shard points at.
+
+use foldhash::HashMap;
+use nearmiss_lang::Language;
+
+use crate::segment::BlobHash;
+use crate::symbols::reading;
+use crate::table::TextFile;
+
+/// A content is stored once for each [`reading`]. Segments do not say which copy is for which, and
+/// any will do, as long as the choice stays the same.
+pub struct BlobNumbers<'a> {
+    /// For each content, its first reading.
+    first: HashMap<&'a BlobHash, Copy>,
+    /// The others, of the few contents that have any.
+    others: HashMap<&'a BlobHash, Vec<Copy>>,
+}
+
+type Copy = (Language, Option<u32>);
+
+impl<'a> BlobNumbers<'a> {
+    pub fn for_texts(texts: impl Iterator<Item = &'a TextFile>) -> Self {
+        let mut numbers = Self { first: HashMap::default(), others: HashMap::default() };
+        for text in texts {
+            let copy = (reading(text.language), None);
+            if *numbers.first.entry(&text.hash).or_insert(copy) != copy {
+                let others = numbers.others.entry(&text.hash).or_default();
+                others.extend((!others.contains(&copy)).then_some(copy));
+            }
+        }
+        numbers
+    }
+
+    /// Returns whether a file needs this blob.
+    pub fn offer(&mut self, hash: &BlobHash, number: u32) -> bool {
+        let mut copies =
+            self.first.get_mut(hash).into_iter().chain(self.others.get_mut(hash).into_iter().flatten());
+        copies.find(|(_, taken)| taken.is_none()).map(|(_, taken)| *taken = Some(number)).is_some()
+    }
+
+    /// A reading that has no copy of its own shares the first.
+    pub fn of(&self, text: &TextFile) -> Option<u32> {
+        let mut others = self.others.get(&text.hash).into_iter().flatten();
+        let own = others.find(|(language, _)| *language == reading(text.language));
+        own.and_then(|(_, number)| *number).or(self.first.get(&text.hash)?.1)
+    }
+}
