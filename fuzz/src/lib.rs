@@ -1,0 +1,6 @@
+//! What the fuzzer and the seeded tests share. Failures panic.
+
+pub mod answers;
+pub mod sample;
+pub mod site;
+pub mod targets;

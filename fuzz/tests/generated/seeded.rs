@@ -1,0 +1,45 @@
+//! The fuzz targets, on a few hundred inputs each.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fastrand::Rng;
+use nearmiss_fuzz::targets::{CHANGE, Target};
+
+use crate::{pick, rounds, turn};
+
+fn run(name: &str, count: u64, input: impl Fn(&mut Rng) -> Vec<u8>) {
+    let target = Target::named(name);
+    let fails = |input: &Vec<u8>| catch_unwind(AssertUnwindSafe(|| target.run(input))).is_err();
+    let inputs = rounds(count).map(|seed| input(&mut Rng::with_seed(seed)));
+    let failed: Vec<_> = inputs.filter(fails).map(|input| input.escape_ascii().to_string()).collect();
+    assert!(failed.is_empty(), "{name}: {failed:#?}");
+}
+
+/// Some entries of the fuzzer's dictionary, in a row.
+fn query(random: &mut Rng) -> Vec<u8> {
+    let entries: Vec<&str> = include_str!("../../queries.dict").lines().collect();
+    let mut query = Vec::new();
+    for _ in 0..random.usize(1..9) {
+        let mut pieces = pick(random, &entries).trim_matches('"').split("\\x");
+        query.extend(pieces.next().unwrap().bytes());
+        for piece in pieces {
+            query.push(u8::from_str_radix(&piece[..2], 16).unwrap());
+            query.extend(piece[2..].bytes());
+        }
+    }
+    query
+}
+
+#[test]
+fn any_query_is_answered_or_refused() {
+    run("query", 300, query);
+    run("zoekt", 300, query);
+}
+
+#[test]
+fn any_file_with_right_checksums_is_read_or_refused() {
+    let _turn = turn();
+    for name in ["segment", "symbols", "table", "manifest"] {
+        run(name, 60, |random| (0..random.usize(1..4) * CHANGE).map(|_| random.u8(..)).collect());
+    }
+}
