@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use lexopt::prelude::*;
 use serde_json::{Value, json};
 
-use crate::servers::{Call, Client};
+use crate::harness::client::{Call, Client};
 
 const HELP: &str = "\
 Usage: nearmiss-bench zoekt NEARMISS_ADDRESS ZOEKT_ADDRESS [QUERIES]

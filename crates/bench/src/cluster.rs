@@ -1,17 +1,18 @@
 //! Measures a cluster on loopback beside one machine, on the same index and queries.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
 use lexopt::prelude::*;
 use nearmiss_testkit::{Nats, NatsOptions};
 use serde_json::Value;
 
-use crate::process::{self, counter, median};
-use crate::servers::{Call, Client};
+use crate::harness;
+use crate::harness::client::{Call, Client};
+use crate::harness::process::{self, median};
+use crate::harness::server::{Daemon, Server};
 
 const HELP: &str = "\
 Usage: nearmiss-bench cluster INDEX QUERIES [--partitions 1,4,8] [--rounds N] [--nearmiss PATH]
@@ -27,8 +28,6 @@ changed: its files are linked into a scratch folder beside it. Linux only.
 
 /// About this many of the queries are also given to grep, as plain text.
 const GREPS: usize = 60;
-/// The unit of a process's times in `/proc`.
-const TICK_MILLISECONDS: f64 = 10.0;
 
 struct Bench {
     nearmiss: PathBuf,
@@ -38,15 +37,9 @@ struct Bench {
     client: Client,
 }
 
-/// It is killed when dropped.
-struct Member {
-    child: Child,
-    first_line: String,
-}
-
 pub fn run(mut parser: lexopt::Parser) -> Result<ExitCode> {
     let (mut paths, mut counts, mut rounds) = (Vec::<PathBuf>::new(), vec![1, 4, 8], 5);
-    let mut nearmiss = std::env::current_exe()?.with_file_name("nearmiss");
+    let mut nearmiss = harness::default_binary()?;
     while let Some(arg) = parser.next()? {
         match arg {
             Long("nearmiss") => nearmiss = parser.value()?.into(),
@@ -68,10 +61,8 @@ pub fn run(mut parser: lexopt::Parser) -> Result<ExitCode> {
     ensure!(rounds > 0 && !queries.is_empty(), "there must be a query and a round");
     let index = index.canonicalize().with_context(|| index.display().to_string())?;
     let scratch = tempfile::tempdir_in(index.parent().context("the index has no folder around it")?)?;
-    for folder in ["data", "manifests"] {
-        link_files(&index.join(folder), &scratch.path().join(folder))
-            .with_context(|| format!("{} is not an index", index.display()))?;
-    }
+    harness::link_copy(&index, scratch.path())
+        .with_context(|| format!("{} is not an index", index.display()))?;
     let bench = Bench { nearmiss, index: scratch.path().to_owned(), queries, rounds, client: Client::new() };
     let (nats, mut all_agree) = (Nats::start(NatsOptions::default()), true);
     for count in counts {
@@ -86,45 +77,26 @@ fn read_queries(path: &Path) -> Result<Vec<String>> {
     lines.map(|line| Ok(line?["query"].as_str().context("a line has no \"query\"")?.to_owned())).collect()
 }
 
-fn link_files(from: &Path, to: &Path) -> Result<()> {
-    fs::create_dir(to)?;
-    for entry in fs::read_dir(from)? {
-        let name = entry?.file_name();
-        fs::hard_link(from.join(&name), to.join(&name))?;
-    }
-    Ok(())
-}
-
 impl Bench {
     /// Prints a report, and says whether every answer was one machine's.
     fn measure(&self, nats: &Nats, count: u32) -> Result<bool> {
         let spread = process::run(&mut self.command(&["partition", &count.to_string()]))?.output()?;
         let spread = String::from_utf8(spread)?;
-        let serve = ["serve", "--no-sync", "--listen", "127.0.0.1:0", "--time-limit", "10m"];
+        let serve = || self.command(&["serve", "--no-sync", "--time-limit", "10m"]);
+        let servers = &[Server::start(&mut serve())?, Server::start(serve().args(["--nats", &nats.url]))?];
         let worker = |partition: u32| {
-            self.start(&[
-                "worker",
-                "--role",
-                "search",
-                "--nats",
-                &nats.url,
-                "--partition",
-                &partition.to_string(),
-            ])
+            let mut command = self.command(&["worker", "--role", "search", "--nats", &nats.url]);
+            Ok(Daemon::start(command.args(["--partition", &partition.to_string()]))?.0)
         };
-        let mut members =
-            vec![self.start(&serve)?, self.start(&[&serve[..], &["--nats", &nats.url]].concat())?];
-        for partition in 0..count {
-            members.push(worker(partition)?);
-        }
-        let servers = [&members[0], &members[1]];
+        let workers = (0..count).map(worker).collect::<Result<Vec<_>>>()?;
+        let members: Vec<&Daemon> = servers.iter().map(|server| &server.daemon).chain(&workers).collect();
         let search = |query: &str| self.ask_both(servers, "search", [("q", query), ("limit", "10")]);
         let grep = |query: &str| {
             self.ask_both(servers, "grep", [("q", query.lines().next().unwrap_or(query)), ("regex", "false")])
         };
         let searches = self.count_equal("search", self.queries.iter(), search)?;
 
-        let before = members.iter().map(Member::cpu_milliseconds).collect::<Result<Vec<_>>>()?;
+        let before = members.iter().map(|member| member.cpu_milliseconds()).collect::<Result<Vec<_>>>()?;
         let mut times = Vec::new();
         for query in &self.queries {
             let rounds = (0..self.rounds).map(|_| search(query)).collect::<Result<Vec<_>>>()?;
@@ -138,9 +110,7 @@ impl Bench {
         let mut table = "| Process | Disk | Memory | CPU a query |\n|---|---:|---:|---:|\n".to_owned();
         for (((name, size), member), before) in names.zip(&members).zip(before) {
             let cpu = (member.cpu_milliseconds()? - before) / (self.rounds * self.queries.len()) as f64;
-            let memory = counter(&member.child.id().to_string(), "status", "VmRSS:").unwrap_or_default()
-                as f64
-                * 1.024e-3;
+            let [_, memory] = member.memory().unwrap_or_default();
             table += &format!("| {name} | {size} | {memory:.0} MB | {cpu:.2} ms |\n");
         }
         let greps =
@@ -183,43 +153,20 @@ impl Bench {
     /// Each server's seconds and reply.
     fn ask_both(
         &self,
-        servers: [&Member; 2],
+        servers: &[Server; 2],
         route: &str,
         parameters: [(&'static str, &str); 2],
     ) -> Result<[(f64, Vec<u8>); 2]> {
-        let [alone, divided] = servers.map(|server| {
+        let [alone, divided] = servers.each_ref().map(|server| {
             let parameters = parameters.map(|(name, value)| (name, value.to_owned())).into();
-            self.client.once(&Call::Get { url: format!("{}api/v1/{route}", server.first_line), parameters })
+            self.client.once(&Call::Get { url: format!("{}api/v1/{route}", server.url), parameters })
         });
         Ok([alone?, divided?])
     }
 
     fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(&self.nearmiss);
-        command.arg("--index").arg(&self.index).args(args);
+        let mut command = harness::command(&self.nearmiss, &self.index);
+        command.args(args);
         command
-    }
-
-    fn start(&self, args: &[&str]) -> Result<Member> {
-        let child = self.command(args).args(["--log-level", "warn"]).stdout(Stdio::piped()).spawn()?;
-        let mut member = Member { child, first_line: String::new() };
-        let mut lines = BufReader::new(member.child.stdout.take().context("it has no output")?).lines();
-        member.first_line = lines.next().with_context(|| format!("nearmiss {} did not start", args[0]))??;
-        Ok(member)
-    }
-}
-
-impl Member {
-    fn cpu_milliseconds(&self) -> Result<f64> {
-        const USER_TIME_FIELD: usize = 11;
-        let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id()))?;
-        let times = stat.rsplit(") ").next().unwrap_or_default().split(' ').skip(USER_TIME_FIELD).take(2);
-        Ok(TICK_MILLISECONDS * times.map(str::parse::<f64>).sum::<Result<f64, _>>()?)
-    }
-}
-
-impl Drop for Member {
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }

@@ -2,14 +2,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
 use lexopt::prelude::*;
 use nearmiss_testkit::{BareRepository, Edit};
 
-use crate::process::{self, Usage, median};
+use crate::harness;
+use crate::harness::process::{self, Usage, median};
 
 const HELP: &str = "\
 Usage: nearmiss-bench sync FOLDER [MEASUREMENT...] [--nearmiss PATH] [--work DIR]
@@ -39,7 +39,7 @@ const MEASUREMENTS: [(&str, Measurement); 5] = [
 pub fn run(mut parser: lexopt::Parser) -> Result<()> {
     let temporary = tempfile::tempdir()?;
     let (mut folder, mut chosen, mut work) = (None, Vec::new(), temporary.path().to_owned());
-    let mut nearmiss = std::env::current_exe()?.with_file_name("nearmiss");
+    let mut nearmiss = harness::default_binary()?;
     while let Some(arg) = parser.next()? {
         match arg {
             Long("nearmiss") => nearmiss = parser.value()?.into(),
@@ -231,8 +231,7 @@ impl Bench {
     }
 
     fn run(&self, index: &str, arguments: &[&str]) -> Result<Usage> {
-        Ok(process::run(Command::new(&self.nearmiss).arg("--index").arg(self.index(index)).args(arguments))?
-            .usage)
+        Ok(process::run(harness::command(&self.nearmiss, &self.index(index)).args(arguments))?.usage)
     }
 
     fn index(&self, name: &str) -> PathBuf {

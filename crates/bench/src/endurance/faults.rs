@@ -12,6 +12,7 @@ use lexopt::prelude::*;
 
 use super::Tally;
 use super::history::{History, MARK};
+use crate::harness;
 
 const HELP: &str = "\
 Usage: nearmiss-bench faults FOLDER [--kills N] [--corruptions N] [--seed N] [--nearmiss PATH]
@@ -35,7 +36,7 @@ const REPAIR_EVERY: usize = 10;
 
 pub fn run(mut parser: lexopt::Parser) -> Result<ExitCode> {
     let (mut folder, mut kills, mut corruptions, mut seed) = (None, 500, 1000, 1);
-    let mut nearmiss = std::env::current_exe()?.with_file_name("nearmiss");
+    let mut nearmiss = harness::default_binary()?;
     while let Some(arg) = parser.next()? {
         match arg {
             Long("kills") => kills = parser.value()?.parse()?,
@@ -210,9 +211,8 @@ impl Trial {
     }
 
     fn command(&self, arguments: &[impl AsRef<str>]) -> Command {
-        let mut command = Command::new(&self.nearmiss);
-        command.arg("--index").arg(&self.index).args(arguments.iter().map(AsRef::as_ref));
-        command.stdin(Stdio::null());
+        let mut command = harness::command(&self.nearmiss, &self.index);
+        command.args(arguments.iter().map(AsRef::as_ref)).stdin(Stdio::null());
         command
     }
 }

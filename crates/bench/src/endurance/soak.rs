@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -14,8 +14,9 @@ use lexopt::prelude::*;
 use super::Tally;
 use super::history::History;
 use super::soak_questions::{CHANGING, Client, Questions};
-use crate::process::{self, median};
-use crate::server::Server;
+use crate::harness;
+use crate::harness::process::{self, median};
+use crate::harness::server::Server;
 
 const HELP: &str = "\
 Usage: nearmiss-bench soak INDEX [--seconds N] [--clients N] [--nearmiss PATH] [-- SERVE_OPTION...]
@@ -42,7 +43,7 @@ const STRETCHES: usize = 10;
 
 pub fn run(mut parser: lexopt::Parser) -> Result<ExitCode> {
     let (mut given, mut seconds, mut clients, mut options) = (None, 600, 64, Vec::new());
-    let mut nearmiss = std::env::current_exe()?.with_file_name("nearmiss");
+    let mut nearmiss = harness::default_binary()?;
     while let Some(arg) = parser.next()? {
         match arg {
             Long("seconds") => seconds = parser.value()?.parse()?,
@@ -61,12 +62,9 @@ pub fn run(mut parser: lexopt::Parser) -> Result<ExitCode> {
     // Beside the index, since a link cannot leave its file system.
     let work = tempfile::tempdir_in(given.parent().unwrap_or(&given))?;
     let index = work.path().join("index");
-    link_copy(&given, &index).with_context(|| format!("cannot copy the index {}", given.display()))?;
-    let command = || {
-        let mut command = Command::new(&nearmiss);
-        command.arg("--index").arg(&index);
-        command
-    };
+    harness::link_copy(&given, &index)
+        .with_context(|| format!("cannot copy the index {}", given.display()))?;
+    let command = || harness::command(&nearmiss, &index);
     let histories = [0, 1, 2, 3].map(|number| History::create(work.path(), &format!("{CHANGING}{number}")));
     process::run(command().arg("add").args(histories.iter().map(History::url)))?;
 
@@ -108,7 +106,7 @@ fn observe(server: &Server, index: &Path, end: Instant, tally: &Tally) -> Vec<[f
     let (mut samples, mut before) = (Vec::new(), segments());
     while Instant::now() < end {
         thread::sleep(SAMPLE_PAUSE);
-        samples.extend(server.memory());
+        samples.extend(server.daemon.memory());
         let now = segments();
         now.difference(&before).for_each(|_| tally.count("segments seen to appear"));
         before.difference(&now).for_each(|_| tally.count("segments seen to be merged away"));
@@ -129,16 +127,4 @@ fn print_memory(samples: &[[f64; 2]]) {
         println!("| {number} | {heap} | {resident} |");
     }
     println!();
-}
-
-/// Published files never change, so a link to each is as good as a copy.
-fn link_copy(index: &Path, copy: &Path) -> Result<()> {
-    for folder in ["data", "manifests"] {
-        fs::create_dir_all(copy.join(folder))?;
-        for entry in fs::read_dir(index.join(folder))? {
-            let entry = entry?;
-            fs::hard_link(entry.path(), copy.join(folder).join(entry.file_name()))?;
-        }
-    }
-    Ok(())
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Client, Options};
-use crate::server::Server;
+use crate::harness::server::Server;
 
 const HELP: &str = "\
 Usage: nearmiss-bench contention INDEX [--seconds N] [--nearmiss PATH]

@@ -13,7 +13,8 @@ use lexopt::prelude::*;
 use serde_json::Value;
 use ureq::Agent;
 
-use crate::server::Server;
+use crate::harness;
+use crate::harness::server::Server;
 
 /// Their completions are names of the index, both rare and common.
 const PREFIXES: &str = "add buf check create err find get has init is load make new parse read set to write";
@@ -29,7 +30,7 @@ impl Options {
     /// Gives `None` once it has printed `help`, which names the options that are taken.
     fn parse(mut parser: lexopt::Parser, help: &str) -> Result<Option<Self>> {
         let (mut index, mut seconds, mut split) = (None, 20, None);
-        let mut nearmiss = std::env::current_exe()?.with_file_name("nearmiss");
+        let mut nearmiss = harness::default_binary()?;
         while let Some(arg) = parser.next()? {
             match arg {
                 Long("seconds") => seconds = parser.value()?.parse()?,
@@ -48,9 +49,7 @@ impl Options {
     }
 
     fn command(&self) -> Command {
-        let mut command = Command::new(&self.nearmiss);
-        command.arg("--index").arg(&self.index);
-        command
+        harness::command(&self.nearmiss, &self.index)
     }
 }
 

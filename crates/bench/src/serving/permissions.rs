@@ -9,8 +9,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{Client, Options};
-use crate::process::{self, median};
-use crate::server::Server;
+use crate::harness::process::{self, median};
+use crate::harness::server::Server;
 
 const HELP: &str = "\
 Usage: nearmiss-bench permissions INDEX [--split FOLDER] [--seconds N] [--nearmiss PATH]

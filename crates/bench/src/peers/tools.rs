@@ -7,9 +7,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::corpus::{Corpus, Setting};
-use crate::options::Options;
-use crate::queries::Query;
+use crate::harness;
+use crate::peers::corpus::{Corpus, Setting};
+use crate::peers::options::Options;
+use crate::peers::queries::Query;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -39,9 +40,7 @@ impl<'a> Tools<'a> {
     pub fn new(options: &Options, corpus: &'a Corpus, work: &Path) -> Result<Self> {
         let nearmiss = match &options.nearmiss {
             Some(path) => std::path::absolute(path)?,
-            None => {
-                std::env::current_exe()?.with_file_name(format!("nearmiss{}", std::env::consts::EXE_SUFFIX))
-            }
+            None => harness::default_binary()?,
         };
         ensure!(
             nearmiss.is_file(),

@@ -1,6 +1,6 @@
 //! Draws comparisons as SVG: a panel each, a row for each class, and a mark for each tool's median time.
 
-use crate::report::{Comparison, number};
+use crate::peers::report::{Comparison, number};
 
 const WIDTH: f64 = 760.0;
 const AXIS_LEFT: f64 = 130.0;
@@ -79,7 +79,7 @@ pub fn svg(comparisons: &[Comparison]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::tests::comparison;
+    use crate::peers::report::tests::comparison;
 
     #[test]
     fn marks_lie_on_a_logarithmic_scale() {

@@ -1,17 +1,14 @@
-//! Starting a nearmiss server, and asking it or a Zoekt.
+//! Sending and timing HTTP requests.
 
-use std::io::{BufRead, BufReader, Read};
-use std::process::{Child, Stdio};
-use std::time::{Duration, Instant};
+use std::io::Read;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use serde_json::Value;
 use ureq::Agent;
 
-use crate::options::Options;
-use crate::process::{Timed, repeat};
-use crate::tools::Tools;
+use super::process::{Timed, repeat};
 
 /// A request, ready to be sent again and again.
 pub enum Call {
@@ -21,14 +18,6 @@ pub enum Call {
 
 /// Keeps its connection open, and asks for no compression.
 pub struct Client(Agent);
-
-pub struct Servers {
-    pub url: String,
-    pub zoekt: Option<String>,
-    pub zoekt_deadline: Duration,
-    pub client: Client,
-    pub process: Child,
-}
 
 impl Call {
     /// `address` may lack its scheme.
@@ -76,46 +65,5 @@ impl Client {
 
     pub fn time(&self, call: &Call) -> Result<Timed> {
         repeat(|| self.once(call)).map(|(seconds, output)| Timed { seconds, output })
-    }
-}
-
-impl Servers {
-    pub fn start(tools: &Tools, options: &Options) -> Result<Self> {
-        let mut command = tools.nearmiss();
-        command.args(["serve", "--no-sync", "--listen", "127.0.0.1:0", "--log-level", "warn"]);
-        let mut servers = Self {
-            url: String::new(),
-            zoekt: options.zoekt.clone(),
-            zoekt_deadline: options.zoekt_deadline,
-            client: Client::new(),
-            process: command.stdout(Stdio::piped()).spawn()?,
-        };
-        let stdout = servers.process.stdout.take().context("the server has no output")?;
-        servers.url = BufReader::new(stdout).lines().next().context("the server did not start")??;
-        Ok(servers)
-    }
-
-    pub fn peers(&self) -> Vec<&'static str> {
-        self.zoekt.iter().map(|_| "Zoekt").collect()
-    }
-
-    pub fn get(&self, route: &str, parameters: Vec<(&'static str, String)>) -> Call {
-        Call::Get { url: format!("{}{route}", self.url), parameters }
-    }
-
-    /// `None` without a Zoekt, or a query for it.
-    pub fn zoekt_search(&self, query: Option<String>, mut options: Value) -> Option<Call> {
-        options["MaxWallTime"] = (self.zoekt_deadline.as_nanos() as u64).into();
-        Some(Call::post(
-            self.zoekt.as_ref()?,
-            "api/search",
-            &serde_json::json!({ "Q": query?, "Opts": options }),
-        ))
-    }
-}
-
-impl Drop for Servers {
-    fn drop(&mut self) {
-        let _ = self.process.kill().and_then(|()| self.process.wait());
     }
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::corpus::{self, warm_index};
-use crate::process::{self, counter};
-use crate::queries::Query;
-use crate::report::{megabytes, number, table};
-use crate::tools::{Tool, Tools};
+use crate::harness::process::{self, counter};
+use crate::peers::corpus::{self, warm_index};
+use crate::peers::queries::Query;
+use crate::peers::report::{megabytes, number, table};
+use crate::peers::tools::{Tool, Tools};
 
 pub fn measure(tools: &Tools, queries: &[&Query]) -> Result<String> {
     // Pages that any process has mapped cannot be evicted, and the real index should stay as warm as it is.

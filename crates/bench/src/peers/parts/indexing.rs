@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use crate::corpus::{Setting, warm_index};
-use crate::options::{Options, Part};
-use crate::process::{self, Usage};
-use crate::report::{megabytes, number, table};
-use crate::tools::{Tool, Tools};
+use crate::harness::process::{self, Usage};
+use crate::peers::corpus::{Setting, warm_index};
+use crate::peers::options::{Options, Part};
+use crate::peers::report::{megabytes, number, table};
+use crate::peers::tools::{Tool, Tools};
 
 pub struct Build {
     name: &'static str,

@@ -7,10 +7,11 @@ use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use serde_json::{Value, json};
 
-use crate::process::counter;
-use crate::queries::Query;
-use crate::report::{Comparison, Outcome, Row, megabytes, number, table};
-use crate::servers::{Call, Client, Servers};
+use crate::harness::client::{Call, Client};
+use crate::harness::process::counter;
+use crate::peers::queries::Query;
+use crate::peers::report::{Comparison, Outcome, Row, megabytes, number, table};
+use crate::peers::servers::Servers;
 
 const PAGE_FILES: u32 = 20;
 const CLIENTS: usize = 16;
@@ -64,7 +65,7 @@ impl<'a> Pages<'a> {
     }
 
     pub fn memory(&self, zoekt: Option<u32>) -> String {
-        let processes = [("nearmiss", Some(self.servers.process.id())), ("Zoekt", zoekt)];
+        let processes = [("nearmiss", Some(self.servers.nearmiss.daemon.id())), ("Zoekt", zoekt)];
         let rows = processes.into_iter().filter_map(|(name, process)| {
             let process = process?.to_string();
             let cell =

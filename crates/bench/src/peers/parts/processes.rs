@@ -2,10 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use crate::queries::Query;
-use crate::report::{Comparison, Outcome, Row};
-use crate::tools::{Tool, Tools};
-use crate::{compare, process};
+use crate::harness::process;
+use crate::peers::compare;
+use crate::peers::queries::Query;
+use crate::peers::report::{Comparison, Outcome, Row};
+use crate::peers::tools::{Tool, Tools};
 
 pub fn measure(tools: &Tools, queries: &[Query]) -> Result<Comparison> {
     let peers = [Tool::Ripgrep, Tool::Csearch].into_iter().filter(|&tool| tools.has(tool));

@@ -7,11 +7,12 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::queries::Query;
-use crate::report::{Comparison, Outcome, Row};
-use crate::servers::Servers;
-use crate::tools::{Tool, Tools};
-use crate::{compare, process};
+use crate::harness::process;
+use crate::peers::compare;
+use crate::peers::queries::Query;
+use crate::peers::report::{Comparison, Outcome, Row};
+use crate::peers::servers::Servers;
+use crate::peers::tools::{Tool, Tools};
 
 const NO_LIMIT: u32 = 1 << 30;
 

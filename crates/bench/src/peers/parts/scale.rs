@@ -7,11 +7,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::indexing::Build;
-use crate::corpus::{self, Corpus, Setting};
-use crate::process;
-use crate::queries::Query;
-use crate::report::{megabytes, number, table};
-use crate::tools::{Tool, Tools};
+use crate::harness::process;
+use crate::peers::corpus::{self, Corpus, Setting};
+use crate::peers::queries::Query;
+use crate::peers::report::{megabytes, number, table};
+use crate::peers::tools::{Tool, Tools};
 
 /// `builds` begins with that of all the text.
 pub fn measure(tools: &Tools, builds: &[Build], queries: &[&Query], reuse: bool) -> Result<String> {
@@ -39,7 +39,7 @@ pub fn measure(tools: &Tools, builds: &[Build], queries: &[&Query], reuse: bool)
         let time = |tools: &Tools| {
             let timed =
                 process::time(&mut tools.searching(Tool::Nearmiss, query).context("nearmiss was not run")?)?;
-            anyhow::Ok((timed.seconds * 1e3, crate::compare::count_lines(&timed.output)))
+            anyhow::Ok((timed.seconds * 1e3, crate::peers::compare::count_lines(&timed.output)))
         };
         let ((small, few), (large, many)) = (time(&tenth)?, time(tools)?);
         let [ratio, small, large] = [large / small, small, large].map(number);

@@ -1,7 +1,7 @@
 //! Times of nearmiss and its peers on a list of queries, as Markdown.
 
-use crate::process::median;
-use crate::queries::Query;
+use crate::harness::process::median;
+use crate::peers::queries::Query;
 
 pub struct Comparison {
     pub title: &'static str,

@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use lexopt::prelude::*;
 
-use crate::corpus::Setting;
-use crate::tools::Tool;
+use crate::peers::corpus::Setting;
+use crate::peers::tools::Tool;
 
 pub const HELP: &str = "\
 Examples:

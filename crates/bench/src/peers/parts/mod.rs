@@ -12,13 +12,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use self::pages::Pages;
-use crate::chart;
-use crate::corpus::{Corpus, warm_index};
-use crate::options::{Options, Part};
-use crate::queries::{self, Query};
-use crate::report::Comparison;
-use crate::servers::Servers;
-use crate::tools::{Tool, Tools};
+use crate::peers::chart;
+use crate::peers::corpus::{Corpus, warm_index};
+use crate::peers::options::{Options, Part};
+use crate::peers::queries::{self, Query};
+use crate::peers::report::Comparison;
+use crate::peers::servers::Servers;
+use crate::peers::tools::{Tool, Tools};
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let queries = queries::load(options.queries.as_deref(), &options.classes)?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-const BUILT_IN: &str = include_str!("../queries.tsv");
+const BUILT_IN: &str = include_str!("../../queries.tsv");
 const HEADER: &str = "class\tflags\tpattern";
 
 #[derive(Clone, Debug, PartialEq)]
