@@ -52,7 +52,8 @@ impl Target {
                 Answers::new(snapshot, Request::default()).zoekt(&String::from_utf8_lossy(input), &options);
             }
             Kind::File { path, whole } => {
-                fs::write(path, changed(whole, input)).unwrap();
+                // A new file each time, since ext4 sends one that is truncated and rewritten to the disk.
+                fs::remove_file(path).and_then(|()| fs::write(path, changed(whole, input))).unwrap();
                 let directory = self.site.directory(INDEX);
                 nearmiss_index::checksum::ignoring_mismatches(AssertUnwindSafe(|| {
                     if let Ok(snapshot) = Snapshot::open(&directory) {

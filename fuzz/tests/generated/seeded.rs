@@ -43,3 +43,19 @@ fn any_file_with_right_checksums_is_read_or_refused() {
         run(name, 60, |random| (0..random.usize(1..4) * CHANGE).map(|_| random.u8(..)).collect());
     }
 }
+
+/// Two overflows. Seeded inputs like these land elsewhere once the layout changes.
+#[test]
+fn blocks_whose_lines_or_blobs_are_out_of_order_are_read() {
+    let (_turn, target) = (turn(), Target::named("segment"));
+    target.run(b"\xc8/\xe2C'\x03\x11`U\x93\xccD\x1a\xc6G\xbe\xe9\xee\x04\xf7@");
+    target.run(b"\x8c^\xdcx\x0e\x81[\xa1\xd7\x1d\xaaz\xb4\x1e");
+}
+
+/// One that claimed four billion rows kept a search busy. A table begins with its sources.
+#[test]
+fn a_source_with_rows_outside_its_table_is_refused() {
+    const ALL_ONES: u8 = 11;
+    let (_turn, target) = (turn(), Target::named("table"));
+    (0..96).step_by(4).for_each(|at| target.run(&[at, 0, ALL_ONES, 0, 0, 0, 0]));
+}

@@ -125,6 +125,11 @@ impl FileTable {
 
     pub fn source(&self, place: u32) -> Result<Source<'_>> {
         let (record, next) = self.file.pair(sections::SOURCES, place)?;
+        if record.row_start.saturating_add(record.left_out) > next.row_start
+            || next.row_start > self.row_count()
+        {
+            return Err(self.file.damaged("a source's rows lie outside it"));
+        }
         Ok(Source {
             id: record.id,
             name: self.text(record.name)?,

@@ -45,12 +45,12 @@ impl Excerpt {
         for block in blob.blocks.clone().filter(|&block| candidates.contains(block)) {
             let reached = runs.last().map_or(blob.blocks.start, |run| run.end);
             let (mut start, mut end) = (block, reached.max(block + 1));
-            while start > reached && first_line(block)? - first_line(start)? < self.before {
+            while start > reached && first_line(block)?.saturating_sub(first_line(start)?) < self.before {
                 start -= 1;
             }
             while self.after > 0
                 && end < blob.blocks.end
-                && first_line(end)? - first_line(block + 1)? < self.after
+                && first_line(end)?.saturating_sub(first_line(block + 1)?) < self.after
             {
                 end += 1;
             }

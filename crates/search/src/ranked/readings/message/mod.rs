@@ -98,7 +98,7 @@ impl Reading for Printed {
         let end = blocks.end.min(
             candidate.block + 1 + u32::from(last.end + MARGIN > passage.offset + passage.text.len() as u32),
         );
-        if end - start > 1 {
+        if end > start + 1 {
             passage = Passage::read(piece.part, start..end)?;
             alignment = self.message.align(&passage).unwrap_or(alignment);
         }
