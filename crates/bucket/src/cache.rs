@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use nearmiss_index::remote::{Wanted, is_data_file, manifest_name};
-use nearmiss_index::{Error, Result, create_private_folder};
+use nearmiss_index::{Error, Result, create_private_folder, private_options};
 use tempfile::NamedTempFile;
 
 #[derive(Debug)]
@@ -167,7 +167,7 @@ impl Cache {
             for folder in ["arriving", "data", "leases", "manifests"] {
                 create_private_folder(&self.root.join(folder))?;
             }
-            let lock = File::create(self.root.join("cache.lock"))?;
+            let lock = private_options().create(true).open(self.root.join("cache.lock"))?;
             lock.lock()?;
             work()
         };
@@ -176,5 +176,25 @@ impl Cache {
 
     fn named<T>(&self, result: io::Result<T>) -> Result<T> {
         result.map_err(|cause| Error::Io { action: "write to the cache", path: self.root.clone(), cause })
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    #[test]
+    fn all_of_a_cache_is_for_its_owner_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::new(folder.path().join("cache"), 1);
+        cache.keep_manifest(1, b"manifest").unwrap();
+        cache.admit(cache.begin_arrival().unwrap(), "arrived").unwrap();
+        let files: Vec<_> = ["", "data", "manifests"].iter().flat_map(|name| cache.files(name)).collect();
+        assert_eq!(files.len(), 7);
+        for file in files {
+            assert_eq!(file.metadata.mode() & 0o077, 0, "{}", file.name);
+        }
     }
 }

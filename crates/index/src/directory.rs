@@ -227,7 +227,8 @@ pub(crate) fn create_private(path: &Path) -> Result<File> {
     private_options().create_new(true).open(path).during("create", path)
 }
 
-fn private_options() -> OpenOptions {
+/// For writing. A file that they create is for its owner alone.
+pub fn private_options() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

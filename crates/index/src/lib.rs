@@ -31,7 +31,7 @@ mod verify;
 pub mod write;
 
 pub use bitset::BitSet;
-pub use directory::{Directory, create_private_folder, write_private};
+pub use directory::{Directory, create_private_folder, private_options, write_private};
 pub use error::{Error, Result};
 pub use follower::Follower;
 pub use holdings::Holding;

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use axum::http::{StatusCode, Uri};
+use nearmiss_index::private_options;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -82,9 +83,6 @@ impl AuditLog {
 
     /// Opened for each line, so that it can be rotated by renaming it.
     fn file(&self) -> io::Result<File> {
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.append(true).create(true).open(&self.path)
+        private_options().append(true).create(true).open(&self.path)
     }
 }

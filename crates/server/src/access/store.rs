@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use nearmiss_index::remote::Remote;
-use nearmiss_index::{Directory, create_private_folder};
+use nearmiss_index::{Directory, create_private_folder, private_options};
 
 /// One small document, shared by every server of an index and by `nearmiss token`. Calls may block.
 pub trait Store: Send + Sync {
@@ -60,10 +60,7 @@ impl FolderStore {
 
     fn replace_unnamed(&self, old: &[u8], new: &[u8]) -> io::Result<bool> {
         create_private_folder(&self.folder)?;
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let lock = options.append(true).create(true).open(self.folder.join("lock"))?;
+        let lock = private_options().create(true).open(self.folder.join("lock"))?;
         lock.lock()?;
         if self.read()? != old {
             return Ok(false);
