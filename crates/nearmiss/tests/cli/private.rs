@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bstr::ByteSlice;
+use nearmiss_testkit::wait_until;
 
 use crate::awkward;
 use crate::scratch::{Run, Scratch};
@@ -13,16 +14,6 @@ use crate::scratch::{Run, Scratch};
 /// Waits until the files written so far are old enough for an index to trust their stamps.
 pub fn settle() {
     std::thread::sleep(Duration::from_millis(2050));
-}
-
-/// Gives up only after far longer than a loaded machine needs.
-#[track_caller]
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(60), "waited in vain until {what}");
-        std::thread::sleep(Duration::from_millis(30));
-    }
 }
 
 /// A process that is killed when this is dropped.
@@ -73,12 +64,12 @@ impl Scratch {
     #[track_caller]
     pub fn wait_for_watcher(&self) {
         let log = || self.grep(&["--debug", "absent"]).run().stderr;
-        wait_until("a search uses the watcher", || log().contains_str("changes found by the watcher"));
+        wait_until(|| log().contains_str("changes found by the watcher"));
     }
 
     #[track_caller]
     pub fn wait_for_status(&self, text: &str) {
-        wait_until(text, || self.nearmiss(&["status"]).run().stdout.contains_str(text));
+        wait_until(|| self.nearmiss(&["status"]).run().stdout.contains_str(text));
     }
 
     /// Checks searches in a folder of the tree against ripgrep.

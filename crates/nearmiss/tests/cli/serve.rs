@@ -2,17 +2,18 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
 use nearmiss_testkit::wait_until;
 
+use crate::private::Running;
 use crate::scratch::{Ran, Run, Scratch};
 
 const CODE: &str = "package cache\n\nfunc addPod() {}\n\nfunc main() {\n\taddPod()\n}\n";
 
 pub struct Serving {
-    child: Child,
+    child: Running,
     pub url: String,
 }
 
@@ -31,19 +32,14 @@ impl Serving {
         let mut command =
             scratch.nearmiss(&[args, &["--listen", "127.0.0.1:0", "--log-level", "warn"]].concat());
         command.current_dir(scratch.tree().join(folder));
-        let mut serving = Self { child: command.stdout(Stdio::piped()).spawn().unwrap(), url: String::new() };
-        serving.url = BufReader::new(serving.child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let mut serving =
+            Self { child: Running(command.stdout(Stdio::piped()).spawn().unwrap()), url: String::new() };
+        serving.url = BufReader::new(serving.child.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         serving
     }
 
     fn ask(&self, scratch: &Scratch, args: &[&str]) -> Ran {
         scratch.nearmiss(&[&["--server", &self.url], args].concat()).run()
-    }
-}
-
-impl Drop for Serving {
-    fn drop(&mut self) {
-        let _ = (self.child.kill(), self.child.wait());
     }
 }
 
@@ -63,8 +59,8 @@ fn serves_the_working_folder_and_misses_no_write() {
     fs::remove_file(scratch.tree().join("cache.go")).unwrap();
     assert_eq!(serving.ask(&scratch, &["search", "addPod"]).status, 1);
 
-    assert_eq!(Command::new("kill").arg(serving.child.id().to_string()).run().status, 0);
-    assert!(serving.child.wait().unwrap().success());
+    assert_eq!(Command::new("kill").arg(serving.child.0.id().to_string()).run().status, 0);
+    assert!(serving.child.0.wait().unwrap().success());
 }
 
 #[test]

@@ -4,8 +4,9 @@ use std::fs;
 use std::process::Command;
 
 use bstr::ByteSlice;
+use nearmiss_testkit::wait_until;
 
-use crate::private::{Running, settle, wait_until};
+use crate::private::{Running, settle};
 use crate::scratch::{Run, Scratch};
 
 fn project() -> Scratch {
@@ -126,9 +127,9 @@ fn the_folder_sources_of_a_named_index_stay_synced() {
     let _watcher = Running::start(on_index(&["watch"]));
     let found = || on_index(&["grep", "--sort=path", "-l", "NEW"]).run().stdout;
     scratch.write("a/1", "NEW\n");
-    wait_until("the first edit is synced", || found() == "a/1\n");
+    wait_until(|| found() == "a/1\n");
     assert_eq!(on_index(&["add", "b"]).run().status, 0);
     scratch.write("b/deep/3", "NEW\n");
     fs::remove_file(scratch.tree().join("a/1")).unwrap();
-    wait_until("both sources are synced", || found() == "b/deep/3\n");
+    wait_until(|| found() == "b/deep/3\n");
 }

@@ -170,7 +170,7 @@ fn the_first_search_of_much_text_leaves_an_index_for_later_ones() {
         || files_in("/proc".into()).any(|process| process.join("cwd").read_link().is_ok_and(|at| at == tree));
     assert_eq!(scratch.grep(&["lastWord"]).run().stdout, "huge.txt:lastWord\n");
     let outlived_the_search = is_indexing();
-    crate::private::wait_until("the indexer ends", || !is_indexing());
+    nearmiss_testkit::wait_until(|| !is_indexing());
     assert!(outlived_the_search);
     assert_eq!(scratch.ruled_out("", &["needle"]), 5);
     scratch.compare_under("", &["-n lastWord", "-ob lineEnd", "--stats needle"]);

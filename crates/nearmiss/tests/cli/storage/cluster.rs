@@ -265,7 +265,7 @@ fn no_request_fails_when_a_worker_with_a_replica_is_killed_or_freezes() {
         for signal in ["-KILL", "-KILL", "-TERM", "-STOP"] {
             let worker = cluster.worker(&[]);
             go_on();
-            Command::new("kill").args([signal, &worker.child.id().to_string()]).run();
+            Command::new("kill").args([signal, &worker.child.0.id().to_string()]).run();
             go_on();
         }
         is_done.store(true, Relaxed);

@@ -109,7 +109,7 @@ fn indexing_on_s3_outlasts_a_killed_worker_and_outages() {
     machine.succeed(&["sync", "--nats", &nats.url, "b"]);
     let mut worker = held_indexer(&machine.another("one"), &nats);
     seaweed.stop();
-    worker.child.stdin.take();
+    worker.child.0.stdin.take();
     machine.run(&["list"]).assert_fails_with("cannot list s3://nearmiss/jobs");
     let (late_url, _late_server) = serve(&["--no-sync"]);
     assert_eq!([files(&url), files(&late_url)], [Some(7); 2]);

@@ -7,10 +7,11 @@ mod partitions;
 mod s3;
 
 use std::io::{BufRead, BufReader, Lines};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{ChildStdout, Command, Stdio};
 
 use bstr::ByteSlice;
 
+use crate::private;
 use crate::scratch::{Ran, Run, Scratch};
 
 /// Runs commands on one index, with a cache of its own.
@@ -64,13 +65,16 @@ impl<'a> Machine<'a> {
 
     fn spawn(&self, args: &[&str]) -> Running {
         let mut child = self.command(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Running { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+        Running {
+            lines: BufReader::new(child.stdout.take().unwrap()).lines(),
+            child: private::Running(child),
+        }
     }
 }
 
 /// It is killed when dropped.
 struct Running {
-    child: Child,
+    child: private::Running,
     lines: Lines<BufReader<ChildStdout>>,
 }
 
@@ -78,13 +82,6 @@ impl Running {
     #[track_caller]
     fn line(&mut self) -> String {
         self.lines.next().expect("it has ended").unwrap()
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 

@@ -79,12 +79,12 @@ impl<'a> Machine<'a> {
 impl Running {
     pub(super) fn go_to(&mut self, step: &str) {
         while self.line() != step {
-            writeln!(self.child.stdin.as_ref().unwrap()).unwrap();
+            writeln!(self.child.0.stdin.as_ref().unwrap()).unwrap();
         }
     }
 
     fn finish(mut self) {
-        assert!(self.child.wait().unwrap().success());
+        assert!(self.child.0.wait().unwrap().success());
     }
 }
 
