@@ -146,6 +146,20 @@ pub fn edit_distance(a: &[u8], b: &[u8], limit: u8) -> Option<u8> {
     (0..=limit).find(|&edits| is_within(a, b, edits))
 }
 
+/// What `typed` may have meant, nearest first: the names that are a slip or two away from it or that
+/// begin with it, in any letter case.
+pub fn similar<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let typed = typed.to_lowercase();
+    let distance = |name: &str| {
+        let edits = edit_distance(typed.as_bytes(), name.as_bytes(), MAX_EDITS);
+        edits.map(usize::from).or_else(|| name.strip_prefix(&typed).map(str::len))
+    };
+    let mut found: Vec<_> =
+        names.into_iter().filter_map(|name| Some((distance(&name.to_lowercase())?, name))).collect();
+    found.sort_unstable();
+    found.into_iter().map(|(_, name)| name).collect()
+}
+
 fn is_within(a: &[u8], b: &[u8], edits: u8) -> bool {
     if a.len().abs_diff(b.len()) > usize::from(edits) {
         return false;
@@ -172,6 +186,14 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
+
+    #[test]
+    fn slips_and_beginnings_are_similar() {
+        let names = ["token_file", "token_env", "Tokens", "taken", "location"];
+        assert_eq!(similar("TOKEN", names), ["Tokens", "taken", "token_env", "token_file"]);
+        assert_eq!(similar("lcoaton", names), ["location"]);
+        assert!(similar("other", names).is_empty());
+    }
 
     fn one_edit_from(word: &[u8]) -> Vec<Vec<u8>> {
         let mut found = vec![word.to_vec()];

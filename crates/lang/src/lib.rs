@@ -1,11 +1,11 @@
 //! What nearmiss knows about source code: languages, file traits, identifiers and definitions.
 
+pub mod identifier;
 mod language;
 pub mod symbols;
 mod text;
 mod traits;
 
 pub use language::Language;
+pub use text::file_name;
 pub use traits::{Attributes, Traits};
-
-pub mod identifier;

@@ -1,6 +1,6 @@
-//! Small helpers for paths and text held as bytes.
+//! Paths and text held as bytes.
 
-pub(crate) fn file_name(path: &[u8]) -> &[u8] {
+pub fn file_name(path: &[u8]) -> &[u8] {
     memchr::memrchr(b'/', path).map_or(path, |slash| &path[slash + 1..])
 }
 

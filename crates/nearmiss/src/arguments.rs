@@ -218,7 +218,7 @@ impl Arguments {
 /// Exits after printing help, or a mistake in the arguments.
 pub fn parse() -> Arguments {
     let mut words: Vec<OsString> = std::env::args_os().collect();
-    if crate::grep::called_as_rg() {
+    if crate::terminal::messages::called_as_rg() {
         return Arguments {
             index: None,
             config: None,

@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod grep;
 mod interactive;
+mod searched;
 mod terminal;
 
 use std::io;
@@ -15,7 +16,7 @@ fn main() -> ExitCode {
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        grep::complain(format_args!("{error:#}"));
+        terminal::messages::complain(format_args!("{error:#}"));
         ExitCode::from(2)
     })
 }

@@ -1,8 +1,9 @@
 //! What an index's sources are and how their last syncs went. It is stored in the manifest.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use nearmiss_index::Snapshot;
+use nearmiss_lang::identifier::similar;
 use serde::{Deserialize, Serialize};
 
 use crate::folder::Folder;
@@ -55,6 +56,14 @@ pub enum Origin {
 }
 
 impl Origin {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Folder(_) => "folder",
+            Self::Git(_) => "git",
+            Self::Host(_) => "host",
+        }
+    }
+
     /// A path or an address, without credentials.
     pub fn location(&self) -> String {
         match self {
@@ -126,9 +135,8 @@ impl Catalog {
     /// Like [`get`](Self::get), with an error that suggests the name that was meant.
     pub fn require(&self, name: &str) -> Result<&Source> {
         self.get(name).ok_or_else(|| {
-            let names = self.sources.iter().map(|source| &source.name);
-            let closest = names.min_by_key(|other| strsim::damerau_levenshtein(name, other));
-            let suggestion = closest.filter(|other| strsim::damerau_levenshtein(name, other) <= 3).cloned();
+            let names = self.sources.iter().map(|source| source.name.as_str());
+            let suggestion = similar(name, names).first().map(ToString::to_string);
             Error::UnknownSource { name: name.to_owned(), suggestion }
         })
     }
@@ -198,4 +206,9 @@ impl Catalog {
 
 pub fn now() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_secs())
+}
+
+/// A time that [`now`] gave, as RFC 3339 writes it.
+pub fn timestamp(seconds: u64) -> String {
+    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
 }

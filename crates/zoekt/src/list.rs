@@ -1,10 +1,10 @@
 //! `/api/list`.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, UNIX_EPOCH};
 
 use nearmiss_index::{FORMAT_VERSION, Snapshot};
 use nearmiss_search::ranked;
+use nearmiss_sources::catalog::timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -146,7 +146,7 @@ impl Entry {
     }
 
     fn in_full(&self) -> Value {
-        let synced = humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(self.synced));
+        let synced = timestamp(self.synced);
         let repository = json!({
             "ID": self.id,
             "Name": self.name,
@@ -168,7 +168,7 @@ impl Entry {
             "Tombstone": false,
         });
         let metadata = json!({
-            "IndexTime": synced.to_string(),
+            "IndexTime": synced,
             "IndexFormatVersion": FORMAT_VERSION,
             "IndexFeatureVersion": FORMAT_VERSION,
             "IndexMinReaderVersion": FORMAT_VERSION,

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use bytemuck::{Pod, Zeroable};
+pub use nearmiss_lang::file_name;
 use nearmiss_lang::identifier::{Signature, key_bytes, stable_hash};
 use nearmiss_lang::{Language, Traits};
 
@@ -119,7 +120,7 @@ impl FileTable {
         self.file.size()
     }
 
-    pub fn source_count(&self) -> u32 {
+    fn source_count(&self) -> u32 {
         self.file.count(sections::SOURCES).saturating_sub(1)
     }
 
@@ -241,10 +242,6 @@ impl FileTable {
     fn text(&self, number: u32) -> Result<&str> {
         str::from_utf8(self.string(number)?).map_err(|_| self.file.damaged("a name is not text"))
     }
-}
-
-pub fn file_name(path: &[u8]) -> &[u8] {
-    &path[memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1)..]
 }
 
 /// The hash of the key of a file's name up to its first dot, which equals that of an identifier

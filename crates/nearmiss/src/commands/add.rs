@@ -13,7 +13,7 @@ use nearmiss_sources::spec::SourceSpec;
 
 use super::update::update;
 use crate::arguments::AddArguments;
-use crate::grep::complain;
+use crate::terminal::messages::complain;
 
 pub fn run(directory: &Directory, arguments: AddArguments) -> Result<ExitCode> {
     ensure!(

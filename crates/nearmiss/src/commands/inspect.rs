@@ -3,18 +3,17 @@
 use std::collections::{BTreeMap, HashSet};
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
-use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 use indicatif::{DecimalBytes, HumanCount};
 use nearmiss_index::table::{Revision, Source};
 use nearmiss_index::{Depth, Directory, Error, Shard, ShardSummary, Snapshot};
 use nearmiss_lang::symbols::Extractor;
-use nearmiss_sources::catalog::{Catalog, Origin};
+use nearmiss_sources::catalog::{Catalog, timestamp};
 use nearmiss_sources::sync::{Change, Outcome, pending_symbols, places};
 use serde_json::json;
 
-use crate::grep::complain;
+use crate::terminal::messages::complain;
 use crate::terminal::printable;
 
 pub fn list(directory: &Directory, as_json: bool) -> Result<ExitCode> {
@@ -27,18 +26,14 @@ pub fn list(directory: &Directory, as_json: bool) -> Result<ExitCode> {
             let (stored, revisions) = (place.map(|(_, stored)| stored), revisions(place)?);
             Ok(json!({
                 "name": source.name,
-                "kind": match source.origin {
-                    Origin::Folder(_) => "folder",
-                    Origin::Git(_) => "git",
-                    Origin::Host(_) => "host",
-                },
+                "kind": source.origin.kind(),
                 "commit": revisions.first().map(|default| &default.commit),
                 "revisions": revisions,
                 "location": source.origin.location(),
                 "files": stored.map_or(0, text_files),
                 "bytes": stored.map_or(0, |stored| stored.text_bytes),
                 "left_out": stored.map_or(0, |stored| stored.left_out),
-                "last_success": source.last_success.map(time),
+                "last_success": source.last_success.map(timestamp),
                 "last_error": source.last_error,
             }))
         });
@@ -118,7 +113,7 @@ pub fn status(directory: &Directory, lists_left_out: bool) -> Result<ExitCode> {
             writeln!(out, "  {} at {}{more}", printable(&default.name), default.commit)?;
         }
         if let Some(seconds) = source.last_success {
-            writeln!(out, "  last synced {}", time(seconds))?;
+            writeln!(out, "  last synced {}", timestamp(seconds))?;
         }
         if let Some(error) = &source.last_error {
             writeln!(out, "  last sync failed: {}", printable(error))?;
@@ -220,9 +215,6 @@ fn text_files(source: &Source) -> u64 {
 
 fn summary(source: &Source) -> String {
     let (files, left_out) = (HumanCount(text_files(source)), HumanCount(source.left_out.into()));
-    format!("{files} files, {}, {left_out} left out", DecimalBytes(source.text_bytes))
-}
-
-fn time(seconds: u64) -> String {
-    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
+    let noun = if files.0 == 1 { "file" } else { "files" };
+    format!("{files} {noun}, {}, {left_out} left out", DecimalBytes(source.text_bytes))
 }

@@ -9,7 +9,8 @@ use nearmiss_server::{Served, serve_stdio};
 use nearmiss_sources::working::{Cache, WorkingFolder};
 use tracing_subscriber::filter::LevelFilter;
 
-use super::{serve, working};
+use super::log;
+use crate::searched::working;
 
 pub fn run(index: Option<Directory>, folder: Option<PathBuf>) -> Result<ExitCode> {
     let served = match (index, folder) {
@@ -33,7 +34,7 @@ pub fn run(index: Option<Directory>, folder: Option<PathBuf>) -> Result<ExitCode
             Served::Working(working::current()?)
         }
     };
-    serve::start_log(LevelFilter::WARN, false);
+    log::start(LevelFilter::WARN, false);
     serve_stdio(served).context("cannot serve the MCP client on standard input and output")?;
     Ok(ExitCode::SUCCESS)
 }

@@ -11,8 +11,9 @@ use nearmiss_search::ranked::Request;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::search::{Searched, in_working_folder};
-use crate::grep::complain;
+use crate::searched::Searched;
+use crate::searched::working::in_working_folder;
+use crate::terminal::messages::complain;
 use crate::terminal::printable;
 
 /// As many as a server gives.

@@ -9,7 +9,7 @@ use nearmiss_server::access::{Access, AuditLog, Ledger, Login};
 use nearmiss_server::{Settings, Tls};
 use nearmiss_sources::config::Config;
 
-use super::Location;
+use super::location::Location;
 
 const REQUESTS_PER_MINUTE: u32 = 6000;
 

@@ -1,27 +1,20 @@
 //! `nearmiss search`.
 
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use nearmiss_index::{Directory, Snapshot};
-use nearmiss_search::ranked::{self, Folder, Request};
-use nearmiss_sources::folder::table_path;
+use nearmiss_index::Snapshot;
+use nearmiss_search::ranked::{self, Request};
 
-use super::remote::{Refusal, Remote};
-use super::working;
 use crate::arguments::SearchArguments;
-use crate::grep::complain;
+use crate::searched::Searched;
+use crate::searched::remote::Refusal;
+use crate::searched::working::in_working_folder;
 use crate::terminal::links::Folders;
-use crate::terminal::progress::with_progress;
+use crate::terminal::messages::complain;
 use crate::terminal::{printable, results};
-
-/// What a question is put to.
-pub enum Searched {
-    Working,
-    Index(Directory),
-    Server(Remote),
-}
 
 pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> {
     let query = arguments.query.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
@@ -32,11 +25,12 @@ pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> 
         explains: arguments.explain,
         ..Request::default()
     };
+    // The process is about to end, which unmaps the files sooner than closing them one by one.
+    let mut opened = ManuallyDrop::new(None);
     let found = match searched {
-        Searched::Index(directory) => Snapshot::open(directory).map_err(Into::into).and_then(|snapshot| {
-            // The process is about to end, which unmaps the files sooner than closing them one by one.
-            Ok(ranked::search(&std::mem::ManuallyDrop::new(snapshot), &request)?)
-        }),
+        Searched::Index(directory) => Snapshot::open(directory)
+            .map_err(Into::into)
+            .and_then(|snapshot| Ok(ranked::search(opened.insert(snapshot), &request)?)),
         Searched::Working => in_working_folder(
             request,
             |all, request| Ok(ranked::search(all, request)?),
@@ -71,7 +65,7 @@ pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> 
     } else if arguments.vimgrep {
         results::for_editors(&found, shows_repo)
     } else {
-        results::for_people(&found, shows_repo, link_folders(searched).as_ref())
+        results::for_people(&found, shows_repo, link_folders(searched, opened.as_ref()).as_ref())
     };
     anstream::stdout().write_all(text.as_bytes())?;
     if !arguments.json {
@@ -85,30 +79,11 @@ pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> 
 }
 
 /// `None` where the terminal does not take links.
-fn link_folders(searched: &Searched) -> Option<Folders> {
+fn link_folders(searched: &Searched, opened: Option<&Snapshot>) -> Option<Folders> {
     match searched {
         _ if !supports_hyperlinks::on(supports_hyperlinks::Stream::Stdout) => None,
         Searched::Working => Folders::working().ok(),
-        Searched::Index(directory) => Folders::of(&Snapshot::open(directory).ok()?).ok(),
+        Searched::Index(_) => Folders::of(opened?).ok(),
         Searched::Server(_) => Some(Folders::none()),
     }
-}
-
-pub fn in_working_folder<T>(
-    request: Request,
-    ask: impl Fn(&Snapshot, &Request) -> Result<T>,
-    is_complete: impl Fn(&T) -> bool,
-) -> Result<T> {
-    let working = working::current()?;
-    let (path, prefix) = (working.root.join(&working.scope), table_path(&working.scope.join("")));
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let request = Request { folder: Some(Folder { name: &name, prefix: &prefix }), ..request };
-    let search = || ask(&with_progress(|progress| working.refresh(progress))?.snapshot, &request);
-    let found = search()?;
-    if is_complete(&found) {
-        return Ok(found);
-    }
-    // The index is only a cache, so damage is mended by making it again.
-    working.discard();
-    search()
 }

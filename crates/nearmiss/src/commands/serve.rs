@@ -14,13 +14,14 @@ use nearmiss_sources::catalog::{Catalog, Origin};
 use nearmiss_sources::config::{Config, ServerConfig};
 use nearmiss_sources::secret::SecretSource;
 use nearmiss_sources::working::Cache;
-use tracing_subscriber::filter::{LevelFilter, Targets};
-use tracing_subscriber::prelude::*;
+use tracing_subscriber::filter::LevelFilter;
 
+use super::location::Location;
+use super::nats::NatsArguments;
 use super::safety::SafetyArguments;
-use super::worker::NatsArguments;
-use super::{Location, add, working};
+use super::{add, log};
 use crate::arguments::AddArguments;
+use crate::searched::working;
 
 const ADDRESS: &str = "127.0.0.1:6477";
 const POLL_INTERVAL: Duration = Duration::from_secs(300);
@@ -91,25 +92,11 @@ pub fn run(location: &Location, arguments: ServeArguments) -> Result<ExitCode> {
     };
     arguments.safety.apply(location, whole, &mut settings)?;
 
-    start_log(arguments.log_level, arguments.log_json);
+    log::start(arguments.log_level, arguments.log_json);
     let server = Server::start(settings)
         .with_context(|| format!("cannot listen on {address} (--listen takes another address)"))?;
     server.wait_for_signal(|| writeln!(io::stdout(), "{}", server.url()))?;
     Ok(ExitCode::SUCCESS)
-}
-
-pub fn start_log(level: LevelFilter, is_json: bool) {
-    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).with_max_level(level);
-    // The MCP library logs whole requests, queries included.
-    let filter = Targets::new().with_default(level).with_target("rmcp", LevelFilter::OFF);
-    // These tell of each retry.
-    let filter =
-        filter.with_targets(["async_nats", "object_store"].map(|name| (name, level.min(LevelFilter::WARN))));
-    if is_json {
-        log.json().flatten_event(true).finish().with(filter).init()
-    } else {
-        log.finish().with(filter).init()
-    }
 }
 
 fn address(named: Option<&String>) -> Result<SocketAddr> {

@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use nearmiss_server::access::{Ledger, Scope, Store, Token};
+use nearmiss_sources::catalog::timestamp;
 use nearmiss_sources::rights::Rights;
 
 use crate::terminal::printable;
@@ -71,8 +72,7 @@ pub fn run(store: &dyn Store, command: TokenCommand) -> Result<ExitCode> {
 
 fn expiry(token: &Token) -> String {
     let Some(seconds) = token.expires else { return "never expires".to_owned() };
-    let time = humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds));
-    format!("{} {time}", if token.has_expired() { "expired" } else { "expires" })
+    format!("{} {}", if token.has_expired() { "expired" } else { "expires" }, timestamp(seconds))
 }
 
 fn scope(token: &Token) -> String {

@@ -11,7 +11,7 @@ use nearmiss_sources::sync::{self, Outcome, Syncer};
 
 use super::inspect;
 use crate::arguments::SymbolArguments;
-use crate::grep::complain;
+use crate::terminal::messages::complain;
 use crate::terminal::printable;
 use crate::terminal::progress::with_progress;
 

@@ -1,21 +1,16 @@
-//! The working folder's private index.
+//! The commands for the working folder's private index.
 
-use std::path::Path;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_lang::symbols::Extractor;
 use nearmiss_sources::watch::{self, Target, Watcher};
-use nearmiss_sources::working::{Cache, WorkingFolder};
 
-use crate::grep::complain;
+use crate::searched::working::current;
+use crate::terminal::messages::complain;
 use crate::terminal::printable;
 use crate::terminal::progress::with_progress;
-
-pub fn current() -> Result<WorkingFolder> {
-    Ok(WorkingFolder::of(Path::new("."), Cache::of_user()?)?)
-}
 
 pub fn index(parse: bool, in_background: bool) -> Result<ExitCode> {
     let working = current()?;
@@ -57,25 +52,4 @@ pub fn describe_freshness(directory: &Directory) -> Option<String> {
         }
         Err(why) => format!("searches walk the folder, as {}", printable(why.to_string())),
     })
-}
-
-/// Starts indexing `folder` and does not wait. The search has its answer already, so a failure
-/// here is not reported.
-pub fn index_in_background(folder: &Path, working: &WorkingFolder) {
-    let is_wanted = std::env::var_os("NEARMISS_AUTO_INDEX").is_none_or(|value| value != "0");
-    if let Ok(program) = std::env::current_exe()
-        && is_wanted
-        && working.suits_unasked_update()
-    {
-        let mut command = Command::new(program);
-        command.args(["--index=", "--config=", "index", "--background"]).current_dir(folder);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        // A copy of the program may be called `rg`, and Ctrl-C at the prompt is not meant for this.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(
-            std::os::unix::process::CommandExt::arg0(&mut command, "nearmiss"),
-            0,
-        );
-        let _ = command.spawn();
-    }
 }

@@ -7,7 +7,6 @@
 mod filters;
 mod flags;
 mod inputs;
-mod messages;
 mod output;
 mod patterns;
 mod printer;
@@ -27,11 +26,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use nearmiss_index::Snapshot;
 
-use crate::commands::{Searched, index_in_background};
+use crate::searched::Searched;
+use crate::searched::working::index_in_background;
 pub use flags::describe;
 use flags::{Flags, Mode};
 use inputs::Inputs;
-pub use messages::{called_as_rg, complain};
 use output::Output;
 use patterns::Patterns;
 use settings::Settings;

@@ -14,8 +14,8 @@ use grep_printer::Stats;
 use serde_json::json;
 
 use super::flags::Mode;
-use super::messages::complain;
 use super::settings::Settings;
+use crate::terminal::messages::complain;
 
 pub struct Output<'a> {
     settings: &'a Settings,

@@ -14,7 +14,7 @@ use super::printer::Content;
 use super::settings::{Origin, Settings};
 use super::stored::{check_flags, is_selected};
 use super::worker::Worker;
-use crate::commands::Remote;
+use crate::searched::remote::Remote;
 use crate::terminal::printable;
 
 pub fn search(remote: &Remote, settings: &Settings, output: &Output) -> Result<()> {

@@ -12,11 +12,11 @@ use nearmiss_sources::sync::BINARY;
 use rayon::prelude::*;
 
 use super::flags::{Binary, Mode, SortKey};
-use super::messages::complain;
 use super::output::Output;
 use super::printer::Content;
 use super::settings::{Origin, Settings};
 use super::worker::Worker;
+use crate::terminal::messages::complain;
 
 /// How many files a thread takes at a time.
 const STRIDE: usize = 8;

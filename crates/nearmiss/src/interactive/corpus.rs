@@ -13,7 +13,7 @@ use nearmiss_search::ranked::{self, Folder, Hit, Request, Results};
 use nearmiss_sources::folder::table_path;
 use nearmiss_sources::working::{Cache, Refreshed, WorkingFolder};
 
-use crate::commands::Searched;
+use crate::searched::Searched;
 use crate::terminal::links::Folders;
 use crate::terminal::progress::with_progress;
 

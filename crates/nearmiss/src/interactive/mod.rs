@@ -22,7 +22,7 @@ use self::corpus::Corpus;
 use self::screen::Screen;
 pub use self::screen::is_possible;
 use self::state::{State, Wish};
-use crate::commands::Searched;
+use crate::searched::Searched;
 
 /// How long to wait for a key before looking for the answer of a running search.
 const ANSWER_POLL: Duration = Duration::from_millis(4);

@@ -1,6 +1,7 @@
 //! Output for people.
 
 pub mod links;
+pub mod messages;
 pub mod progress;
 pub mod results;
 

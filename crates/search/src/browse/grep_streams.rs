@@ -51,7 +51,7 @@ pub fn grep(
     };
     let mut summary = GrepSummary { coverage: Coverage::of(&context), ..merged.summary };
     if is_cut {
-        summary.coverage.warn(&format!("it stopped after {} files, and more may match", summary.files));
+        summary.mark_cut();
     }
     Ok(summary)
 }

@@ -1,10 +1,8 @@
 //! What the index holds, how fresh that is, and what it leaves out.
 
-use std::time::{Duration, UNIX_EPOCH};
-
 use foldhash::HashMap;
 use nearmiss_index::Snapshot;
-use nearmiss_sources::catalog::{self, Catalog, Origin};
+use nearmiss_sources::catalog::{self, Catalog};
 use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
@@ -122,17 +120,11 @@ pub(super) fn left_out(repository: &Repository, request: &Request) -> Result<Lef
 
 impl Source {
     fn of(name: &str, listed: &catalog::Source, measured: Self) -> Self {
-        let kind = match listed.origin {
-            Origin::Folder(_) => "folder",
-            Origin::Git(_) => "git",
-            Origin::Host(_) => "host",
-        };
-        let time = |seconds| humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds));
         Self {
             name: name.to_owned(),
-            kind: kind.to_owned(),
+            kind: listed.origin.kind().to_owned(),
             location: listed.origin.location(),
-            last_success: listed.last_success.map(|seconds| time(seconds).to_string()),
+            last_success: listed.last_success.map(catalog::timestamp),
             last_error: listed.last_error.clone(),
             ..measured
         }

@@ -1,7 +1,7 @@
 //! Filters, in the spellings that users of Zoekt, GitHub and Sourcegraph know.
 
 use globset::{GlobBuilder, GlobMatcher};
-use nearmiss_lang::identifier::{MAX_EDITS, edit_distance};
+use nearmiss_lang::identifier::similar;
 use nearmiss_lang::{Language, Traits};
 use regex_automata::meta::Regex;
 
@@ -142,10 +142,9 @@ impl Clause {
 }
 
 fn unknown<'a>(what: &str, value: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let (typed, known): (String, Vec<&str>) = (value.to_lowercase(), known.into_iter().collect());
-    let distance = |name: &str| edit_distance(typed.as_bytes(), name.to_lowercase().as_bytes(), MAX_EDITS);
-    match known.iter().filter_map(|name| Some((distance(name)?, name))).min() {
-        Some((_, closest)) => format!("no such {what}; did you mean {}?", closest.to_lowercase()),
+    let known: Vec<&str> = known.into_iter().collect();
+    match similar(value, known.iter().copied()).first() {
+        Some(closest) => format!("no such {what}; did you mean {}?", closest.to_lowercase()),
         None => format!("no such {what}; try {}", known[..known.len().min(5)].join(", ").to_lowercase()),
     }
 }

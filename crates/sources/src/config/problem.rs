@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use nearmiss_lang::identifier::similar;
+
 pub(super) struct Problem {
     pub offset: usize,
     pub message: String,
@@ -39,9 +41,8 @@ fn explain_unknown_key(message: &str) -> Option<String> {
         }
         other => other.to_owned(),
     };
-    let scores = known.iter().map(|name| (strsim::jaro_winkler(&folded, name), name));
-    let advice = match scores.max_by(|left, right| left.0.total_cmp(&right.0)) {
-        Some((0.8.., nearest)) => format!("did you mean `{nearest}`?"),
+    let advice = match similar(&folded, known.iter().copied()).first() {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
         _ => format!("the keys here are {}", known.join(", ")),
     };
     Some(format!("unknown key `{}`; {advice}", key.escape_debug()))

@@ -1,13 +1,12 @@
 //! Checks that a webhook came from a code host, and says which repository it is about.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use data_encoding::{BASE64, HEXLOWER_PERMISSIVE};
 use ring::hmac;
 use serde_json::Value;
 use subtle::ConstantTimeEq;
 use ureq::http::HeaderMap;
 
+use crate::catalog;
 use crate::git::without_credentials;
 use crate::secret::Secret;
 
@@ -70,8 +69,7 @@ fn authenticate<'a>(
     {
         // GitLab's signing token, which follows the Standard Webhooks specification.
         let [id, time] = ["webhook-id", "webhook-timestamp"].map(|name| header(name).unwrap_or_default());
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-        if !time.parse().is_ok_and(|time| now.abs_diff(time) <= CLOCK_TOLERANCE_SECONDS) {
+        if !time.parse().is_ok_and(|time| catalog::now().abs_diff(time) <= CLOCK_TOLERANCE_SECONDS) {
             return Err(WebhookError::Expired);
         }
         let message = [format!("{id}.{time}.").as_bytes(), body].concat();

@@ -9,10 +9,11 @@ use anyhow::{Context, Result, anyhow};
 use bstr::ByteSlice;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use lexopt::Arg;
+use nearmiss_lang::identifier::similar;
 
 use super::Flags;
 use super::table::Flag;
-use crate::grep::messages;
+use crate::terminal::messages;
 
 impl Flags {
     /// Reads the flags in `RIPGREP_CONFIG_PATH`, then `args`, which override them.
@@ -87,18 +88,11 @@ fn unrecognized(typed: &str) -> anyhow::Error {
     anyhow!("unrecognized flag {typed}\n\n{advice}")
 }
 
-/// The long names that are a slip or two away from `typed`, or that begin with it; nearest first.
 fn similar_names(typed: &str) -> Vec<&'static str> {
     const SHOWN: usize = 4;
     if !typed.starts_with("--") {
         return Vec::new();
     }
-    let typed = typed.to_lowercase();
-    let mut similar: Vec<_> = Flag::all()
-        .flat_map(Flag::names)
-        .map(|name| (strsim::osa_distance(name, &typed), name))
-        .filter(|&(edits, name)| name.starts_with("--") && (edits <= 2 || name.starts_with(&typed)))
-        .collect();
-    similar.sort_unstable();
-    similar.into_iter().take(SHOWN).map(|(_, name)| name).collect()
+    let long_names = Flag::all().flat_map(Flag::names).filter(|name| name.starts_with("--"));
+    similar(typed, long_names).into_iter().take(SHOWN).collect()
 }

@@ -74,6 +74,13 @@ pub struct GrepSummary {
     pub coverage: Coverage,
 }
 
+impl GrepSummary {
+    pub(super) fn mark_cut(&mut self) {
+        let noun = if self.files == 1 { "file" } else { "files" };
+        self.coverage.warn(&format!("it stopped after {} {noun}, and more may match", self.files));
+    }
+}
+
 /// Hands `emit` the matching files in order of repository and path, up to the request's limit.
 pub fn grep(
     snapshot: &Snapshot,
@@ -110,7 +117,7 @@ pub fn grep(
     }
     summary.coverage = Coverage::of(&context);
     if is_cut {
-        summary.coverage.warn(&format!("it stopped after {} files, and more may match", summary.files));
+        summary.mark_cut();
     }
     Ok(summary)
 }
