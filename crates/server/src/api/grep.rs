@@ -6,9 +6,10 @@ use std::ops::ControlFlow;
 use axum::body::Body;
 use axum::response::IntoResponse;
 use futures_util::stream::{self, StreamExt};
-use nearmiss_search::browse::{self, GrepEvent, GrepSummary, MOST_CONTEXT};
+use nearmiss_search::browse::{self, GrepEvent, GrepFile, GrepSummary, MOST_CONTEXT};
 use nearmiss_search::exact::Case;
 use nearmiss_search::ranked::Request;
+use rayon::prelude::*;
 use serde::Deserialize;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
@@ -68,24 +69,19 @@ enum Sensitivity {
 pub async fn grep(asker: Asker, Parameters(asked): Parameters<Grep>) -> Result<impl IntoResponse, ApiError> {
     at_most("context", asked.context.unwrap_or(0) as usize, MOST_CONTEXT as usize)?;
     let ((sender, mut chunks), network) = (mpsc::channel(1), Handle::current());
-    let send = move |events: &mut dyn Iterator<Item = GrepEvent>| {
-        let mut chunk = Vec::new();
-        for event in events {
-            serde_json::to_writer(&mut chunk, &event).expect("an event is plain data");
-            chunk.push(b'\n');
-        }
+    let send = move |chunk: Vec<u8>| {
         network
             .block_on(sender.send_timeout(chunk, STALL))
             .map_or(ControlFlow::Break(()), ControlFlow::Continue)
     };
     let task = asker.scan(move |view, request| {
         let request = Request { query: &asked.q, limit: asked.limit.unwrap_or(usize::MAX), ..request };
-        let emit = |files: Vec<_>| send(&mut files.into_iter().map(GrepEvent::File));
+        let emit = |files| send(lines_of(files));
         let scan = |all| browse::grep(all, &request, asked.options(), emit);
         let mut summary = view.snapshot().map_or_else(|| Ok(GrepSummary::default()), scan)?;
         view.confirm()?;
         view.caveat().inspect(|caveat| summary.coverage.warn(caveat));
-        let _ = send(&mut [GrepEvent::Done(summary)].into_iter());
+        let _ = send(with_line(Vec::new(), GrepEvent::Done(summary)));
         Ok(())
     });
     let task = task.await?;
@@ -100,6 +96,18 @@ pub async fn grep(asker: Asker, Parameters(asked): Parameters<Grep>) -> Result<i
     let body = Body::from_stream(stream::iter([first]).chain(rest).map(Ok::<_, Infallible>).fuse());
     let headers = [("content-type", "application/x-ndjson"), ("x-accel-buffering", "no")];
     Ok((headers, body))
+}
+
+/// On all cores, since with many matches it takes as long as finding them.
+fn lines_of(files: Vec<GrepFile>) -> Vec<u8> {
+    let events = files.into_par_iter().with_min_len(32).map(GrepEvent::File);
+    events.fold(Vec::new, with_line).collect::<Vec<_>>().concat()
+}
+
+fn with_line(mut chunk: Vec<u8>, event: GrepEvent) -> Vec<u8> {
+    serde_json::to_writer(&mut chunk, &event).expect("an event is plain data");
+    chunk.push(b'\n');
+    chunk
 }
 
 impl Grep {
