@@ -6,6 +6,8 @@ mod grep;
 #[cfg(unix)]
 mod login;
 mod private;
+#[cfg(unix)]
+mod released;
 mod scratch;
 mod search;
 #[cfg(unix)]
