@@ -56,8 +56,17 @@ impl BitSet {
         &self.words
     }
 
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
-        (0..).zip(&self.words).flat_map(|(index, &word)| Self::ones(word).map(move |bit| index * 64 + bit))
+        let (mut rest, mut word, mut start) = (&self.words[..], 0_u64, 0_u32.wrapping_sub(64));
+        std::iter::from_fn(move || {
+            while word == 0 {
+                (word, start) = (*rest.split_off_first()?, start.wrapping_add(64));
+            }
+            let bit = word.trailing_zeros();
+            word &= word - 1;
+            Some(start + bit)
+        })
     }
 
     /// The positions of the set bits of one word, lowest first.

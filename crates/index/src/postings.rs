@@ -31,7 +31,7 @@ impl<'a> Postings<'a> {
     pub(crate) fn stored(bytes: &'a [u8], count: u32, bound: u32) -> Self {
         let form =
             if is_bitmap(bytes.len(), bound) { Form::Bitmap(bytes) } else { Form::Gaps { bytes, bound } };
-        Self { count, form }
+        Self { count: count.min(bound), form }
     }
 
     pub fn count(&self) -> u32 {

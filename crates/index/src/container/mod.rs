@@ -188,10 +188,13 @@ impl Container {
         self.slice(section, 0..count)
     }
 
-    /// Fills `buffer` from the body. A read costs less than the page faults of a mapping that is
+    /// Reads part of the body into `buffer`. That costs less than the page faults of a mapping that is
     /// touched once, and keeps text out of the resident set.
-    pub fn read_body(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        let file = self.file.as_ref().ok_or_else(|| self.damaged("its text is missing"))?;
+    pub fn read_body<'a>(&self, bytes: Range<u32>, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+        let file = self.file.as_ref().filter(|_| bytes.end as usize <= self.paged.start);
+        let file = file.ok_or_else(|| self.damaged("its text is missing"))?;
+        buffer.resize(buffer.len().max(bytes.len()), 0);
+        let (offset, buffer) = (bytes.start.into(), &mut buffer[..bytes.len()]);
         #[cfg(unix)]
         let read = std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset);
         #[cfg(windows)]
@@ -200,7 +203,7 @@ impl Container {
             Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
                 Err(self.damaged("it is cut short"))
             }
-            read => read.during("read", &self.path),
+            read => read.during("read", &self.path).map(|()| &*buffer),
         }
     }
 

@@ -7,6 +7,7 @@ mod gram_table;
 mod vocabulary;
 mod work;
 
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
@@ -134,6 +135,9 @@ impl Segment {
     #[inline]
     pub fn blob(&self, blob: u32) -> Result<Blob> {
         let (record, next) = self.file.pair(sections::BLOBS, blob)?;
+        if next.block_start > self.block_count() {
+            return Err(self.file.damaged("a file's blocks are outside its segment"));
+        }
         Ok(Blob {
             blocks: record.block_start..next.block_start,
             text_length: record.text_length,
@@ -183,7 +187,7 @@ impl Segment {
     /// Appends the text of consecutive blocks to `text`.
     pub fn unpack(&self, blocks: Range<u32>, text: &mut Vec<u8>) -> Result<()> {
         const BLOCKS_A_READ: u32 = 64;
-        thread_local!(static PACKED: std::cell::RefCell<Vec<u8>> = const { std::cell::RefCell::new(Vec::new()) });
+        thread_local!(static PACKED: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
         self.meter.blocks.fetch_add(blocks.len() as u64, Relaxed);
         PACKED.with_borrow_mut(|buffer| {
             for first in blocks.clone().step_by(BLOCKS_A_READ as usize) {
@@ -194,11 +198,9 @@ impl Segment {
                 }
                 let start = records[0].packed_start;
                 let at = |record: &BlockRecord| (record.packed_start - start) as usize;
-                let length = at(&records[records.len() - 1]);
-                buffer.resize(buffer.len().max(length), 0);
-                self.file.read_body(start.into(), &mut buffer[..length])?;
+                let packed = self.file.read_body(start..records[records.len() - 1].packed_start, buffer)?;
                 for pair in records.windows(2) {
-                    codec::unpack(&buffer[at(&pair[0])..at(&pair[1])], self.dictionary(&pair[0])?, text)
+                    codec::unpack(&packed[at(&pair[0])..at(&pair[1])], self.dictionary(&pair[0])?, text)
                         .ok_or_else(|| self.file.damaged("a block of text fails its checksum"))?;
                 }
             }
@@ -207,6 +209,7 @@ impl Segment {
     }
 
     fn dictionary(&self, block: &BlockRecord) -> Result<&Dictionary> {
+        const CACHE_LINE: usize = 64;
         if block.dictionary == WITHOUT_DICTIONARY {
             return Ok(&NO_DICTIONARY);
         }
@@ -214,13 +217,18 @@ impl Segment {
         let bytes = self
             .file
             .slice(sections::DICTIONARIES, start..start.wrapping_add(size_of::<Dictionary>() as u32))?;
+        thread_local!(static LAST_USED: Cell<*const u8> = const { Cell::new(std::ptr::null()) });
+        if LAST_USED.replace(bytes.as_ptr()) != bytes.as_ptr() {
+            // Memory delivers it in order much sooner than piece by piece, as steps would ask for it.
+            std::hint::black_box(bytes.iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
+        }
         Ok(bytes.try_into().expect("the length is a dictionary's"))
     }
 
     /// A blob's searchable text.
     pub fn text(&self, blob: u32) -> Result<Vec<u8>> {
         let blob = self.blob(blob)?;
-        let mut text = Vec::with_capacity(blob.text_length as usize);
+        let mut text = Vec::new();
         self.unpack(blob.blocks, &mut text)?;
         Ok(text)
     }

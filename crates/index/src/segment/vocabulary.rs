@@ -245,7 +245,7 @@ impl<'a> Vocabulary<'a> {
                     Term { block_count: 1, start: single_block, length: 0 }
                 } else {
                     let term = Term {
-                        block_count: header >> 1,
+                        block_count: self.block_count.min(header >> 1),
                         start: postings_start,
                         length: varint::read(&mut bytes)?,
                     };

@@ -31,7 +31,11 @@ impl Excerpt {
             if run.start > done {
                 let skipped =
                     segment.block(run.start)?.first_line.saturating_sub(segment.block(done)?.first_line);
-                text.resize(text.len() + if self.keeps_line_numbers { skipped as usize } else { 1 }, b'\n');
+                text.resize(
+                    text.len()
+                        + if self.keeps_line_numbers { skipped.min(blob.text_length) as usize } else { 1 },
+                    b'\n',
+                );
             }
             done = run.end;
             segment.unpack(run, text)?;

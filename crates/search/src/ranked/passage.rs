@@ -72,14 +72,27 @@ impl Passage {
     /// Each line in the range with its number and span, without its ending.
     pub fn lines(&self, wanted: RangeInclusive<u32>) -> impl Iterator<Item = (u32, Span)> + '_ {
         let unended = (!self.text.is_empty() && !self.text.ends_with(b"\n")).then_some(self.text.len());
-        let mut start = 0;
-        let lines =
-            (self.first_line..=*wanted.end()).zip(memchr::memchr_iter(b'\n', &self.text).chain(unended));
+        let (first, mut start) = self.line_shortly_before(*wanted.start());
+        let ends = memchr::memchr_iter(b'\n', &self.text[start..]).map(move |at| start + at);
+        let lines = (first..=*wanted.end()).zip(ends.chain(unended));
         lines.filter_map(move |(number, end)| {
             let line = std::mem::replace(&mut start, end + 1)..end;
             let has_return = || self.text[line.clone()].ends_with(b"\r");
             wanted.contains(&number).then(|| (number, self.span(line.start..end - usize::from(has_return()))))
         })
+    }
+
+    /// A line's number and start. Counting line feeds is much quicker than finding each.
+    fn line_shortly_before(&self, wanted: u32) -> (u32, usize) {
+        let (mut line, mut at) = (self.first_line, 0);
+        for stretch in self.text.chunks_exact(512) {
+            let after = line.saturating_add(memchr::memchr_iter(b'\n', stretch).count() as u32);
+            if after >= wanted {
+                break;
+            }
+            (line, at) = (after, at + stretch.len());
+        }
+        (line, memchr::memrchr(b'\n', &self.text[..at]).map_or(0, |end| end + 1))
     }
 
     pub fn symbols(&self, part: &Part) -> Result<Vec<Symbol>> {
