@@ -116,7 +116,7 @@ fn add_tools(scratch: &Scratch, facts: &mut Facts) {
     ];
     let input = messages.map(|message| format!("{message}\n")).concat();
     let ran = scratch.nearmiss(&["--index", "index", "mcp"]).run_with_input(input.as_bytes());
-    let listed: Value = serde_json::from_slice(ran.stdout.lines().last().unwrap()).unwrap();
+    let listed: Value = serde_json::from_slice(ran.stdout.lines().next_back().unwrap()).unwrap();
     for tool in listed["result"]["tools"].as_array().unwrap() {
         let (call, schema) = (format!("tool {}", tool["name"].as_str().unwrap()), &tool["inputSchema"]);
         for (name, argument) in entries(&schema["properties"]) {
