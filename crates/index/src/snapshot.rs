@@ -138,7 +138,7 @@ impl Snapshot {
     fn open_shard(&mut self, files: &Files, shard: &ShardEntry, depth: Depth) -> Result<()> {
         let table = Arc::new(files.open(FileKind::Table, shard.table, FileTable::open)?);
         if shard.lost_files > 0 {
-            let fault = "some of its files were lost with a damaged segment";
+            let fault = "some of its files were lost with a damaged segment, and come back only once their source can be read";
             self.faults.push(files.damaged(&shard.table_name(), fault));
         }
         let (mut parts, mut next_blob) = (Vec::new(), 0);

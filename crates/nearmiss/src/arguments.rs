@@ -97,7 +97,12 @@ pub enum Command {
     /// Merge the index as far as it goes, leaving no deleted text on disk
     Compact,
     /// Copy the index, with its tokens, to a folder or to s3://BUCKET/PREFIX
-    Copy { target: PathBuf },
+    Copy {
+        /// Where to; it must hold no index
+        // A flag, so that the query `copy tree` writes nothing.
+        #[arg(long = "to", value_name = "TARGET")]
+        target: PathBuf,
+    },
     /// Show how the index is divided for a cluster, or divide it anew
     Partition {
         /// The new number of partitions
@@ -274,7 +279,18 @@ pub fn parse() -> Arguments {
     if at == words.len() && crate::interactive::is_possible() {
         return Arguments { index, config, server, all, command: Command::Interactive };
     }
-    Arguments::parse_from(words)
+    Arguments::try_parse_from(&words).unwrap_or_else(|error| refuse(&error, &words[at.min(words.len())..]))
+}
+
+/// Plain words that begin with a command's name may have been meant as a query.
+fn refuse(error: &clap::Error, command: &[OsString]) -> ! {
+    let _ = error.print();
+    let is_plain =
+        |word: &OsString| word.to_str().is_some_and(|word| word.chars().all(char::is_alphanumeric));
+    if error.use_stderr() && command.len() > 1 && command.iter().all(is_plain) {
+        eprintln!("To search for these words: nearmiss search {}", command.join(" ".as_ref()).display());
+    }
+    std::process::exit(error.exit_code())
 }
 
 /// Moves a search's query behind `--`, so that `-is:test` is not taken for flags. A word with two

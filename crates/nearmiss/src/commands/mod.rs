@@ -58,7 +58,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
         Command::Serve(serve) => serve::run(&location, serve),
         Command::Mcp { folder } => mcp::run(location.searched()?, folder),
-        Command::Token(token) => token::run(&*location.token_store()?, token),
+        Command::Token(token) => token::run(&location.managed()?, token),
         Command::Add(add) => add::run(&location.managed()?, add),
         Command::Sync { names, symbols, cluster } => match cluster.connect()? {
             Some(connection) => {

@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
-use nearmiss_server::access::{Ledger, Scope, Store, Token};
-use nearmiss_sources::catalog::timestamp;
-use nearmiss_sources::rights::Rights;
+use nearmiss_index::{Directory, Snapshot};
+use nearmiss_server::access::{Ledger, Scope, Token, store_of};
+use nearmiss_sources::catalog::{Catalog, timestamp};
+use nearmiss_sources::rights::{Rights, Sight};
 
+use crate::terminal::messages::complain;
 use crate::terminal::printable;
 
 const LONGEST_LIFETIME: Duration = Duration::from_secs(100 * 366 * 24 * 3600);
@@ -45,10 +47,12 @@ pub struct NewToken {
 #[derive(Clone, Copy)]
 struct Lifetime(Option<Duration>);
 
-pub fn run(store: &dyn Store, command: TokenCommand) -> Result<ExitCode> {
+pub fn run(directory: &Directory, command: TokenCommand) -> Result<ExitCode> {
+    let store = &*store_of(directory);
     let mut output = io::stdout().lock();
     match command {
         TokenCommand::Create(NewToken { name, repos, user, metrics, expires }) => {
+            warn_if_in_vain(directory, &repos)?;
             let scope = match user {
                 Some(user) => Scope::User(user),
                 None if metrics => Scope::Metrics,
@@ -68,6 +72,26 @@ pub fn run(store: &dyn Store, command: TokenCommand) -> Result<ExitCode> {
         TokenCommand::Revoke { name } => Ledger::revoke_token(store, &name)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A token may be made ahead of its index or its repositories, but more often a name is mistyped.
+fn warn_if_in_vain(directory: &Directory, globs: &[String]) -> Result<()> {
+    if directory.generation()?.is_none() {
+        let location = directory.location().display();
+        complain(format_args!("there is no index in {location} yet; give the server's --index or --config"));
+    } else if !globs.is_empty() && directory.remote().is_none() {
+        let catalog = Catalog::of(&Snapshot::open(directory)?)?;
+        for glob in globs {
+            let sight = Sight::new(Rights::matching([glob]));
+            if sight.may_see().is_some_and(|may_see| !catalog.sources.iter().any(|it| may_see(&it.name))) {
+                complain(format_args!(
+                    "--repo {} matches no repository yet; letter case counts",
+                    printable(glob)
+                ));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn expiry(token: &Token) -> String {

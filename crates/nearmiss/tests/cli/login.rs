@@ -71,3 +71,14 @@ fn does_not_start_with_unsafe_settings() {
         scratch.nearmiss(&words).run().assert_fails_with(message);
     }
 }
+
+#[test]
+fn a_token_that_would_see_nothing_comes_with_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write("app/file", "text");
+    let run = |line: &str| scratch.nearmiss(&line.split(' ').collect::<Vec<_>>()).run().stderr.to_string();
+    assert!(run("--index index token create early").contains("there is no index in"));
+    run("--index index add app");
+    assert!(run("--index index token create mistyped --repo App").contains("App matches no repository"));
+    assert_eq!(run("--index index token create right --repo a*"), "");
+}

@@ -121,10 +121,10 @@ fn a_copy_goes_there_and_back(s3: &Machine, _: &Seaweed) {
     folder.succeed(&["partition", "2"]);
     folder.add(&["a", "b"]);
     folder.succeed(&["token", "create", "robot"]);
-    folder.succeed(&["copy", &s3.index]);
-    folder.run(&["copy", &s3.index]).assert_fails_with("already");
+    folder.succeed(&["copy", "--to", &s3.index]);
+    folder.run(&["copy", "--to", &s3.index]).assert_fails_with("already");
     let back = Machine { index: format!("{}-back", folder.index), ..folder.clone() };
-    s3.another("reader").succeed(&["copy", &back.index]);
+    s3.another("reader").succeed(&["copy", "--to", &back.index]);
     for copy in [s3, &back] {
         assert_eq!(copy.grep("int"), folder.grep("int"));
         for question in [&["partition"][..], &["list", "--json"], &["token", "list"]] {
@@ -252,7 +252,7 @@ fn the_cache_keeps_to_its_budget(s3: &Machine, _: &Seaweed) {
 
     let held = Snapshot::open_partitions(&small.directory(), Some(&[0])).unwrap();
     let held_files = small.cached();
-    small.succeed(&["copy", &Machine::local(s3.scratch).index]);
+    small.succeed(&["copy", "--to", &Machine::local(s3.scratch).index]);
     assert!(used() <= budget && used() > held[0].size() && held_files.iter().all(|file| file.exists()));
     drop(held);
     ["a", "b", "c", "d"]
