@@ -44,12 +44,15 @@ fn any_file_with_right_checksums_is_read_or_refused() {
     }
 }
 
-/// Two overflows. Seeded inputs like these land elsewhere once the layout changes.
+/// Each overflowed a sum. Seeded inputs like these land elsewhere once the layout changes.
 #[test]
 fn blocks_whose_lines_or_blobs_are_out_of_order_are_read() {
     let (_turn, target) = (turn(), Target::named("segment"));
     target.run(b"\xc8/\xe2C'\x03\x11`U\x93\xccD\x1a\xc6G\xbe\xe9\xee\x04\xf7@");
     target.run(b"\x8c^\xdcx\x0e\x81[\xa1\xd7\x1d\xaaz\xb4\x1e");
+    target.run(b"R^\xfd\xb5u\xac<\xf18k\xba\xa9H4\x1f#F\xab8D\xff");
+    target.run(b"\x8ae\xd1\x03\xa6W\xf1N\x05\xfb\x05t\xad\xaf\x93\x92@\xd6\xa4\x7f\xb8");
+    target.run(b"\x9dTK^\xf8\x11\x8d");
 }
 
 /// One that claimed four billion rows kept a search busy. A table begins with its sources.

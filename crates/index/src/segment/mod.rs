@@ -135,7 +135,7 @@ impl Segment {
     #[inline]
     pub fn blob(&self, blob: u32) -> Result<Blob> {
         let (record, next) = self.file.pair(sections::BLOBS, blob)?;
-        if next.block_start > self.block_count() {
+        if record.block_start > next.block_start || next.block_start > self.block_count() {
             return Err(self.file.damaged("a file's blocks are outside its segment"));
         }
         Ok(Blob {
@@ -193,7 +193,9 @@ impl Segment {
             for first in blocks.clone().step_by(BLOCKS_A_READ as usize) {
                 let records =
                     self.file.slice(sections::BLOCKS, first..blocks.end.min(first + BLOCKS_A_READ) + 1)?;
-                if !records.is_sorted_by_key(|record| record.packed_start) {
+                // No file is half as large, so callers can add to offsets and line numbers.
+                let is_far = |record: &BlockRecord| record.offset.max(record.first_line) > u32::MAX / 2;
+                if !records.is_sorted_by_key(|record| record.packed_start) || records.iter().any(is_far) {
                     return Err(self.file.damaged("its blocks are out of order"));
                 }
                 let start = records[0].packed_start;
