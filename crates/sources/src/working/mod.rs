@@ -46,6 +46,9 @@ pub struct Changes {
     pub unwatched: Option<Unwatched>,
 }
 
+/// A listing, after the generation that the index had before it was made.
+type Dated<'a> = (u64, &'a Listing);
+
 impl WorkingFolder {
     pub fn of(folder: &Path, cache: Cache) -> Result<Self> {
         let folder =
@@ -90,7 +93,7 @@ impl WorkingFolder {
 
     /// Brings the index up to date, in a temporary copy if the cache cannot be written.
     pub fn refresh(&self, progress: &Progress) -> Result<Refreshed> {
-        let snapshot = self.open();
+        let (listed_at, snapshot) = (self.generation(), self.open());
         let has_symbols =
             |snapshot: &Snapshot| matches!(sync::pending_symbols(snapshot, Extractor::Lines), Ok(0));
         let watched = snapshot.as_ref().and_then(|snapshot| self.watched_changes(snapshot));
@@ -106,7 +109,7 @@ impl WorkingFolder {
             return Ok(Refreshed { snapshot, _scratch: None });
         }
         let listing = listing.expect("without one the index is current");
-        match self.update_cached(&listing, Extractor::Lines, true, progress) {
+        match self.update_cached((listed_at, &listing), Extractor::Lines, true, progress) {
             Ok(()) => Ok(Refreshed { snapshot: Snapshot::open(&self.directory)?, _scratch: None }),
             Err(error @ Error::Index(nearmiss_index::Error::Io { .. })) => {
                 let scratch = tempfile::tempdir().map_err(|_| error)?;
@@ -114,7 +117,7 @@ impl WorkingFolder {
                 if self.open().is_some() {
                     directory.branch_from(&self.directory)?;
                 }
-                self.update_in(&directory, &listing, Extractor::Lines, true, progress)?;
+                self.update_in(&directory, (listed_at, &listing), Extractor::Lines, true, progress)?;
                 Ok(Refreshed { snapshot: Snapshot::open(&directory)?, _scratch: Some(scratch) })
             }
             Err(error) => Err(error),
@@ -123,18 +126,18 @@ impl WorkingFolder {
 
     /// Brings the index in the cache up to date, running the extractors up to `last`.
     pub fn update(&self, last: Extractor, progress: &Progress) -> Result<()> {
-        self.update_cached(&self.list(progress)?, last, true, progress)
+        self.update_cached((self.generation(), &self.list(progress)?), last, true, progress)
     }
 
     /// Like [`update`](Self::update), but it gives way to any other process that is at it already,
     /// and leaves alone a folder that would crowd everything else out of the cache.
     pub fn update_unasked(&self) -> Result<()> {
         let progress = Progress::default();
-        let listing = self.list(&progress)?;
+        let (listed_at, listing) = (self.generation(), self.list(&progress)?);
         if listing.size() > cache::MAX_SIZE {
             return Ok(());
         }
-        self.update_cached(&listing, Extractor::Lines, false, &progress)
+        self.update_cached((listed_at, &listing), Extractor::Lines, false, &progress)
     }
 
     /// Whether this looks like a project, the cache can be written, and nobody is writing it now.
@@ -185,6 +188,10 @@ impl WorkingFolder {
         Some((rows, paths))
     }
 
+    fn generation(&self) -> u64 {
+        self.directory.generation().ok().flatten().unwrap_or(0)
+    }
+
     fn list(&self, progress: &Progress) -> Result<Listing> {
         self.list_with(self.open().as_ref().and_then(|snapshot| self.watched_changes(snapshot)), progress)
     }
@@ -206,13 +213,7 @@ impl WorkingFolder {
         folder.list(&self.scope, self.cache.root())
     }
 
-    fn update_cached(
-        &self,
-        listing: &Listing,
-        last: Extractor,
-        waits: bool,
-        progress: &Progress,
-    ) -> Result<()> {
+    fn update_cached(&self, listing: Dated, last: Extractor, waits: bool, progress: &Progress) -> Result<()> {
         use nearmiss_index::Error::{Damaged, DamagedManifest, TooNew};
 
         let update = || self.update_in(&self.directory, listing, last, waits, progress);
@@ -232,7 +233,7 @@ impl WorkingFolder {
     fn update_in(
         &self,
         directory: &Directory,
-        listing: &Listing,
+        (listed_at, listing): Dated,
         last: Extractor,
         waits: bool,
         progress: &Progress,
@@ -243,10 +244,12 @@ impl WorkingFolder {
             waits
         };
         let Some(writer) = Writer::lock(directory, options.clone(), should_wait)? else { return Ok(()) };
+        // Whoever has published meanwhile may have seen later writes, which this listing would undo.
+        let newer = (writer.snapshot().generation() != listed_at).then(|| self.list(progress)).transpose()?;
         Syncer::new(writer, progress)?.sync_listed(
             "working".to_owned(),
             Origin::Folder(self.folder()),
-            listing,
+            newer.as_ref().unwrap_or(listing),
         )?;
         sync::extract_symbols(directory, last, &options, progress)
     }
