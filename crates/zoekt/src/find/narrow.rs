@@ -51,11 +51,7 @@ impl<'a> Narrowing<'a> {
             repository.rows.clone().for_each(|row| rows.insert(row));
         }
         let narrow_part = |part: &Part| -> PartNarrowing {
-            let blocks = |pattern: &Pattern| {
-                // With its postings damaged, a segment's text can still be searched whole.
-                let all = |_| BitSet::full(part.segment.block_count());
-                pattern.plan.candidates(&part.segment).unwrap_or_else(all)
-            };
+            let blocks = |pattern: &Pattern| pattern.plan.candidates_or_all(&part.segment);
             on_text().map(|pattern| pattern.filter(|_| !session.must_stop()).map(blocks)).collect()
         };
         let narrow_shard = |(shard, rows): (&Shard, Option<BitSet>)| {
