@@ -1,3 +1,5 @@
+use nearmiss_lang::simd::accelerated;
+
 /// A set of numbers below a fixed bound: the blocks of a segment, or the pages of a vocabulary.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BitSet {
@@ -32,7 +34,10 @@ impl BitSet {
     }
 
     pub fn count(&self) -> u32 {
-        self.words.iter().map(|word| word.count_ones()).sum()
+        accelerated(
+            #[inline(always)]
+            || self.words.iter().map(|word| word.count_ones()).sum(),
+        )
     }
 
     pub fn is_empty(&self) -> bool {

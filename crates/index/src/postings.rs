@@ -1,9 +1,11 @@
 //! Sorted lists of numbers below a bound, stored as coded gaps or, when dense, as a bitmap.
 //!
 //! Files are indexed in path order, so a word's blocks come in clusters. Exp-Golomb gaps reward
-//! that, where bit-packing pays for the widest gap of each group.
+//! that, where bit-packing pays for the widest gap of each group. A list is
+//! `shift | first number | each gap's digits | each gap's width, in unary`: with the widths apart,
+//! reading one gap does not wait for the one before.
 
-use std::ops::Range;
+use nearmiss_lang::simd::accelerated;
 
 use crate::BitSet;
 
@@ -38,7 +40,7 @@ impl<'a> Postings<'a> {
         self.count
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(u32)) {
         match self.form {
             Form::Single(number) => visit(number),
@@ -51,38 +53,41 @@ impl<'a> Postings<'a> {
                 let head = load(bytes, 0);
                 let shift = low_bits(head, SHIFT_BITS);
                 let mut number = low_bits(head >> SHIFT_BITS, width(bound));
-                let mut position = (SHIFT_BITS + width(bound)) as usize;
                 visit(number);
-                for _ in 1..self.count {
-                    let bits = load(bytes, position / 8) >> (position % 8);
-                    let zeros = bits.trailing_zeros().min(31 - shift);
-                    let length = zeros + shift;
-                    let gap = (1 << length | low_bits(bits >> (zeros + 1), length)) - (1 << shift);
-                    number = number.wrapping_add(gap).wrapping_add(1);
-                    position += (zeros + 1 + length) as usize;
-                    visit(number);
+                let mut digits = (SHIFT_BITS + width(bound)) as usize;
+                let mut next = widths_start(bytes.len(), self.count, shift, bound);
+                let mut passed_over = next % 8;
+                for at in (next / 8..bytes.len()).step_by(8) {
+                    let ones = load(bytes, at) >> passed_over << std::mem::take(&mut passed_over);
+                    for one in BitSet::ones(ones).map(|bit| at * 8 + bit as usize) {
+                        let length = one - std::mem::replace(&mut next, one + 1) + shift as usize;
+                        let top = 1_u32.wrapping_shl(length as u32);
+                        let low = (load(bytes, digits / 8) >> (digits % 8)) as u32 & (top - 1);
+                        number = number.wrapping_add((top | low).wrapping_sub((1 << shift) - 1));
+                        digits += length;
+                        visit(number);
+                    }
                 }
             }
         }
     }
 
-    pub fn for_each_within(&self, range: Range<u32>, mut visit: impl FnMut(u32)) {
-        match self.form {
-            Form::Bitmap(bytes) => range
-                .filter(|&number| load(bytes, number as usize / 8) >> (number % 8) & 1 == 1)
-                .for_each(visit),
-            _ => self.for_each(|number| {
-                if range.contains(&number) {
-                    visit(number);
-                }
-            }),
-        }
+    pub fn to_vec(&self) -> Vec<u32> {
+        let mut numbers = Vec::with_capacity(self.count as usize);
+        accelerated(
+            #[inline(always)]
+            || self.for_each(|number| numbers.push(number)),
+        );
+        numbers
     }
 
     pub fn add_to(&self, set: &mut BitSet) {
         match self.form {
             Form::Bitmap(bytes) => set.unite_bitmap(bytes),
-            _ => self.for_each(|number| set.insert(number)),
+            _ => accelerated(
+                #[inline(always)]
+                || self.for_each(|number| set.insert(number)),
+            ),
         }
     }
 }
@@ -93,7 +98,10 @@ pub(crate) fn encode(numbers: &[u32], bound: u32, out: &mut Vec<u8>) {
     let start = out.len();
     // From here up a bitmap is hardly larger than the gaps, and far quicker to read.
     if numbers.len() < bound as usize / 5 {
-        encode_gaps(numbers, bound, out);
+        accelerated(
+            #[inline(always)]
+            || encode_gaps(numbers, bound, out),
+        );
         if !is_bitmap(out.len() - start, bound) {
             return;
         }
@@ -105,32 +113,52 @@ pub(crate) fn encode(numbers: &[u32], bound: u32, out: &mut Vec<u8>) {
     }
 }
 
+#[inline(always)]
 fn encode_gaps(numbers: &[u32], bound: u32, out: &mut Vec<u8>) {
-    let gaps = || numbers.windows(2).map(|pair| pair[1] - pair[0] - 1);
-    let mean_width = gaps().map(|gap| width(gap) as usize).sum::<usize>() / (numbers.len() - 1).max(1);
-    let shift = (mean_width as u32).saturating_sub(1).min((1 << SHIFT_BITS) - 1);
+    const SAMPLE: usize = 64;
+    let gaps = || numbers.array_windows().map(|[before, number]| number - before - 1);
+    let sample = (1..numbers.len()).step_by(1 + numbers.len() / SAMPLE);
+    let widths: u32 = sample.clone().map(|at| width(numbers[at] - numbers[at - 1] - 1)).sum();
+    let shift = (widths / sample.len().max(1) as u32).saturating_sub(1).min((1 << SHIFT_BITS) - 1);
 
-    // No code is longer than seven bytes.
-    let mut end = out.len();
-    out.resize(end + 7 * numbers.len() + 16, 0);
-    let (room, mut pending, mut filled) = (&mut out[..], 0_u64, 0);
-    let mut write = |bits: u64, length: u32| {
-        pending |= bits << filled;
-        filled += length;
+    let start = out.len();
+    // No gap takes more than seven bytes.
+    out.resize(start + 7 * numbers.len() + 16, 0);
+    let room = &mut out[start..];
+    let mut pending = u64::from(shift) | u64::from(numbers[0]) << SHIFT_BITS;
+    let (mut end, mut filled) = (0, SHIFT_BITS + width(bound));
+    room[..8].copy_from_slice(&pending.to_le_bytes());
+    for value in gaps().map(|gap| gap + (1 << shift)) {
+        pending |= u64::from(value ^ 1 << value.ilog2()) << filled;
+        filled += value.ilog2();
         room[end..end + 8].copy_from_slice(&pending.to_le_bytes());
         end += (filled / 8) as usize;
         pending >>= filled & !7;
         filled %= 8;
-    };
-    write(u64::from(shift) | u64::from(numbers[0]) << SHIFT_BITS, SHIFT_BITS + width(bound));
-    for gap in gaps() {
-        let value = u64::from(gap) + (1 << shift);
-        let length = value.ilog2();
-        let zeros = length - shift;
-        write((1 | (value ^ 1 << length) << 1) << zeros, zeros + 1 + length);
     }
-    write(0, 7);
-    out.truncate(end);
+    let (digits_end, gap_count) = (end * 8 + filled as usize, numbers.len() - 1);
+    let zeros = digits_end - (SHIFT_BITS + width(bound)) as usize - gap_count * shift as usize;
+    let length = (digits_end + zeros + gap_count).div_ceil(8);
+    let mut next = widths_start(length, numbers.len() as u32, shift, bound);
+    for value in gaps().map(|gap| gap + (1 << shift)) {
+        next += (value.ilog2() - shift) as usize;
+        room[next / 8] |= 1 << (next % 8);
+        next += 1;
+    }
+    out.truncate(start + length);
+}
+
+/// In bits. Each digit beyond `shift` costs one bit among the widths too, so the length tells.
+#[inline]
+fn widths_start(length: usize, count: u32, shift: u32, bound: u32) -> usize {
+    let gap_count = count.saturating_sub(1) as usize;
+    let least = (SHIFT_BITS + width(bound)) as usize + gap_count * shift as usize;
+    least + (length * 8).saturating_sub(least + gap_count) / 2
+}
+
+/// The work of adding a stored list to a set, in gaps. A bitmap costs little however full it is.
+pub(crate) fn cost(length: usize, count: u32, bound: u32) -> u32 {
+    if is_bitmap(length, bound) { bound / 128 } else { count }
 }
 
 fn is_bitmap(length: usize, bound: u32) -> bool {
@@ -173,9 +201,7 @@ mod tests {
             let mut bytes = Vec::new();
             encode(&numbers, bound, &mut bytes);
             let postings = Postings::stored(&bytes, numbers.len() as u32, bound);
-            let mut decoded = Vec::new();
-            postings.for_each(|number| decoded.push(number));
-            assert_eq!(decoded, numbers);
+            assert_eq!(postings.to_vec(), numbers);
             let mut set = BitSet::empty(bound);
             postings.add_to(&mut set);
             assert_eq!(set.iter().collect::<Vec<_>>(), numbers);

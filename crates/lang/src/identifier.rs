@@ -102,37 +102,37 @@ impl Signature {
 
     /// The places of the `signatures` that are within `tolerance` of this one.
     pub fn find_within(self, signatures: &[u32], tolerance: u32) -> Vec<u32> {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
-            #[target_feature(enable = "avx2,popcnt")]
-            fn scan(wanted: Signature, signatures: &[u32], tolerance: u32) -> Vec<u32> {
-                wanted.scan(signatures, tolerance)
-            }
-            #[allow(unsafe_code)]
-            // SAFETY: the processor has just been seen to have these SIMD instructions.
-            return unsafe { scan(self, signatures, tolerance) };
-        }
-        self.scan(signatures, tolerance)
+        crate::simd::accelerated(
+            #[inline(always)]
+            || match tolerance {
+                0 => self.scan_groups::<0>(signatures, tolerance),
+                1 => self.scan_groups::<1>(signatures, tolerance),
+                2 => self.scan_groups::<2>(signatures, tolerance),
+                3 => self.scan_groups::<3>(signatures, tolerance),
+                4 => self.scan_groups::<4>(signatures, tolerance),
+                _ => self.scan_groups::<32>(signatures, tolerance),
+            },
+        )
     }
 
+    /// Passes over each group in which all differ in more than `MOST` bits, as nearly all do.
     #[inline(always)]
-    fn scan(self, signatures: &[u32], tolerance: u32) -> Vec<u32> {
+    fn scan_groups<const MOST: u32>(self, signatures: &[u32], tolerance: u32) -> Vec<u32> {
         const GROUP: usize = 32;
-        let mut places = Vec::new();
-        let (groups, rest) = signatures.as_chunks::<GROUP>();
-        for (start, group) in (0..).step_by(GROUP).zip(groups) {
-            // Without an early exit this compiles to SIMD, and nearly every group ends with no bit set.
-            let mut close = 0_u32;
-            for (bit, &other) in group.iter().enumerate() {
-                close |= u32::from(self.is_within(Self(other), tolerance)) << bit;
-            }
-            while close != 0 {
-                places.push(start + close.trailing_zeros());
-                close &= close - 1;
+        // In SIMD, clearing a few lowest bits is quicker than counting them all.
+        let excess = |other: &u32| (0..MOST).fold(self.0 ^ other, |bits, _| bits & bits.wrapping_sub(1));
+        let (mut places, (groups, rest)) = (Vec::new(), signatures.as_chunks::<GROUP>());
+        let mut add_from = |start: usize, group: &[u32]| {
+            let close =
+                (start as u32..).zip(group).filter(|(_, other)| self.is_within(Self(**other), tolerance));
+            places.extend(close.map(|(at, _)| at));
+        };
+        for (number, group) in groups.iter().enumerate() {
+            if group.iter().map(excess).fold(u32::MAX, u32::min) == 0 {
+                add_from(number * GROUP, group);
             }
         }
-        let last = ((groups.len() * GROUP) as u32..).zip(rest);
-        places.extend(last.filter(|(_, other)| self.is_within(Self(**other), tolerance)).map(|(at, _)| at));
+        add_from(groups.len() * GROUP, rest);
         places
     }
 }

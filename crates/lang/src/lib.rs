@@ -2,6 +2,7 @@
 
 pub mod identifier;
 mod language;
+pub mod simd;
 pub mod symbols;
 mod text;
 mod traits;

@@ -1,7 +1,6 @@
 //! Finds patterns of up to 64 bytes in the terms of a vocabulary page.
 
 use nearmiss_index::segment::TermView;
-use nearmiss_index::text::words::MAX_TERM;
 
 /// Shift-and: bit `n` of a state says that the text so far ends with the pattern up to position
 /// `n`. The states of a term's prefix are kept for the next term, which mostly shares it.
@@ -17,7 +16,7 @@ pub struct TermMatcher {
     starts_term: bool,
     ends_term: bool,
     /// After each number of bytes: the state, and all states so far together.
-    states: [(u64, u64); 2 * (MAX_TERM + 1)],
+    states: Vec<(u64, u64)>,
 }
 
 impl TermMatcher {
@@ -29,7 +28,7 @@ impl TermMatcher {
             lasts: 0,
             starts_term: false,
             ends_term: false,
-            states: [(0, 0); _],
+            states: Vec::new(),
         }
     }
 
@@ -68,6 +67,9 @@ impl TermMatcher {
     /// The terms of a page must come in order.
     #[inline]
     pub fn accepts(&mut self, view: TermView) -> bool {
+        if self.states.len() <= view.spelling.len() {
+            self.states.resize(2 * view.spelling.len() + 1, (0, 0));
+        }
         let (mut state, mut seen) = self.states[view.shared];
         let later = if self.starts_term { 0 } else { self.firsts };
         let mut firsts = if view.shared == 0 { self.firsts } else { later };

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{Meter, sections};
 use crate::container::{Container, partition_point};
 use crate::text::grams::Gram;
-use crate::{BitSet, Postings, Result};
+use crate::{BitSet, Postings, Result, postings};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -30,31 +30,48 @@ impl<'a> GramTable<'a> {
         Self { file, meter, first_section, bound }
     }
 
-    /// How many postings the grams have together: the cost of reading them.
-    pub fn count(&self, grams: &RangeInclusive<Gram>) -> Result<u64> {
-        let records = self.records(grams)?;
-        Ok(records[..records.len() - 1].iter().map(|record| u64::from(record.count)).sum())
-    }
-
-    /// Adds whatever holds one of the grams to `set`.
-    pub fn add_to(&self, grams: &RangeInclusive<Gram>, set: &mut BitSet) -> Result<()> {
-        for pair in self.records(grams)?.windows(2) {
-            let section = sections::gram_table(self.first_section).1;
-            let bytes = self.file.slice(section, pair[0].postings_start..pair[1].postings_start)?;
-            self.meter.postings.fetch_add(pair[0].count.into(), Relaxed);
-            Postings::stored(bytes, pair[0].count, self.bound).add_to(set);
-        }
-        Ok(())
-    }
-
-    /// The records of the grams, and the one after them.
-    fn records(&self, grams: &RangeInclusive<Gram>) -> Result<&'a [GramRecord]> {
+    pub fn find(&self, grams: &RangeInclusive<Gram>) -> Result<GramLists<'a>> {
         let section = || sections::gram_table(self.first_section).0;
         let count = self.file.count(section()).saturating_sub(1);
         let first = partition_point(0..count, |at| Ok(self.file.get(section(), at)?.gram < *grams.start()))?;
         let furthest = count.min(first + (grams.end() - grams.start()) + 1);
         let end =
             partition_point(first..furthest, |at| Ok(self.file.get(section(), at)?.gram <= *grams.end()))?;
-        self.file.slice(section(), first..end + 1)
+        Ok(GramLists { table: *self, records: self.file.slice(section(), first..end + 1)? })
+    }
+}
+
+/// The postings of a range of grams, not yet read.
+pub struct GramLists<'a> {
+    table: GramTable<'a>,
+    /// With the record after them.
+    records: &'a [GramRecord],
+}
+
+impl GramLists<'_> {
+    /// How many postings they have together.
+    pub fn count(&self) -> u64 {
+        self.records.array_windows().map(|[record, _]| u64::from(record.count)).sum()
+    }
+
+    /// The work of reading them, in postings.
+    pub fn cost(&self) -> u64 {
+        let cost = |[record, next]: &[GramRecord; 2]| {
+            let length = next.postings_start.wrapping_sub(record.postings_start);
+            u64::from(postings::cost(length as usize, record.count, self.table.bound))
+        };
+        self.records.array_windows().map(cost).sum()
+    }
+
+    /// Adds whatever holds one of the grams to `set`.
+    pub fn add_to(&self, set: &mut BitSet) -> Result<()> {
+        let GramTable { file, meter, first_section, bound } = self.table;
+        meter.postings.fetch_add(self.count(), Relaxed);
+        for [record, next] in self.records.array_windows() {
+            let bytes = file
+                .slice(sections::gram_table(first_section).1, record.postings_start..next.postings_start)?;
+            Postings::stored(bytes, record.count, bound).add_to(set);
+        }
+        Ok(())
     }
 }

@@ -15,7 +15,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use bytemuck::{Pod, Zeroable};
 
 use self::codec::{Dictionary, NO_DICTIONARY};
-pub use self::gram_table::GramTable;
+pub use self::gram_table::{GramLists, GramTable};
 pub use self::vocabulary::{Term, TermView, Vocabulary};
 use self::work::Meter;
 pub use self::work::Work;

@@ -3,15 +3,15 @@
 //! That order puts all styles of one name side by side. Grams of the keys find the pages that may
 //! hold a substring, and a signature for each key finds its near misses.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
 use nearmiss_lang::identifier::{self, Signature, key_bytes};
 
-use super::{GramTable, Meter, sections};
+use super::{GramLists, GramTable, Meter, sections};
 use crate::container::{Container, SortedList, partition_point};
-use crate::text::grams::{self, Class, Gram};
+use crate::text::grams::{self, Class};
 use crate::text::words::MAX_TERM;
 use crate::{BitSet, Postings, Result, varint};
 
@@ -131,26 +131,25 @@ impl<'a> Vocabulary<'a> {
     /// The pages that may hold a key with all of `pieces` in it, the last at its end if `is_suffix`.
     pub fn pages_containing(&self, pieces: &[&[u8]], is_suffix: bool) -> Result<BitSet> {
         let table = GramTable::new(self.file, self.meter, sections::KEY_GRAMS, self.page_count());
-        let mut required: Vec<(u64, RangeInclusive<Gram>)> = Vec::new();
+        let mut required = Vec::new();
         for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| !piece.is_empty()) {
             let end = (is_suffix && index == pieces.len() - 1).then_some(KEY_END);
             let classes: Vec<Class> = piece.iter().map(|&byte| key_class(byte)).chain(end).collect();
             for window in classes.windows(classes.len().min(3)) {
-                let grams = grams::starting_with(window);
-                required.push((table.count(&grams)?, grams));
+                required.push(table.find(&grams::starting_with(window))?);
             }
         }
-        required.sort_by_key(|(count, _)| *count);
+        required.sort_by_cached_key(GramLists::count);
 
         let mut pages = BitSet::full(self.page_count());
-        for (count, grams) in required {
+        for lists in required {
             // Reading a page costs about as much as decoding this many postings.
-            const POSTINGS_A_PAGE: u64 = 100;
-            if count > u64::from(pages.count()) * POSTINGS_A_PAGE {
+            const POSTINGS_A_PAGE: u64 = 150;
+            if lists.cost() > u64::from(pages.count()) * POSTINGS_A_PAGE {
                 break;
             }
             let mut holding = BitSet::empty(self.page_count());
-            table.add_to(&grams, &mut holding)?;
+            lists.add_to(&mut holding)?;
             pages.intersect(&holding);
         }
         Ok(pages)

@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Work {
     pub blocks_unpacked: u64,
-    /// A list counts whole, even if only part of it is looked at.
     pub postings_decoded: u64,
     pub pages_scanned: u64,
 }

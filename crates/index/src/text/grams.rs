@@ -103,32 +103,40 @@ pub fn non_ascii_triple(bytes: [u8; 3]) -> Gram {
 
 /// Visits each gram of `block` at least once, passing over those within `repeats`, as the packer
 /// marks them. No pattern begins with a line feed, so no gram does.
-#[inline]
+#[inline(always)]
 pub(crate) fn for_each_new_gram(block: &[u8], repeats: &[u64], mut visit: impl FnMut(Gram)) {
-    for_each_chunk(block, repeats, |chunk| {
-        // Each bit stands for the window that ends at its byte.
-        let last_three =
-            |mark: fn(&Marks) -> u64| [chunk.earlier(2, mark), chunk.earlier(1, mark), mark(&chunk.marks)];
-        let [words, others, repeats] = [
-            last_three(|marks| marks.word),
-            last_three(|marks| !(marks.word | marks.blank)),
-            last_three(|marks| marks.repeat),
-        ];
-        let has_two_words = words[0] & words[1] | words[2] & (words[0] | words[1]);
-        let passed_over = repeats[1] & repeats[2] | chunk.earlier(2, |marks| marks.line_feed);
-        for bit in BitSet::ones((others[0] | others[1] | others[2] | !has_two_words) & !passed_over) {
-            if let Some(bytes) = block.get(chunk.start + bit as usize - 2..).and_then(<[u8]>::first_chunk) {
-                visit(gram(bytes.map(class)));
+    for_each_chunk(
+        block,
+        repeats,
+        #[inline(always)]
+        |chunk| {
+            // Each bit stands for the window that ends at its byte.
+            let last_three = |mark: fn(&Marks) -> u64| {
+                [chunk.earlier(2, mark), chunk.earlier(1, mark), mark(&chunk.marks)]
+            };
+            let [words, others, repeats] = [
+                last_three(|marks| marks.word),
+                last_three(|marks| !(marks.word | marks.blank)),
+                last_three(|marks| marks.repeat),
+            ];
+            let has_two_words = words[0] & words[1] | words[2] & (words[0] | words[1]);
+            let passed_over = repeats[1] & repeats[2] | chunk.earlier(2, |marks| marks.line_feed);
+            for bit in BitSet::ones((others[0] | others[1] | others[2] | !has_two_words) & !passed_over) {
+                if let Some(bytes) = block.get(chunk.start + bit as usize - 2..).and_then(<[u8]>::first_chunk)
+                {
+                    visit(gram(bytes.map(class)));
+                }
             }
-        }
-        let bridges = chunk.earlier(3, |marks| marks.word) & chunk.earlier(2, |marks| marks.blank) & words[1];
-        let is_repeat = chunk.earlier(3, |marks| marks.repeat) & repeats[0] & repeats[1] & repeats[2];
-        for bit in BitSet::ones(bridges & !is_repeat) {
-            if let Some(bytes) = block.get(..=chunk.start + bit as usize).and_then(<[u8]>::last_chunk) {
-                visit(hash_of_bridge(bytes.map(class)));
+            let bridges =
+                chunk.earlier(3, |marks| marks.word) & chunk.earlier(2, |marks| marks.blank) & words[1];
+            let is_repeat = chunk.earlier(3, |marks| marks.repeat) & repeats[0] & repeats[1] & repeats[2];
+            for bit in BitSet::ones(bridges & !is_repeat) {
+                if let Some(bytes) = block.get(..=chunk.start + bit as usize).and_then(<[u8]>::last_chunk) {
+                    visit(hash_of_bridge(bytes.map(class)));
+                }
             }
-        }
-    });
+        },
+    );
     for start in block.len().saturating_sub(2)..block.len() {
         visit(gram([0, 1, 2].map(|at| block.get(start + at).copied().map_or(CONTROL, class))));
     }

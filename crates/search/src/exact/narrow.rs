@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use nearmiss_index::segment::Segment;
+use nearmiss_index::segment::{GramLists, Segment};
 use nearmiss_index::text::grams::Gram;
 use nearmiss_index::{BitSet, Result};
 
@@ -11,9 +11,9 @@ use super::plan::Need;
 use super::word::WordPattern;
 
 /// Rough costs, in nanoseconds.
-const BLOCK_COST: u64 = 4000;
+const BLOCK_COST: u64 = 6000;
 const PAGE_COST: u64 = 800;
-const POSTING_COST: u64 = 5;
+const POSTING_COST: u64 = 3;
 const LOOKUP_COST: u64 = 10_000;
 const GRAM_COST: u64 = 1000;
 
@@ -47,12 +47,12 @@ struct Narrower<'a> {
     spent: u64,
 }
 
-impl Narrower<'_> {
+impl<'a> Narrower<'a> {
     fn narrow(&mut self, need: &Need, blocks: &mut BitSet) -> Result<()> {
         match need {
             Need::All(needs) => self.narrow_by_all(needs, blocks),
             Need::Any(needs) => self.narrow_by_any(needs, blocks),
-            Need::Gram(grams) => self.narrow_by_gram(grams, self.count(grams)?, blocks),
+            Need::Gram(_) => self.narrow_by_all(std::slice::from_ref(need), blocks),
             Need::Word(word) => self.narrow_by_word(word, blocks),
         }
     }
@@ -62,10 +62,13 @@ impl Narrower<'_> {
         let (mut grams, mut words, mut choices) = (Vec::new(), Vec::new(), Vec::new());
         for need in needs {
             match need {
-                Need::Gram(ranges) => match self.count(ranges)? {
-                    0 => return self.narrow_by_any(&[], blocks),
-                    count => grams.push((count, ranges)),
-                },
+                Need::Gram(ranges) => {
+                    let lists = self.find(ranges)?;
+                    match lists.iter().map(GramLists::count).sum::<u64>() {
+                        0 => return self.narrow_by_any(&[], blocks),
+                        count => grams.push((count, lists)),
+                    }
+                }
                 Need::Word(word) => words.push(word),
                 _ => choices.push(need),
             }
@@ -75,9 +78,13 @@ impl Narrower<'_> {
         // Neighbouring grams go together, so one rules out far less than its rarity suggests, and
         // how much the last few did is the best guess for the next.
         let (mut left, mut hope) = (blocks.count(), FIRST_HOPE);
-        for (count, ranges) in grams {
-            if self.cost(ranges, count) as f32 <= hope * (u64::from(left) * BLOCK_COST) as f32 {
-                self.narrow_by_gram(ranges, count, blocks)?;
+        for (_, lists) in grams {
+            let cost = GRAM_COST + lists.iter().map(GramLists::cost).sum::<u64>() * POSTING_COST;
+            if cost as f32 <= hope * (u64::from(left) * BLOCK_COST) as f32 {
+                self.spent += cost + LOOKUP_COST;
+                let mut holding = BitSet::empty(self.segment.block_count());
+                lists.iter().try_for_each(|list| list.add_to(&mut holding))?;
+                self.keep(holding, blocks)?;
                 let before = std::mem::replace(&mut left, blocks.count());
                 hope = (hope * 2.0 + 1.0 - left as f32 / before as f32).min(3.0 * FIRST_HOPE) / 3.0;
             }
@@ -105,38 +112,16 @@ impl Narrower<'_> {
         Ok(())
     }
 
-    fn count(&self, grams: &[RangeInclusive<Gram>]) -> Result<u64> {
-        grams.iter().map(|range| self.segment.grams().count(range)).sum()
-    }
-
-    fn cost(&self, grams: &[RangeInclusive<Gram>], count: u64) -> u64 {
-        // Dense lists are bitmaps, which cost little however many blocks they name.
-        let all = u64::from(self.segment.block_count());
-        let is_bitmap = grams.len() == 1 && grams[0].start() == grams[0].end() && count > all / 5;
-        GRAM_COST + if is_bitmap { all / 16 } else { count * POSTING_COST }
-    }
-
-    fn narrow_by_gram(
-        &mut self,
-        grams: &[RangeInclusive<Gram>],
-        count: u64,
-        blocks: &mut BitSet,
-    ) -> Result<()> {
-        let cost = self.cost(grams, count);
-        if cost as f32 > FIRST_HOPE * scan_cost(blocks) as f32 {
-            return Ok(());
-        }
-        self.spent += cost + LOOKUP_COST;
-        let mut holding = BitSet::empty(self.segment.block_count());
-        grams.iter().try_for_each(|range| self.segment.grams().add_to(range, &mut holding))?;
-        self.keep(holding, blocks)
+    fn find(&self, grams: &[RangeInclusive<Gram>]) -> Result<Vec<GramLists<'a>>> {
+        grams.iter().map(|range| self.segment.grams().find(range)).collect()
     }
 
     fn narrow_by_word(&mut self, word: &WordPattern, blocks: &mut BitSet) -> Result<()> {
-        if blocks.is_empty() {
+        let scan_cost = scan_cost(blocks);
+        if scan_cost == 0 {
             return Ok(());
         }
-        let budget = scan_cost(blocks) / if word.information() < TELLING_BITS { 100 } else { 2 };
+        let budget = scan_cost / if word.information() < TELLING_BITS { 100 } else { 2 };
         let vocabulary = self.segment.vocabulary();
         self.spent += LOOKUP_COST;
         let Some((terms, pages)) = word.terms(vocabulary, (budget / PAGE_COST).max(1) as u32)? else {
@@ -144,7 +129,7 @@ impl Narrower<'_> {
         };
         let cost = terms.iter().map(|term| u64::from(term.block_count) * POSTING_COST).sum::<u64>();
         self.spent += u64::from(pages) * PAGE_COST;
-        if cost > scan_cost(blocks) / 2 {
+        if cost > scan_cost / 2 {
             return Ok(());
         }
         self.spent += cost;

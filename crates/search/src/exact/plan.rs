@@ -138,7 +138,16 @@ impl Need {
             return None;
         }
         let grams = |classes: Vec<Class>| grams::is_indexed(&classes).then(|| grams::starting_with(&classes));
-        spellings(window)?.into_iter().map(grams).collect::<Option<_>>().map(Self::Gram)
+        let mut ranges: Vec<_> = spellings(window)?.into_iter().map(grams).collect::<Option<_>>()?;
+        // Neighbours take one look-up.
+        ranges.dedup_by(|next, kept| {
+            let is_joined = *next.start() == kept.end() + 1;
+            if is_joined {
+                *kept = *kept.start()..=*next.end();
+            }
+            is_joined
+        });
+        Some(Self::Gram(ranges))
     }
 
     fn of_bridge(window: &[ByteSet; 5]) -> Option<Self> {

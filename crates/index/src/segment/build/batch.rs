@@ -127,7 +127,17 @@ type Marked<'a> = (&'a [u8], &'a [u64]);
 #[inline(never)]
 fn invert_grams<'a>(blocks: impl Iterator<Item = Marked<'a>>, found: &mut Occurrences) -> Lists {
     for (block, repeats) in blocks {
-        found.add_block(|noter| grams::for_each_new_gram(block, repeats, |gram| noter.note(gram)));
+        found.add_block(
+            #[inline(always)]
+            |noter| {
+                grams::for_each_new_gram(
+                    block,
+                    repeats,
+                    #[inline(always)]
+                    |gram| noter.note(gram),
+                )
+            },
+        );
     }
     found.take()
 }
@@ -139,14 +149,17 @@ fn invert_words<'a>(
     found: &mut Occurrences,
 ) -> Lists {
     for (block, repeats) in blocks {
-        found.add_block(|noter| {
-            words::for_each_new_term(
-                block,
-                repeats,
-                #[inline(always)]
-                |term| noter.note(table.number(block, term)),
-            );
-        });
+        found.add_block(
+            #[inline(always)]
+            |noter| {
+                words::for_each_new_term(
+                    block,
+                    repeats,
+                    #[inline(always)]
+                    |term| noter.note(table.number(block, term)),
+                );
+            },
+        );
     }
     found.take()
 }

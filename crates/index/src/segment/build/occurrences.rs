@@ -1,5 +1,7 @@
 //! Which blocks of a batch hold each key: a gram, or the number of a word.
 
+use nearmiss_lang::simd::accelerated;
+
 /// How many blocks a batch has at most, so that a block's number in it is one byte.
 pub const BATCH_BLOCKS: usize = 256;
 pub const MASK_BYTES: usize = BATCH_BLOCKS / 8;
@@ -51,13 +53,27 @@ impl Occurrences {
     #[inline(always)]
     pub fn add_block(&mut self, note_all: impl FnOnce(&mut Noter)) {
         let (length, stamp) = (self.length(), (self.block_ends.len() as u32 + 1) << 16);
-        let mut noter = Noter { states: &mut self.states, stream: &mut self.stream, length, stamp };
-        note_all(&mut noter);
-        self.block_ends.push(noter.length);
+        let end = accelerated(
+            #[inline(always)]
+            || {
+                let mut noter = Noter { states: &mut self.states, stream: &mut self.stream, length, stamp };
+                note_all(&mut noter);
+                noter.length
+            },
+        );
+        self.block_ends.push(end);
     }
 
-    /// Returns the lists in order of key, and starts afresh. It is a counting sort.
+    /// Returns the lists in order of key, and starts afresh.
     pub fn take(&mut self) -> Lists {
+        accelerated(
+            #[inline(always)]
+            || self.sort_by_counting(),
+        )
+    }
+
+    #[inline(always)]
+    fn sort_by_counting(&mut self) -> Lists {
         let (mut keys, mut counts, mut end) = (Vec::new(), Vec::new(), 0);
         for (first, states) in (0..).step_by(16).zip(self.states.as_chunks_mut::<16>().0) {
             let used = (0..16).fold(0, |used, at| used | u64::from(states[at] != 0) << at);

@@ -138,26 +138,29 @@ impl Piece {
         let mut is_signed = before.is_some_and(|spelling| !identifier::is_number(spelling));
         let mut key = Vec::new();
         for first in (0..spellings.count()).step_by(PAGE_TERMS as usize) {
-            found.add_block(|noter| {
-                for index in first..spellings.count().min(first + PAGE_TERMS) {
-                    let spelling = spellings.get(index);
-                    identifier::write_key(spelling, &mut key);
-                    let shared = shared_length(&previous, &key);
-                    is_signed &= shared == key.len() && shared == previous.len();
-                    if !is_signed && !key.is_empty() && !identifier::is_number(spelling) {
-                        let (signature, length) = (Signature::of(&key), key.len() as u8);
-                        self.keys.push(KeyEntry { signature, term: first_term + index, length });
-                        is_signed = true;
+            found.add_block(
+                #[inline(always)]
+                |noter| {
+                    for index in first..spellings.count().min(first + PAGE_TERMS) {
+                        let spelling = spellings.get(index);
+                        identifier::write_key(spelling, &mut key);
+                        let shared = shared_length(&previous, &key);
+                        is_signed &= shared == key.len() && shared == previous.len();
+                        if !is_signed && !key.is_empty() && !identifier::is_number(spelling) {
+                            let (signature, length) = (Signature::of(&key), key.len() as u8);
+                            self.keys.push(KeyEntry { signature, term: first_term + index, length });
+                            is_signed = true;
+                        }
+                        // The grams within the shared part have been noted for this page already.
+                        let first_new = if index == first { 0 } else { shared.saturating_sub(2) };
+                        let class = |at| key.get(at).map_or(KEY_END, |&byte| key_class(byte));
+                        for at in first_new..key.len() {
+                            noter.note(grams::gram([class(at), class(at + 1), class(at + 2)]));
+                        }
+                        std::mem::swap(&mut previous, &mut key);
                     }
-                    // The grams within the shared part have been noted for this page already.
-                    let first_new = if index == first { 0 } else { shared.saturating_sub(2) };
-                    let class = |at| key.get(at).map_or(KEY_END, |&byte| key_class(byte));
-                    for at in first_new..key.len() {
-                        noter.note(grams::gram([class(at), class(at + 1), class(at + 2)]));
-                    }
-                    std::mem::swap(&mut previous, &mut key);
-                }
-            });
+                },
+            );
         }
         self.gram_lists = found.take();
     }

@@ -3,7 +3,7 @@
 //! A frame holds up to 8 KiB as LZ77 steps: `literal count | step count | literals | steps`. A step
 //! is three bytes and says to copy up to 15 literals, then up to 63 bytes from earlier in the frame
 //! or from a dictionary that neighbouring blocks share. Unlike LZ4's, steps have one size and their
-//! copies never overlap, so unpacking has no branch to mispredict.
+//! copies never overlap, so unpacking has hardly a branch to mispredict.
 
 mod dictionary;
 mod pack;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use nearmiss_lang::simd::accelerated;
 use wide::u8x16;
 
 use super::{
@@ -67,7 +68,10 @@ impl Packer {
         self.repeats.clear();
         for frame in text.chunks(FRAME) {
             self.history[MARGIN + FRAME..][..frame.len()].copy_from_slice(frame);
-            self.find_steps(FRAME + frame.len());
+            accelerated(
+                #[inline(always)]
+                || self.find_steps(FRAME + frame.len()),
+            );
             self.frame.move_to(out, &mut self.repeats);
         }
         let checksum = crc32fast::hash(&out[start + 4..]);
@@ -76,6 +80,7 @@ impl Packer {
     }
 
     /// Greedy: takes the last place that began with the same five bytes.
+    #[inline(always)]
     fn find_steps(&mut self, end: usize) {
         let (history, last_seen, frame) = (&*self.history, &mut *self.last_seen, &mut *self.frame);
         *last_seen = *self.in_dictionary;

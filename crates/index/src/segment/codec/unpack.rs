@@ -1,9 +1,13 @@
 //! Unpacking, which is the largest cost of most searches.
 
+use nearmiss_lang::simd::accelerated;
+
 use super::{COPY_CHUNK, COUNT_SHIFT, Dictionary, FRAME, LITERAL_CHUNK, LITERALS_SHIFT, MOST_LITERALS};
 
 /// A frame, and room for the chunks of its last step.
 type Window = [u8; FRAME + LITERAL_CHUNK + COPY_CHUNK];
+
+const HALF: usize = COPY_CHUNK / 2;
 
 /// Appends the block's text; `None` if it is damaged.
 pub fn unpack(packed: &[u8], dictionary: &Dictionary, text: &mut Vec<u8>) -> Option<()> {
@@ -17,7 +21,11 @@ pub fn unpack(packed: &[u8], dictionary: &Dictionary, text: &mut Vec<u8>) -> Opt
         (frame, frames) = rest.split_at_checked(literal_count + 3 * step_count)?;
         let start = text.len();
         text.resize(start + size_of::<Window>(), 0);
-        let length = run_steps(frame, literal_count, dictionary, text[start..].first_chunk_mut()?);
+        let window = text[start..].first_chunk_mut()?;
+        let length = accelerated(
+            #[inline(always)]
+            || run_steps(frame, literal_count, dictionary, window),
+        );
         text.truncate(start + length.unwrap_or(0).min(FRAME));
         length?;
     }
@@ -26,7 +34,7 @@ pub fn unpack(packed: &[u8], dictionary: &Dictionary, text: &mut Vec<u8>) -> Opt
 
 /// Positions are taken modulo the frame, so no step can reach outside the window and the compiler
 /// needs no bounds check there. Returns the length of the text.
-#[inline(never)]
+#[inline(always)]
 fn run_steps(
     frame: &[u8],
     literal_count: usize,
@@ -38,10 +46,18 @@ fn run_steps(
         let step = usize::from(u16::from_le_bytes([a, b])) | usize::from(c) << 16;
         let (literal_count, at) = (step >> LITERALS_SHIFT & MOST_LITERALS, length % FRAME);
         text[at..][..LITERAL_CHUNK].copy_from_slice(literals.first_chunk::<LITERAL_CHUNK>()?);
-        let earlier: &Dictionary = text.first_chunk()?;
-        let source = std::hint::select_unpredictable(step & FRAME == 0, dictionary, earlier);
-        let chunk: [u8; COPY_CHUNK] = *source[step % FRAME..].first_chunk()?;
-        text[at + literal_count..][..COPY_CHUNK].copy_from_slice(&chunk);
+        let mut copy_half = |offset: usize| {
+            let earlier: &Dictionary = text.first_chunk()?;
+            let source = std::hint::select_unpredictable(step & FRAME == 0, dictionary, earlier);
+            let half: [u8; HALF] = *source[step % FRAME + offset..].first_chunk()?;
+            text[at + literal_count + offset..][..HALF].copy_from_slice(&half);
+            Some(())
+        };
+        copy_half(0)?;
+        // Stores are what takes the time, and few copies are long.
+        if step >> COUNT_SHIFT > HALF {
+            copy_half(HALF)?;
+        }
         literals = &literals[literal_count..];
         length += literal_count + (step >> COUNT_SHIFT);
     }

@@ -19,7 +19,7 @@ use self::shortlist::{MOST_ALIGNED, Shortlist};
 use self::tally::Tally;
 use super::{Candidate, Finding, Ground, Offer, Reading, expand};
 use crate::ranked::context::Piece;
-use crate::ranked::passage::Passage;
+use crate::ranked::passage::{Passage, Passages};
 use crate::ranked::results::MatchClass;
 
 /// Only this many words vote, from the start of the message.
@@ -75,7 +75,7 @@ fn narrow_by_gram(piece: &Piece, joint: &[u8], blocks: &mut BitSet) -> Result<()
     // Not the rarest, which would differ from one segment to the next.
     let Some(&gram) = grams.get(grams.len() / 2) else { return Ok(()) };
     let mut holding = BitSet::empty(piece.part.segment.block_count());
-    piece.part.segment.grams().add_to(&(gram..=gram), &mut holding)?;
+    piece.part.segment.grams().find(&(gram..=gram))?.add_to(&mut holding)?;
     blocks.intersect(&holding);
     Ok(())
 }
@@ -108,6 +108,7 @@ impl Reading for Printed {
             line: passage.line_of(alignment.spans[0].start),
             places: passage.with_lines(&alignment.spans).collect(),
             symbol: None,
+            read: Passages::of(passage),
         }))
     }
 
