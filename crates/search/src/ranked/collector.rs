@@ -9,6 +9,7 @@ use nearmiss_index::{BitSet, Result};
 
 use super::context::{Context, Piece};
 use super::copies::Content;
+use super::passage::Passages;
 use super::queue::{Confirmed, Queue, Rank};
 use super::readings::{Candidate, Finding};
 use super::scope::Scope;
@@ -100,7 +101,7 @@ impl<'a> Collector<'a> {
 
     /// Matches must come best first, so that the one kept of several copies is the original.
     /// `number` is the queue's place in its stage.
-    pub fn add(&mut self, queue: &Queue, number: usize, Confirmed { facts, found, .. }: Confirmed<'a>) {
+    pub fn add(&mut self, queue: &Queue, number: usize, Confirmed { facts, mut found, .. }: Confirmed<'a>) {
         let (branch, is_by_content) = (queue.branch.number, queue.reading.is_by_content());
         if self.is_listed(branch, is_by_content, &facts.rank, facts.content) {
             return;
@@ -119,6 +120,11 @@ impl<'a> Collector<'a> {
                     }
                     None => {
                         self.originals.extend(facts.surroundings.iter().map(|&hash| (hash, self.hits.len())));
+                        if let Some(found) =
+                            found.as_mut().filter(|_| self.hits.len() < self.context.request.offset)
+                        {
+                            found.finding.read = Passages::default();
+                        }
                         self.hits.push(Listed { found, copies: Vec::new() });
                         self.hits.len() - 1
                     }

@@ -115,6 +115,9 @@ impl<'a> Context<'a> {
     }
 
     pub fn must_stop(&self) -> bool {
+        if self.has_stopped() {
+            return true;
+        }
         let is_over = self.request.is_cancelled.is_some_and(|flag| flag.load(Relaxed))
             || self.request.deadline.is_some_and(|deadline| Instant::now() > deadline);
         if is_over {
@@ -122,6 +125,11 @@ impl<'a> Context<'a> {
             self.warn("the search ran out of time; narrow it with a filter or a longer text".to_owned());
         }
         is_over
+    }
+
+    /// Stops work whose outcome nobody wants any more.
+    pub fn give_up(&self) {
+        self.has_stopped.store(true, Relaxed);
     }
 
     /// Whether any work has been left undone because it [`must_stop`](Self::must_stop).

@@ -7,7 +7,7 @@ use nearmiss_index::{Part, Result};
 use serde::{Deserialize, Serialize};
 
 use super::collector::Found;
-use super::passage::Passage;
+use super::passage::squeeze;
 
 /// Files of one name are copies if this many lines on each side of the match agree; other files,
 /// if the larger number do.
@@ -38,7 +38,7 @@ impl Found<'_> {
         let state = foldhash::quality::FixedState::default();
         let mut hashes = vec![content.hash];
         let around = |reach: u32| line.saturating_sub(reach)..=line.saturating_add(reach);
-        let passage = Passage::around(part, self.candidate.blob, around(OTHER_NAME_LINES))?;
+        let passage = self.finding.read.around(part, self.candidate.blob, around(OTHER_NAME_LINES))?;
         let path = part.table.path(self.candidate.row)?;
         // The same path in the same source is another revision of the file, which is not a copy.
         if !part.table.row(self.candidate.row)?.is_in_default_revision() {
@@ -47,10 +47,9 @@ impl Found<'_> {
         for ((reach, name), least) in
             [(SAME_NAME_LINES, file_name(path)), (OTHER_NAME_LINES, b"")].into_iter().zip(LEAST_COPIED)
         {
-            let lines = passage.lines(around(reach)).filter_map(|(_, span)| passage.get(&span));
-            let text: Vec<u8> = lines
-                .flat_map(|line| line.iter().copied().filter(|byte| !byte.is_ascii_whitespace()))
-                .collect();
+            let lines = passage.lines(around(reach)).map(|(_, span)| span);
+            let span = lines.reduce(|first, last| first.start..last.end).unwrap_or_default();
+            let text = squeeze(passage.get(&span).unwrap_or_default());
             if text.len() >= least {
                 let mut hasher = state.build_hasher();
                 hasher.write(name);

@@ -1,5 +1,6 @@
 //! The lines that are shown of a hit.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
@@ -42,10 +43,10 @@ pub fn of(part: &Part, blob: u32, finding: &Finding) -> Result<Vec<Fragment>> {
         }
     }
 
-    let (mut fragments, mut passage) = (Vec::new(), Passage::default());
+    let (mut fragments, mut passage) = (Vec::new(), Cow::<Passage>::default());
     for (lines, anchor) in ranges.into_iter().zip(anchors) {
         if passage.lines(lines.clone()).count() < lines.clone().count() {
-            passage = Passage::around(part, blob, lines.clone())?;
+            passage = finding.read.around(part, blob, lines.clone())?;
         }
         let mut fragment = Fragment {
             start_line: *lines.start(),

@@ -61,7 +61,15 @@ impl Needle {
 
     /// The words and signs of `text` in order, however they are spaced, and on one line if it is one.
     pub fn phrase(text: &str, is_case_sensitive: bool) -> Self {
-        let phrase = Phrase::new(text, is_case_sensitive);
+        Self::of_phrase(Phrase::new(text, is_case_sensitive, tokens_of))
+    }
+
+    /// The same, but spaced as it is.
+    pub fn as_spaced(text: &str, is_case_sensitive: bool) -> Self {
+        Self::of_phrase(Phrase::new(text, is_case_sensitive, |text| vec![text.trim_ascii().to_vec()]))
+    }
+
+    fn of_phrase(phrase: Phrase) -> Self {
         let spans_lines = phrase.spans_lines;
         let planned = &phrase.tokens[..phrase.tokens.len().min(PLANNED_TOKENS)];
         let words = planned.iter().map(|token| {
@@ -145,8 +153,14 @@ fn is_word(token: &[u8]) -> bool {
     is_word_byte(token[0]) || !token[0].is_ascii()
 }
 
+/// Words, and signs one by one.
+fn tokens_of(text: &[u8]) -> Vec<Vec<u8>> {
+    let pieces = text.chunk_by(|a, b| is_word(&[*a]) && is_word(&[*b]));
+    pieces.filter(|piece| !piece[0].is_ascii_whitespace()).map(<[u8]>::to_vec).collect()
+}
+
 struct Phrase {
-    /// Words, and signs one by one.
+    /// Any white space, or none, may lie between them.
     tokens: Vec<Vec<u8>>,
     /// The longest token, which is looked for first.
     anchor: usize,
@@ -155,11 +169,9 @@ struct Phrase {
 }
 
 impl Phrase {
-    fn new(text: &str, is_case_sensitive: bool) -> Self {
+    fn new(text: &str, is_case_sensitive: bool, split: fn(&[u8]) -> Vec<Vec<u8>>) -> Self {
         let text = if is_case_sensitive { text.to_owned() } else { text.to_ascii_lowercase() };
-        let pieces = text.as_bytes().chunk_by(|a, b| is_word(&[*a]) && is_word(&[*b]));
-        let tokens: Vec<Vec<u8>> =
-            pieces.filter(|piece| !piece[0].is_ascii_whitespace()).map(<[u8]>::to_vec).collect();
+        let tokens = split(text.as_bytes());
         let anchor = (0..tokens.len()).max_by_key(|&at| tokens[at].len()).unwrap_or(0);
         Self { tokens, anchor, is_case_sensitive, spans_lines: text.contains('\n') }
     }

@@ -7,9 +7,10 @@ use foldhash::{HashMap, HashSet};
 use nearmiss_index::Result;
 use nearmiss_lang::Traits;
 use nearmiss_sources::git;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::collector::{Collector, CopyRow, Found};
+use super::collector::{Collector, CopyRow, Found, Listed};
 use super::context::Context;
 use super::fragments;
 use super::results::{Copy, FacetCount, Facets, Hit, Results, ScorePart};
@@ -30,15 +31,21 @@ struct Share {
 
 /// Fills in the hits, the total and the facets.
 pub fn fill(context: &Context, collector: &Collector, results: &mut Results) {
-    let facets = context.tolerate(facets(context, collector)).unwrap_or_default();
-    let mut own = Share { hits: Vec::new(), copies: Vec::new(), facets };
-    let page = collector.hits.iter().skip(context.request.offset).take(context.request.limit);
-    for (place, listed) in page.enumerate() {
+    let page = collector.hits.par_iter().skip(context.request.offset).take(context.request.limit);
+    let describe = |(place, listed): (usize, &Listed)| {
         let hit = listed.found.as_ref().and_then(|found| context.tolerate(hit(context, found)));
-        own.hits.extend(hit.map(|hit| (place, Json(hit))));
         let named = context.tolerate(copies(context, &listed.copies)).unwrap_or_default();
-        own.copies.extend(named.into_iter().map(|(turn, copy)| (place, turn, copy)));
-    }
+        (hit.map(|hit| (place, Json(hit))), named.into_iter().map(move |(turn, copy)| (place, turn, copy)))
+    };
+    let ((hits, copies), facets): ((Vec<_>, Vec<_>), _) = rayon::join(
+        || page.enumerate().with_min_len(4).map(describe).unzip(),
+        || context.tolerate(facets(context, collector)).unwrap_or_default(),
+    );
+    let own = Share {
+        hits: hits.into_iter().flatten().collect(),
+        copies: copies.into_iter().flatten().collect(),
+        facets,
+    };
 
     let (mut hits, mut copies, mut all) = (BTreeMap::new(), Vec::new(), Facets::default());
     for share in context.gather(own) {

@@ -1,12 +1,13 @@
 //! Stored text around a place in a blob.
 
+use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 
 use nearmiss_index::{Part, Result};
 use nearmiss_lang::symbols::Symbol;
 
 /// Whole lines of a blob. Spans are counted in the blob's text, not the passage's.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Passage {
     pub text: Vec<u8>,
     pub offset: u32,
@@ -15,6 +16,41 @@ pub struct Passage {
 }
 
 pub type Span = Range<u32>;
+
+/// What has been read of one blob. Unpacking a block again costs more than most uses of it.
+#[derive(Default)]
+pub struct Passages(Vec<Passage>);
+
+impl Passages {
+    pub fn of(passage: Passage) -> Self {
+        let mut passages = Self::default();
+        passages.keep(passage);
+        passages
+    }
+
+    /// Thousands of matches may wait for their turn, so each keeps little.
+    pub fn keep(&mut self, passage: Passage) {
+        const MOST_BYTES: usize = 32 << 10;
+        if self.0.iter().chain([&passage]).map(|kept| kept.text.len()).sum::<usize>() <= MOST_BYTES {
+            self.0.push(passage);
+        }
+    }
+
+    /// At least the blocks that hold these lines.
+    pub fn around(&self, part: &Part, blob: u32, lines: RangeInclusive<u32>) -> Result<Cow<'_, Passage>> {
+        let blocks = blocks_with(part, blob, lines)?;
+        match self.0.iter().find(|kept| kept.blocks.start <= blocks.start && blocks.end <= kept.blocks.end) {
+            Some(kept) => Ok(Cow::Borrowed(kept)),
+            None => Passage::read(part, blocks).map(Cow::Owned),
+        }
+    }
+}
+
+fn blocks_with(part: &Part, blob: u32, lines: RangeInclusive<u32>) -> Result<Range<u32>> {
+    let blob = part.segment.blob(blob)?;
+    let block_of = |line: u32| part.segment.find_block(&blob, |block| block.first_line <= line);
+    Ok(block_of(*lines.start())?..blob.blocks.end.min(block_of(*lines.end())? + 1))
+}
 
 impl Passage {
     pub fn read(part: &Part, blocks: Range<u32>) -> Result<Self> {
@@ -32,9 +68,7 @@ impl Passage {
 
     /// The blocks that hold these lines.
     pub fn around(part: &Part, blob: u32, lines: RangeInclusive<u32>) -> Result<Self> {
-        let blob = part.segment.blob(blob)?;
-        let block_of = |line: u32| part.segment.find_block(&blob, |block| block.first_line <= line);
-        Self::read(part, block_of(*lines.start())?..blob.blocks.end.min(block_of(*lines.end())? + 1))
+        Self::read(part, blocks_with(part, blob, lines)?)
     }
 
     pub fn span(&self, within: Range<usize>) -> Span {
@@ -96,7 +130,11 @@ impl Passage {
     }
 
     pub fn symbols(&self, part: &Part) -> Result<Vec<Symbol>> {
-        Ok(self.blocks.clone().map(|block| part.symbols_in(block)).collect::<Result<Vec<_>>>()?.concat())
+        let mut symbols = Vec::new();
+        for block in self.blocks.clone() {
+            symbols.append(&mut part.symbols_in(block)?);
+        }
+        Ok(symbols)
     }
 
     pub fn name_of<'a>(&'a self, symbol: &'a Symbol) -> &'a [u8] {
@@ -129,4 +167,16 @@ impl Passage {
     fn before(&self, offset: u32) -> &[u8] {
         &self.text[..self.text.len().min(offset.saturating_sub(self.offset) as usize)]
     }
+}
+
+/// Without its white space.
+pub fn squeeze(text: &[u8]) -> Vec<u8> {
+    let (mut kept, mut length) = (vec![0; text.len()], 0);
+    // Writing every byte leaves no branch to mispredict.
+    for &byte in text {
+        kept[length] = byte;
+        length += usize::from(!byte.is_ascii_whitespace());
+    }
+    kept.truncate(length);
+    kept
 }

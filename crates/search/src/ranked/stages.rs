@@ -58,6 +58,7 @@ pub enum Way {
     Path,
     LoosePath,
     Qualified { has_typo: bool },
+    AsSpaced,
     Phrase,
     NameOfWords { has_typo: bool },
     NameWithWords,
@@ -80,7 +81,7 @@ impl Way {
         match self {
             Self::AnyFile => "all files",
             Self::Marked => "exactly as marked",
-            Self::Spelled(MatchClass::Exact) | Self::Phrase => "as typed",
+            Self::Spelled(MatchClass::Exact) | Self::AsSpaced | Self::Phrase => "as typed",
             Self::Spelled(_) => "other cases and styles",
             Self::Flag => "as a flag",
             Self::InsideName { .. } => "inside longer names",
@@ -260,6 +261,11 @@ impl<'a> Subject<'a> {
             }
             None => stages[0].1.push(Way::Path),
         }
+        // With as many signs as words it is a piece of code, which is likeliest as it was typed.
+        let signs = self.text.bytes().filter(|&byte| byte.is_ascii_punctuation() && byte != b'_').count();
+        if !is_place && signs >= self.words.len().max(1) && self.text.trim().contains(' ') {
+            stages.insert(0, (When::Short, vec![Way::AsSpaced]));
+        }
         stages
     }
 
@@ -282,7 +288,7 @@ impl<'a> Subject<'a> {
             Way::FileStem => forgives,
             Way::Message => forgives && has_spaces && self.words.len() >= 3,
             Way::AllWords(fit) => !self.words.is_empty() && (forgives || fit != Fit::Corrected),
-            Way::AnyFile | Way::Marked | Way::Flag | Way::Phrase => true,
+            Way::AnyFile | Way::Marked | Way::Flag | Way::AsSpaced | Way::Phrase => true,
         }
     }
 
@@ -325,10 +331,11 @@ impl<'a> Subject<'a> {
                 (ready(text::marked(ground, needle_of(atom, self.case)?, atom, class)), self.describe())
             }
             Way::Flag => (ready(text::flag(ground, typed)?), format!("flag --{typed}")),
-            Way::Phrase => (
-                ready(text::phrase(ground, Needle::phrase(self.text, minds_case), self.text, words)),
-                format!("text \"{shown}\""),
-            ),
+            Way::AsSpaced | Way::Phrase => {
+                let needle = if way == Way::Phrase { Needle::phrase } else { Needle::as_spaced };
+                let offer = text::phrase(ground, needle(self.text, minds_case), self.text, words);
+                (ready(offer), format!("text \"{shown}\""))
+            }
             Way::Spelled(class) => {
                 let expansion = self.spellings.get_or_init(|| expand::spellings(ground, typed));
                 let how = if class == MatchClass::Exact {

@@ -1,5 +1,6 @@
 //! What holds for any query: no panic, stable pages, readable fragments, and nothing of hidden sources.
 
+use nearmiss_index::Snapshot;
 use nearmiss_index::write::Options;
 use nearmiss_search::ranked::{self, Request};
 use nearmiss_search::{MAX_QUERY_BYTES, QueryError};
@@ -46,6 +47,20 @@ fn plain_text_finds_itself() {
             "{text:?}"
         );
     }
+}
+
+#[test]
+fn code_as_it_was_spaced_comes_before_the_same_code_spaced_otherwise() {
+    let fixture = Fixture::new(Options::default());
+    fixture.write("repo/a.c", "while(n--) total+=n;\n");
+    fixture.write("repo/deep/down/b.c", "while (n--) total += n;\n");
+    fixture.write("repo/c.c", "awhile (n--) total += n;\n");
+    fixture.sync(false);
+    let snapshot = Snapshot::open(&fixture.directory()).unwrap();
+    let paths = |query| search(&snapshot, query, 10).hits.iter().map(path_of).collect::<Vec<_>>();
+    assert_eq!(paths("while (n--) total += n;"), ["repo/deep/down/b.c", "repo/a.c"]);
+    assert_eq!(paths("while(n--) total+=n;"), ["repo/a.c", "repo/deep/down/b.c"]);
+    assert_eq!(paths("while ( n-- ) total += n ;"), ["repo/a.c", "repo/deep/down/b.c"]);
 }
 
 #[test]

@@ -75,9 +75,12 @@ fn exact_search_reads_little_more_than_what_matches() {
 
 #[test]
 fn a_first_page_does_not_read_every_file_that_matches() {
-    for (query, most) in
-        [("drainWorkQueue", [5, 30, 10]), ("dranWorkQeue", [5, 30, 10]), ("count", [80, 40_000, 4])]
-    {
+    for (query, most) in [
+        ("drainWorkQueue", [1, 30, 10]),
+        ("dranWorkQeue", [1, 30, 10]),
+        ("count", [30, 2000, 4]),
+        ("(int count) {", [30, 12_000, 4]),
+    ] {
         let work = work_of(|snapshot| assert!(!search(snapshot, query, 10).hits.is_empty(), "{query}"));
         assert_within(query, work, most);
     }

@@ -7,7 +7,7 @@ use super::{Candidate, Finding, Ground, Offer, Reading, expand, name};
 use crate::ranked::condition::Located;
 use crate::ranked::context::Piece;
 use crate::ranked::needle::Needle;
-use crate::ranked::passage::{Passage, Span};
+use crate::ranked::passage::{Passage, Passages, Span};
 use crate::ranked::results::{Correction, MatchClass};
 use crate::ranked::score::{self, Score, doublings};
 
@@ -162,6 +162,7 @@ impl Reading for AllWords {
             line: places.iter().map(|(line, _)| *line).min().unwrap_or(1),
             places,
             symbol: None,
+            read: Passages::of(passage),
         }))
     }
 

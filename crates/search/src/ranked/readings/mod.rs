@@ -17,7 +17,7 @@ use nearmiss_index::{BitSet, Result};
 use nearmiss_lang::symbols::Symbol;
 
 use super::context::{Context, Piece};
-use super::passage::Span;
+use super::passage::{Passages, Span};
 use super::results::{Correction, MatchClass};
 use super::scope::Scope;
 use super::score::{self, Score};
@@ -118,6 +118,7 @@ pub struct Finding {
     pub places: Vec<(u32, Span)>,
     /// The definition or declaration that matched.
     pub symbol: Option<Symbol>,
+    pub read: Passages,
 }
 
 /// What every reading stands on.

@@ -11,7 +11,7 @@ use super::expand::{self, Expansion, Variant};
 use super::{Candidate, Finding, Ground, Offer, Reading, best_of_each_blob};
 use crate::ranked::MOST_CORRECTIONS;
 use crate::ranked::context::Piece;
-use crate::ranked::passage::{Passage, Span};
+use crate::ranked::passage::{Passage, Passages, Span};
 use crate::ranked::results::{Correction, MatchClass};
 use crate::ranked::score::{self, Score, doublings};
 
@@ -54,8 +54,8 @@ struct Names {
     variants: HashMap<u32, Usage>,
     /// Files, by variant and source.
     home_counts: HashMap<(u32, u32), u32>,
-    /// For each part, the variants' terms, in order of variant.
-    terms: Vec<Vec<(u32, Option<Term>)>>,
+    /// For each part, the blocks that hold each variant.
+    blocks: Vec<HashMap<u32, Vec<u32>>>,
     wants_definitions: bool,
 }
 
@@ -80,15 +80,20 @@ impl Occurrences {
             terms.iter().copied().filter(|(tag, _)| keeps(variant(*tag))).collect()
         };
         let terms: Vec<Vec<_>> = expansion.terms.iter().map(kept).collect();
-        let mut files: Vec<Vec<Occurrence>> = vec![Vec::new(); terms.len()];
+        let (mut files, mut blocks): (Vec<Vec<Occurrence>>, _) = Default::default();
         if terms.iter().any(|terms| !terms.is_empty()) {
-            files = ground.on_each_piece(|piece| {
-                let mut found = Vec::new();
+            let in_pieces = ground.on_each_piece(|piece| {
+                let (mut found, mut holding) = (Vec::new(), HashMap::default());
                 for &(tag, term) in &terms[piece.number] {
-                    add_occurrences(ground, piece, tag, variant(tag), term, &mut found)?;
+                    let blocks =
+                        term.map(|term| piece.part.segment.vocabulary().postings(term)).transpose()?;
+                    let blocks = blocks.map(|postings| postings.to_vec()).unwrap_or_default();
+                    add_occurrences(ground, piece, tag, variant(tag), &blocks, &mut found)?;
+                    holding.insert(tag, blocks);
                 }
-                Ok(found)
+                Ok((found, holding))
             });
+            (files, blocks) = in_pieces.into_iter().unzip();
         }
 
         // Only the typed spelling is looked for everywhere. Any other is known from the vocabulary,
@@ -112,7 +117,7 @@ impl Occurrences {
             usage.is_defined |= run.iter().any(|it| it.is_definition);
             *home_counts.entry(run[0].name_and_home()).or_default() += run.len() as u32;
         }
-        let names = Names { variants, home_counts, terms, wants_definitions: ground.wants_definitions };
+        let names = Names { variants, home_counts, blocks, wants_definitions: ground.wants_definitions };
         Self { typed: typed.to_owned(), names, files }
     }
 
@@ -174,7 +179,7 @@ fn add_occurrences(
     piece: &Piece,
     tag: u32,
     variant: &Variant,
-    term: Option<Term>,
+    mut blocks: &[u32],
     found: &mut Vec<Occurrence>,
 ) -> Result<()> {
     let segment = &piece.part.segment;
@@ -186,12 +191,8 @@ fn add_occurrences(
     definitions.sort_by(|a, b| a.0.cmp(&b.0).then(b.2.total_cmp(&a.2)).then(a.1.cmp(&b.1)));
     definitions.dedup_by_key(|definition| definition.0);
 
-    let mut blocks = Vec::with_capacity(term.map_or(0, |term| term.block_count as usize));
-    if let Some(term) = term {
-        segment.vocabulary().postings(term)?.for_each(|block| blocks.push(block));
-    }
     let key_hash = stable_hash(key_bytes(&variant.spelling));
-    let (mut blocks, mut definitions) = (&blocks[..], &definitions[..]);
+    let mut definitions = &definitions[..];
     while let Some(first) =
         blocks.first().copied().into_iter().chain(definitions.first().map(|definition| definition.1)).min()
     {
@@ -252,20 +253,11 @@ impl Names {
     }
 
     /// The candidate's blocks that hold its name.
-    fn blocks_of(&self, piece: &Piece, candidate: &Candidate) -> Result<Vec<u32>> {
-        let terms = &self.terms[piece.number];
-        let mut blocks = Vec::new();
+    fn blocks_of(&self, piece: &Piece, candidate: &Candidate) -> Result<&[u32]> {
+        let all = &self.blocks[piece.number][&candidate.tag];
         let within = piece.part.segment.blob(candidate.blob)?.blocks;
-        let term = terms.iter().find(|(variant, _)| *variant == candidate.tag).and_then(|(_, term)| *term);
-        if let Some(term) = term.filter(|_| within.len() > 1) {
-            piece
-                .part
-                .segment
-                .vocabulary()
-                .postings(term)?
-                .for_each_within(within, |block| blocks.push(block));
-        }
-        Ok(blocks)
+        let from_start = &all[all.partition_point(|&block| block < within.start)..];
+        Ok(&from_start[..from_start.partition_point(|&block| block < within.end)])
     }
 }
 
@@ -281,13 +273,14 @@ impl Reading for Names {
         let mut places: Vec<(u32, Span)> =
             passage.with_lines(&find_name(&passage, &variant.spelling)).collect();
         places.extend(symbol.iter().map(|symbol| (symbol.line, symbol.name.clone())));
-        let blocks = self.blocks_of(piece, candidate)?;
+        let (blocks, mut read) = (self.blocks_of(piece, candidate)?, Passages::of(passage));
         for &block in blocks.iter().filter(|&&block| block != candidate.block) {
             if places.len() >= ENOUGH_PLACES + usize::from(symbol.is_some()) {
                 break;
             }
             let other = Passage::of_block(piece.part, block)?;
             places.extend(other.with_lines(&find_name(&other, &variant.spelling)));
+            read.keep(other);
         }
         let Some((first_line, _)) = places.first().filter(|_| symbol.is_some() || !self.wants_definitions)
         else {
@@ -309,6 +302,7 @@ impl Reading for Names {
             line: symbol.as_ref().map_or(*first_line, |symbol| symbol.line),
             places,
             symbol,
+            read,
         }))
     }
 }

@@ -8,7 +8,7 @@ use nearmiss_lang::identifier::{Signature, edit_distance, key, key_bytes};
 use super::frames::Location;
 use super::{Candidate, Finding, Ground, Offer, Reading, expand};
 use crate::ranked::context::Piece;
-use crate::ranked::passage::Passage;
+use crate::ranked::passage::{Passage, Passages};
 use crate::ranked::results::{Correction, MatchClass};
 use crate::ranked::score::{self, Score};
 use crate::ranked::slips;
@@ -154,6 +154,7 @@ impl Reading for Paths {
             line: 1,
             places: Vec::new(),
             symbol: None,
+            read: Passages::default(),
         };
         if let Some(line) = self.lines[candidate.tag as usize] {
             let passage = Passage::around(piece.part, candidate.blob, line..=line)?;

@@ -7,7 +7,7 @@ use nearmiss_lang::identifier::{edit_distance, key};
 use super::frames::QualifiedName;
 use super::{Candidate, Finding, Ground, Offer, Reading, expand, name};
 use crate::ranked::context::Piece;
-use crate::ranked::passage::Passage;
+use crate::ranked::passage::{Passage, Passages};
 use crate::ranked::results::{Correction, MatchClass};
 use crate::ranked::score::{self, Score};
 
@@ -175,6 +175,7 @@ impl Reading for Qualified<'_> {
                         line: symbol.line,
                         places: vec![(symbol.line, symbol.name.clone())],
                         symbol: Some(symbol),
+                        read: Passages::default(),
                     });
                 }
             }

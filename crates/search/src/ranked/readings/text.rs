@@ -9,7 +9,7 @@ use crate::query::{Atom, QueryError};
 use crate::ranked::condition::Located;
 use crate::ranked::context::Piece;
 use crate::ranked::needle::Needle;
-use crate::ranked::passage::{Passage, Span};
+use crate::ranked::passage::{Passage, Passages, Span, squeeze};
 use crate::ranked::results::MatchClass;
 use crate::ranked::score::{self, Score};
 
@@ -180,10 +180,7 @@ impl Reading for Text {
             line: symbol.as_ref().map_or_else(|| passage.line_of(best.start), |symbol| symbol.line),
             places: passage.with_lines(&spans).collect(),
             symbol,
+            read: Passages::of(passage),
         }))
     }
-}
-
-fn squeeze(text: &[u8]) -> Vec<u8> {
-    text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect()
 }
