@@ -14,7 +14,7 @@ use nearmiss_search::partitions::Role;
 use nearmiss_search::ranked::{Request, Results};
 use nearmiss_sources::rights::Rights;
 use prometheus_client::metrics::counter::Counter;
-use tokio::task::JoinHandle;
+use tokio::sync::oneshot;
 
 use crate::Service;
 use crate::access::Identity;
@@ -80,7 +80,7 @@ impl Partial for Examples {}
 
 /// Work that is cancelled when this is dropped, as it is when its client leaves.
 pub struct Task<T> {
-    outcome: JoinHandle<Result<T, ApiError>>,
+    outcome: oneshot::Receiver<Result<T, ApiError>>,
     is_cancelled: Arc<AtomicBool>,
     cancellations: Counter,
 }
@@ -159,18 +159,21 @@ impl Asker {
     ) -> Result<Task<T>, ApiError> {
         let Self { service, identity, queue } = self;
         let turn = service.shares.take(identity.account.as_deref(), queue, 1).await?;
-        let is_indexing = |service: &Service| service.index.progress().is_some();
-        if queue == Resource::Searches {
-            service.scan_pools.make_way(|| is_indexing(&service));
-        }
+        let (is_indexing, is_scan) = (|| service.index.progress().is_some(), queue == Resource::Scans);
+        let lease = if is_scan {
+            service.scan_pools.lease(is_indexing())
+        } else {
+            service.scan_pools.make_way(is_indexing);
+            service.search_pools.lease()
+        };
         let is_cancelled = Arc::new(AtomicBool::new(false));
         let (flag, cancellations) = (Arc::clone(&is_cancelled), service.metrics.cancelled.clone());
-        let outcome = tokio::task::spawn_blocking(move || {
+        let outcome = lease.ok_or_else(ApiError::busy)?.spawn(move || {
             let _turn = turn;
             let outcome = service.index.current().map_err(ApiError::from).and_then(|view| {
                 let sight = service.settings.access.sight_in(&identity, view.snapshot());
                 let may_see = sight.may_see();
-                let (deadline, is_scan) = (Instant::now().checked_add(time_limit), queue == Resource::Scans);
+                let deadline = Instant::now().checked_add(time_limit);
                 let scatter =
                     view.scatter(Terms { rights: sight.rights(), deadline, is_cancelled: &flag, is_scan });
                 let request = Request {
@@ -181,10 +184,7 @@ impl Asker {
                     is_cancelled: Some(&flag),
                     ..Request::default()
                 };
-                let answer = match queue {
-                    Resource::Scans => service.scan_pools.run(is_indexing(&service), || work(&view, request)),
-                    _ => work(&view, request),
-                };
+                let answer = work(&view, request);
                 view.confirm()?;
                 answer
             });
@@ -203,6 +203,6 @@ impl<T> Task<T> {
 impl<T> Drop for Task<T> {
     fn drop(&mut self) {
         self.is_cancelled.store(true, Relaxed);
-        self.cancellations.inc_by((!self.outcome.is_finished()).into());
+        self.cancellations.inc_by((self.outcome.is_empty() && !self.outcome.is_terminated()).into());
     }
 }

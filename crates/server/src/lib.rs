@@ -66,6 +66,7 @@ struct Service {
     index: index::LiveIndex,
     shares: limits::Shares,
     accounts: Option<limits::Accounts>,
+    search_pools: limits::SearchPools,
     scan_pools: limits::ScanPools,
     metrics: monitoring::Metrics,
 }
@@ -78,6 +79,7 @@ impl Service {
             index,
             shares: limits::Shares::of_server(),
             accounts: settings.access.requests_per_minute.map(limits::Accounts::new),
+            search_pools: limits::SearchPools::default(),
             scan_pools: limits::ScanPools::default(),
             metrics,
             settings,

@@ -1,10 +1,12 @@
 //! Grep over partitions. Each streams its files in order, and the gatherer merges the streams.
 
 use std::collections::VecDeque;
+use std::convert::identity;
 use std::ops::ControlFlow;
 
 use foldhash::HashSet;
 use nearmiss_index::Snapshot;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Coverage, Grep, GrepFile, GrepSummary, Result, grep as local};
@@ -28,16 +30,29 @@ struct Merged {
 }
 
 /// Hands `emit` the matching files in order of repository and path, up to the request's limit.
+/// A batch may be empty.
 pub fn grep(
     snapshot: &Snapshot,
     request: &Request,
     options: Grep,
-    mut emit: impl FnMut(Vec<GrepFile>) -> ControlFlow<()>,
+    emit: impl FnMut(Vec<GrepFile>) -> ControlFlow<()>,
+) -> Result<GrepSummary> {
+    grep_as(snapshot, request, options, identity, emit)
+}
+
+/// The same, with each file put through `render` on the thread that found it, while it is in the cache.
+pub fn grep_as<T: Send>(
+    snapshot: &Snapshot,
+    request: &Request,
+    options: Grep,
+    render: impl Fn(GrepFile) -> T + Sync,
+    mut emit: impl FnMut(Vec<T>) -> ControlFlow<()>,
 ) -> Result<GrepSummary> {
     // A gatherer has no files, so for it this only checks the pattern.
-    let own = local::grep(snapshot, request, options, &mut emit)?;
+    let own = local::grep(snapshot, request, options, &render, &mut emit)?;
     let Role::Gatherer(partitions) = request.role else { return Ok(own) };
     let (context, mut merged) = (Context::new(snapshot, request), Merged::default());
+    let mut emit = |files: Vec<GrepFile>| emit(files.into_par_iter().with_min_len(32).map(&render).collect());
     // With one file more, a partition that stops early has already taken the merge past its limit.
     let asked = Request { limit: request.limit.saturating_add(1), ..*request };
     let is_cut = loop {
@@ -65,11 +80,14 @@ pub fn send_matches(
     gatherer: &dyn Gatherer,
 ) -> Result<()> {
     let is_wanted = |name: &str| name >= first_repo && request.may_see.is_none_or(|may_see| may_see(name));
-    let send = |files| {
+    let send = |files: Vec<GrepFile>| {
+        if files.is_empty() {
+            return ControlFlow::Continue(());
+        }
         gatherer.send(&encode(&Message::Files(files))).map_or(ControlFlow::Break(()), ControlFlow::Continue)
     };
     let may_see = if first_repo.is_empty() { request.may_see } else { Some(&is_wanted as _) };
-    let summary = local::grep(snapshot, &Request { may_see, ..*request }, options, send)?;
+    let summary = local::grep(snapshot, &Request { may_see, ..*request }, options, identity, send)?;
     gatherer.send(&encode(&Message::Done(summary.coverage)));
     Ok(())
 }
@@ -115,8 +133,7 @@ impl Merged {
                 }
             }
             self.summary.files += batch.len();
-            self.summary.lines +=
-                batch.iter().flat_map(|file| &file.lines).filter(|it| !it.matches.is_empty()).count();
+            self.summary.lines += batch.iter().map(GrepFile::matching_lines).sum::<usize>();
             if !batch.is_empty() && emit(batch).is_break() || is_full {
                 return ControlFlow::Break(());
             }

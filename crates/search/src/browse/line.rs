@@ -28,16 +28,12 @@ const SHORT_LINE: usize = 240;
 impl Line {
     /// `matches` are in order and apart.
     pub(super) fn whole(number: u32, line: &[u8], matches: &[Range<usize>]) -> Self {
-        if line.is_ascii() {
+        if let Some(text) = str::from_utf8(line).ok().filter(|text| text.is_ascii()) {
             let mark = |found: &Range<usize>| Mark {
                 start: found.start.min(line.len()),
                 end: found.end.min(line.len()),
             };
-            return Self {
-                line: number,
-                text: line.to_str_lossy().into_owned(),
-                matches: matches.iter().map(mark).collect(),
-            };
+            return Self { line: number, text: text.to_owned(), matches: matches.iter().map(mark).collect() };
         }
         let (mut text, mut done) = (String::new(), 0);
         // Bytes that are not UTF-8 change length as they are replaced, so offsets are taken afterwards.

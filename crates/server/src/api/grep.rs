@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::response::IntoResponse;
@@ -9,7 +10,6 @@ use futures_util::stream::{self, StreamExt};
 use nearmiss_search::browse::{self, GrepEvent, GrepFile, GrepSummary, MOST_CONTEXT};
 use nearmiss_search::exact::Case;
 use nearmiss_search::ranked::Request;
-use rayon::prelude::*;
 use serde::Deserialize;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
@@ -19,6 +19,10 @@ use crate::asker::Asker;
 use crate::error::ApiError;
 use crate::listener::STALL;
 use crate::parameters::{Parameters, at_most, flag};
+
+/// A reply that is complete by then, and no larger than this, goes out in one piece, which is quicker.
+const GATHERING: Duration = Duration::from_millis(10);
+const MOST_UNSENT: usize = 256 << 10;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -69,39 +73,40 @@ enum Sensitivity {
 pub async fn grep(asker: Asker, Parameters(asked): Parameters<Grep>) -> Result<impl IntoResponse, ApiError> {
     at_most("context", asked.context.unwrap_or(0) as usize, MOST_CONTEXT as usize)?;
     let ((sender, mut chunks), network) = (mpsc::channel(1), Handle::current());
-    let send = move |chunk: Vec<u8>| {
-        network
-            .block_on(sender.send_timeout(chunk, STALL))
-            .map_or(ControlFlow::Break(()), ControlFlow::Continue)
-    };
     let task = asker.scan(move |view, request| {
         let request = Request { query: &asked.q, limit: asked.limit.unwrap_or(usize::MAX), ..request };
-        let emit = |files| send(lines_of(files));
-        let scan = |all| browse::grep(all, &request, asked.options(), emit);
+        let (mut unsent, started) = (Vec::new(), Instant::now());
+        let emit = |lines: Vec<Vec<u8>>| {
+            unsent.reserve(lines.iter().map(Vec::len).sum());
+            lines.iter().for_each(|line| unsent.extend_from_slice(line));
+            if unsent.is_empty() || unsent.len() < MOST_UNSENT && started.elapsed() < GATHERING {
+                return ControlFlow::Continue(());
+            }
+            let sent = network.block_on(sender.send_timeout(std::mem::take(&mut unsent), STALL));
+            sent.map_or(ControlFlow::Break(()), ControlFlow::Continue)
+        };
+        let scan = |all| browse::grep_as(all, &request, asked.options(), line_of, emit);
         let mut summary = view.snapshot().map_or_else(|| Ok(GrepSummary::default()), scan)?;
-        view.confirm()?;
         view.caveat().inspect(|caveat| summary.coverage.warn(caveat));
-        let _ = send(with_line(Vec::new(), GrepEvent::Done(summary)));
-        Ok(())
+        Ok(with_line(unsent, GrepEvent::Done(summary)))
     });
     let task = task.await?;
-    // A bad regex is known before anything is sent, so it gets its own status.
-    let Some(first) = chunks.recv().await else {
-        return Err(task.finish().await.err().unwrap_or_else(ApiError::internal));
+    let body = match chunks.recv().await {
+        // A bad regex is known before anything is sent, so it gets its own status.
+        None => Body::from(task.finish().await?),
+        Some(first) => {
+            let more = stream::poll_fn(move |context| chunks.poll_recv(context));
+            let last = stream::once(task.finish()).filter_map(async |last| last.ok());
+            Body::from_stream(stream::iter([first]).chain(more).chain(last).map(Ok::<_, Infallible>).fuse())
+        }
     };
-    let rest = stream::unfold((chunks, task), async |(mut chunks, task)| match chunks.recv().await {
-        Some(chunk) => Some((chunk, (chunks, task))),
-        None => task.finish().await.ok().and(None),
-    });
-    let body = Body::from_stream(stream::iter([first]).chain(rest).map(Ok::<_, Infallible>).fuse());
     let headers = [("content-type", "application/x-ndjson"), ("x-accel-buffering", "no")];
     Ok((headers, body))
 }
 
-/// On all cores, since with many matches it takes as long as finding them.
-fn lines_of(files: Vec<GrepFile>) -> Vec<u8> {
-    let events = files.into_par_iter().with_min_len(32).map(GrepEvent::File);
-    events.fold(Vec::new, with_line).collect::<Vec<_>>().concat()
+fn line_of(file: GrepFile) -> Vec<u8> {
+    let likely_size = 200 + file.lines.iter().map(|line| line.text.len() + 80).sum::<usize>();
+    with_line(Vec::with_capacity(likely_size), GrepEvent::File(file))
 }
 
 fn with_line(mut chunk: Vec<u8>, event: GrepEvent) -> Vec<u8> {

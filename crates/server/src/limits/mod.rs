@@ -2,7 +2,7 @@
 
 mod accounts;
 mod bodies;
-mod scan_pools;
+mod pools;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use tokio::time::{Instant, timeout_at};
 
 pub use self::accounts::{Account, Accounts};
 pub use self::bodies::{LARGEST_REQUEST, charge_for_reply, read_body};
-pub use self::scan_pools::ScanPools;
+pub use self::pools::{ScanPools, SearchPools};
 use crate::error::ApiError;
 
 /// How long a request waits for its share before it is refused.

@@ -25,6 +25,14 @@ fn streams_every_match_in_order() {
 }
 
 #[test]
+fn a_long_reply_is_streamed_whole() {
+    let site = Site::new();
+    assert!(site.fetch("api/v1/grep?q=%5Eline").headers().get("content-length").is_none());
+    let lines = &grep(&site, "%5Eline").0[0]["lines"];
+    assert_eq!((lines.as_array().unwrap().len(), &lines[4999]["line"]), (5000, &json!(5000)));
+}
+
+#[test]
 fn takes_switches_and_filters() {
     let site = Site::new();
     let cases = [

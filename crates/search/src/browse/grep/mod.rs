@@ -74,6 +74,12 @@ pub struct GrepSummary {
     pub coverage: Coverage,
 }
 
+impl GrepFile {
+    pub fn matching_lines(&self) -> usize {
+        self.lines.iter().filter(|line| !line.matches.is_empty()).count()
+    }
+}
+
 impl GrepSummary {
     pub(super) fn mark_cut(&mut self) {
         let noun = if self.files == 1 { "file" } else { "files" };
@@ -81,39 +87,52 @@ impl GrepSummary {
     }
 }
 
-/// Hands `emit` the matching files in order of repository and path, up to the request's limit.
-pub fn grep(
+/// See [`grep_as`](super::grep_as).
+pub fn grep<T: Send>(
     snapshot: &Snapshot,
     request: &Request,
     options: Grep,
-    mut emit: impl FnMut(Vec<GrepFile>) -> ControlFlow<()>,
+    render: impl Fn(GrepFile) -> T + Sync,
+    mut emit: impl FnMut(Vec<T>) -> ControlFlow<()>,
 ) -> Result<GrepSummary> {
-    let (matcher, plan) = options.compile(request.query)?;
+    let pattern = within_limit(request.query)?;
+    if pattern.is_empty() {
+        return Err(QueryError::Empty.into());
+    }
     let (context, clause) = (Context::new(snapshot, request), options.filters()?);
     let scope = Scope::new(&context, &clause.filters);
-    let listed = context.on_each_piece(&scope, |piece| list(&context, &scope, piece, &plan));
+    let narrow = || {
+        let plan = options.plan(pattern);
+        context.on_each_piece(&scope, |piece| list(&context, &scope, piece, &plan))
+    };
+    // Compiling a regex can take as long as narrowing.
+    let (matcher, listed) =
+        rayon::join(|| options.compile(pattern).inspect_err(|_| context.give_up()), narrow);
+    let matcher = matcher?;
     let (candidates, blocks): (Vec<_>, _) = listed.into_iter().unzip();
-    let mut candidates: Vec<Candidate> = candidates.into_iter().flatten().collect();
-    candidates.par_sort_by_key(|file| (file.repo, file.path, file.row));
+    let mut candidates: Vec<Candidate> = candidates.concat();
+    candidates.par_sort_by_key(|file| (file.source_rank, file.row));
 
     let scan = Scan::new(&context, &scope, options, &matcher, blocks);
-    let (mut summary, mut rest, mut is_cut) = (GrepSummary::default(), &candidates[..], false);
-    while !rest.is_empty() && !is_cut && !context.must_stop() {
-        let mut bytes = 0;
-        let has_room = |file: &&Candidate| {
-            let before = bytes;
-            bytes += file.bytes;
-            before < BATCH_BYTES
-        };
-        let batch;
-        (batch, rest) = rest.split_at(rest.iter().take(BATCH_FILES).take_while(has_room).count());
-        let mut found = scan.search_all(batch);
+    let search = |batch| scan.search_all(batch, |file| (file.matching_lines(), render(file)));
+    let (mut summary, mut is_cut) = (GrepSummary::default(), false);
+    let mut batches = batches_of(&candidates).take_while(|_| !context.must_stop());
+    let mut next = batches.next().map(search);
+    while let Some(mut found) = next.take().filter(|_| !is_cut) {
         is_cut = found.len() > request.limit - summary.files;
         found.truncate(request.limit - summary.files);
         summary.files += found.len();
-        summary.lines +=
-            found.iter().flat_map(|file| &file.lines).filter(|it| !it.matches.is_empty()).count();
-        is_cut |= !found.is_empty() && emit(found).is_break();
+        summary.lines += found.iter().map(|(lines, _)| lines).sum::<usize>();
+        // The other threads go on meanwhile.
+        rayon::in_place_scope(|tasks| {
+            if !is_cut && let Some(batch) = batches.next() {
+                tasks.spawn(|_| next = Some(search(batch)));
+            }
+            if emit(found.into_iter().map(|(_, file)| file).collect()).is_break() {
+                is_cut = true;
+                context.give_up();
+            }
+        });
     }
     summary.coverage = Coverage::of(&context);
     if is_cut {
@@ -122,11 +141,21 @@ pub fn grep(
     Ok(summary)
 }
 
+fn batches_of(mut files: &[Candidate]) -> impl Iterator<Item = &[Candidate]> {
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let has_room = |file: &&Candidate| {
+            let before = bytes;
+            bytes += file.bytes;
+            before < BATCH_BYTES
+        };
+        let count = files.iter().take(BATCH_FILES).take_while(has_room).count();
+        files.split_off(..count).filter(|batch| !batch.is_empty())
+    })
+}
+
 impl Grep<'_> {
-    fn compile(&self, pattern: &str) -> Result<(RegexMatcher, Plan), QueryError> {
-        if within_limit(pattern)?.is_empty() {
-            return Err(QueryError::Empty);
-        }
+    fn compile(&self, pattern: &str) -> Result<RegexMatcher, QueryError> {
         let mut builder = RegexMatcherBuilder::new();
         builder
             .multi_line(true)
@@ -144,10 +173,12 @@ impl Grep<'_> {
             typed: pattern.to_owned(),
             cause: error.to_string(),
         };
-        let matcher = builder.build(pattern).map_err(bad)?;
+        builder.build(pattern).map_err(bad)
+    }
+
+    fn plan(&self, pattern: &str) -> Plan {
         let Self { is_literal, case, is_whole_word, .. } = *self;
-        let texts = &[pattern.to_owned()];
-        Ok((matcher, Pattern { texts, is_literal, case, is_whole_word, ..Pattern::default() }.plan()))
+        Pattern { texts: &[pattern.to_owned()], is_literal, case, is_whole_word, ..Pattern::default() }.plan()
     }
 
     fn filters(&self) -> Result<Clause, QueryError> {

@@ -1,6 +1,7 @@
 //! Finds the matching lines of candidate files, on all cores.
 
 use std::io;
+use std::ops::Range;
 use std::sync::Mutex;
 
 use bstr::ByteSlice;
@@ -17,14 +18,15 @@ use crate::exact::{Excerpt, Plan};
 use crate::ranked::context::{Context, Piece};
 use crate::ranked::scope::Scope;
 
-pub struct Candidate<'a> {
-    piece: Piece<'a>,
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    /// With the row, this gives the order of repository and path.
+    pub source_rank: u32,
     pub row: u32,
+    piece: u32,
     blob: u32,
     /// About how much of it is read.
     pub bytes: u64,
-    pub repo: &'a str,
-    pub path: &'a [u8],
 }
 
 pub struct Scan<'a> {
@@ -43,32 +45,34 @@ struct Tools {
     matcher: RegexMatcher,
     searcher: Searcher,
     text: Vec<u8>,
+    matches: Vec<Range<usize>>,
     /// The names of the revisions of the source last met, with its shard and its place there.
     revisions: (Option<(usize, u32)>, Vec<String>),
 }
 
 /// The part's files that may match, and its blocks that may.
-pub fn list<'a>(
-    context: &Context<'a>,
+pub fn list(
+    context: &Context,
     scope: &Scope,
-    piece: &Piece<'a>,
+    piece: &Piece,
     plan: &Plan,
-) -> nearmiss_index::Result<(Vec<Candidate<'a>>, Option<BitSet>)> {
+) -> nearmiss_index::Result<(Vec<Candidate>, Option<BitSet>)> {
     let (segment, table) = (&piece.part.segment, &piece.part.table);
-    let blocks = plan.candidates_or_all(segment);
-    let (mut files, mut rows) = (Vec::new(), Vec::new());
-    for blob in segment.blobs_among(&blocks)? {
-        scope.admitted_rows(piece, blob, |row| rows.push(row))?;
+    let candidates = plan.candidates_or_all(segment);
+    let (mut files, mut rows, mut blocks) = (Vec::new(), Vec::new(), candidates.iter().peekable());
+    while let Some(first) = blocks.next() {
+        let blob = segment.block(first)?.blob;
         let stored = segment.blob(blob)?;
-        let wanted = stored.blocks.clone().filter(|&block| blocks.contains(block)).count() as u64;
-        let bytes = u64::from(stored.text_length) * wanted / stored.blocks.len().max(1) as u64;
+        let wanted = 1 + std::iter::from_fn(|| blocks.next_if(|block| stored.blocks.contains(block))).count();
+        let bytes = u64::from(stored.text_length) * wanted as u64 / stored.blocks.len().max(1) as u64;
+        scope.admitted_rows(piece, blob, |row| rows.push(row))?;
         for row in rows.drain(..) {
-            let repo = context.source(piece.shard, table.row(row)?.source).name;
-            let path = &table.path(row)?[context.folder().len()..];
-            files.push(Candidate { piece: *piece, row, blob, bytes, repo, path });
+            let source_rank = context.source(piece.shard, table.row(row)?.source).rank;
+            files.push(Candidate { source_rank, row, piece: piece.number as u32, blob, bytes });
         }
     }
-    Ok((files, Some(blocks)))
+    drop(blocks);
+    Ok((files, Some(candidates)))
 }
 
 impl<'a> Scan<'a> {
@@ -83,19 +87,20 @@ impl<'a> Scan<'a> {
     }
 
     /// Keeps the order.
-    pub fn search_all(&self, files: &[Candidate]) -> Vec<GrepFile> {
-        const STRIDE: usize = 8;
+    pub fn search_all<T: Send>(&self, files: &[Candidate], render: impl Fn(GrepFile) -> T + Sync) -> Vec<T> {
+        const LONGEST_STRIDE: usize = 8;
+        let stride = (files.len() / (4 * rayon::current_num_threads())).clamp(2, LONGEST_STRIDE);
         let idle_tools = || self.idle_tools.lock().expect("no holder panics");
         let search = |files: &[Candidate]| {
             let idle = idle_tools().pop();
             let mut tools = idle.unwrap_or_else(|| self.new_tools());
             let found =
                 files.iter().filter_map(|file| self.context.tolerate(self.search(file, &mut tools))?);
-            let found: Vec<GrepFile> = found.collect();
+            let found: Vec<T> = found.map(&render).collect();
             idle_tools().push(tools);
             found
         };
-        files.par_chunks(STRIDE).with_max_len(1).flat_map_iter(search).collect()
+        files.par_chunks(stride).with_max_len(1).flat_map_iter(search).collect()
     }
 
     fn new_tools(&self) -> Tools {
@@ -107,18 +112,25 @@ impl<'a> Scan<'a> {
             .after_context(context)
             .bom_sniffing(false)
             .build();
-        Tools { matcher: self.matcher.clone(), searcher, text: Vec::new(), revisions: Default::default() }
+        Tools {
+            matcher: self.matcher.clone(),
+            searcher,
+            text: Vec::new(),
+            matches: Vec::new(),
+            revisions: Default::default(),
+        }
     }
 
     fn search(&self, file: &Candidate, tools: &mut Tools) -> nearmiss_index::Result<Option<GrepFile>> {
-        let (piece, Tools { matcher, searcher, text, revisions }) = (&file.piece, tools);
+        let Tools { matcher, searcher, text, matches, revisions } = tools;
+        let piece = &self.context.pieces[file.piece as usize];
         let Some(blocks) = self.blocks[piece.number].as_ref().filter(|_| !self.context.must_stop()) else {
             return Ok(None);
         };
         let (segment, table) = (&piece.part.segment, &piece.part.table);
         let blob = segment.blob(file.blob)?;
         let is_verbatim = !blob.has_nul && !blob.was_decoded;
-        let mut found = Lines { matcher, lines: Vec::new(), matches: Vec::new(), is_verbatim };
+        let mut found = Lines { matcher, lines: Vec::new(), matches, is_verbatim };
         let searched = if blob.has_nul {
             // ripgrep stops at the read that brings the NUL, so the file is read as it would.
             let mut searcher = searcher.clone();
@@ -141,8 +153,8 @@ impl<'a> Scan<'a> {
         }
         let places = self.scope.revisions_of(piece, row)?.into_iter();
         Ok(Some(GrepFile {
-            repo: file.repo.to_owned(),
-            path: lossy(file.path),
+            repo: self.context.names[file.source_rank as usize].to_owned(),
+            path: lossy(&table.path(file.row)?[self.context.folder().len()..]),
             revisions: places.filter_map(|place| revisions.1.get(place).cloned()).collect(),
             language: row.language().name().to_owned(),
             size: blob.text_length,
@@ -155,7 +167,7 @@ impl<'a> Scan<'a> {
 struct Lines<'a> {
     matcher: &'a RegexMatcher,
     lines: Vec<Line>,
-    matches: Vec<std::ops::Range<usize>>,
+    matches: &'a mut Vec<Range<usize>>,
     is_verbatim: bool,
 }
 
@@ -169,8 +181,8 @@ impl Lines<'_> {
     ) -> io::Result<bool> {
         let line = line.strip_suffix(b"\n").unwrap_or(line);
         let shown = line.strip_suffix(b"\r").unwrap_or(line);
-        self.is_verbatim &= shown.len() == line.len() && line.is_utf8();
-        let matches = &mut self.matches;
+        self.is_verbatim &= shown.len() == line.len() && (line.is_ascii() || line.is_utf8());
+        let matches = &mut *self.matches;
         matches.clear();
         if is_match {
             self.matcher.find_iter(

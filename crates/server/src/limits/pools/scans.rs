@@ -1,20 +1,21 @@
-//! The threads of scans, which give way to searches.
+//! The pools of scans, which give way to searches.
 //!
-//! Each running scan has a pool to itself, so one that waits for its reader holds up no other. A pool is
-//! lowered only once a search has to share the machine with it, because a lowered thread also gives way
-//! to every other program, and cannot be raised again.
+//! A pool is lowered only once a search has to share the machine with it, because a lowered thread also
+//! gives way to every other program, and cannot be raised again.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
+
+use super::{Lease, cores, new_pool};
 
 /// For this long after a search has met a scan, scans start lowered.
 const CONTENTION: Duration = Duration::from_secs(10);
 
-#[derive(Default)]
-pub struct ScanPools(Mutex<Pools>);
+#[derive(Clone, Default)]
+pub struct ScanPools(Arc<Mutex<Pools>>);
 
 #[derive(Default)]
 struct Pools {
@@ -24,29 +25,30 @@ struct Pools {
 }
 
 struct Pool {
-    threads: ThreadPool,
+    threads: Arc<ThreadPool>,
     ids: Vec<system::ThreadId>,
     is_lowered: AtomicBool,
 }
 
-/// Hands the pool back, even after a panic.
-struct Lease<'a>(&'a ScanPools, Arc<Pool>);
-
 impl ScanPools {
     /// While `is_indexing`, a scan is not lowered, as it would then wait for all the indexing too.
-    pub fn run<T: Send>(&self, is_indexing: bool, work: impl FnOnce() -> T + Send) -> T {
+    pub fn lease(&self, is_indexing: bool) -> Option<Lease> {
         let (idle, must_give_way) = {
             let mut pools = self.lock();
             let must_give_way = !is_indexing && pools.last_met.is_some_and(|met| met.elapsed() < CONTENTION);
             pools.idle.retain(|pool| must_give_way || !pool.is_lowered.load(Relaxed));
             (pools.idle.pop(), must_give_way)
         };
-        let Some(pool) = idle.or_else(Pool::new) else { return work() };
+        let (all, pool) = (self.clone(), idle.or_else(Pool::new)?);
         if must_give_way {
             pool.lower();
         }
         self.lock().running.push(Arc::clone(&pool));
-        Lease(self, pool).1.threads.install(work)
+        Some(Lease::new(Arc::clone(&pool.threads), move || {
+            let mut pools = all.lock();
+            pools.running.retain(|other| !Arc::ptr_eq(other, &pool));
+            pools.idle.push(pool);
+        }))
     }
 
     /// A search is starting.
@@ -63,17 +65,9 @@ impl ScanPools {
     }
 }
 
-impl Drop for Lease<'_> {
-    fn drop(&mut self) {
-        let mut pools = self.0.lock();
-        pools.running.retain(|pool| !Arc::ptr_eq(pool, &self.1));
-        pools.idle.push(Arc::clone(&self.1));
-    }
-}
-
 impl Pool {
     fn new() -> Option<Arc<Self>> {
-        let threads = ThreadPoolBuilder::new().thread_name(|_| "scan".to_owned()).build().ok()?;
+        let threads = new_pool("scan", cores())?;
         let ids = threads.broadcast(|_| system::thread_native_id());
         Some(Arc::new(Self { threads, ids, is_lowered: AtomicBool::new(false) }))
     }
@@ -127,12 +121,15 @@ mod tests {
     fn only_a_scan_that_meets_a_search_is_lowered() {
         let pools = ScanPools::default();
         pools.make_way(|| false);
-        pools.run(false, || {
-            pools.make_way(|| true);
+        let lease = pools.lease(false).unwrap();
+        let all = pools.clone();
+        let scan = lease.spawn(move || {
+            all.make_way(|| true);
             assert!(!is_lowered());
-            pools.make_way(|| false);
+            all.make_way(|| false);
             wait_until(is_lowered);
         });
-        assert!(!is_lowered() && !pools.run(true, is_lowered));
+        scan.blocking_recv().unwrap();
+        assert!(!is_lowered() && !pools.lease(true).unwrap().spawn(is_lowered).blocking_recv().unwrap());
     }
 }
