@@ -35,6 +35,8 @@ impl Run {
 pub fn run(command: &mut Command) -> Result<Run> {
     let (stdout, stderr) = (memory_file()?, memory_file()?);
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    // Linux starts a child's peak memory at its parent's, unless that is forgotten first.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let started = Instant::now();
     let ended = command.spawn().and_then(Wait4::wait4).with_context(|| format!("{command:?}"))?;
     let seconds = started.elapsed().as_secs_f64();
