@@ -17,7 +17,7 @@ pub struct Rows<'a> {
     pub range: Range<u32>,
     /// What all their paths begin with.
     pub prefix: Vec<u8>,
-    generation: u64,
+    pub(super) generation: u64,
 }
 
 impl<'a> Rows<'a> {
