@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use async_nats::{ConnectErrorKind, ConnectOptions, Event, ServerAddr};
 use nearmiss_sources::secret::Secret;
+use nearmiss_sources::text_file;
 use tokio::runtime::{self, Runtime};
 
 /// A server that misses a few of these counts as lost.
@@ -72,11 +73,6 @@ pub fn runtime() -> &'static Runtime {
 impl Settings {
     pub const DEFAULT_NAME: &str = "nearmiss";
 
-    pub fn new(url: impl Into<String>) -> Self {
-        let name = Self::DEFAULT_NAME.to_owned();
-        Self { url: url.into(), name, login: Login::None, authority: None, identity: None }
-    }
-
     fn addresses(&self) -> Result<Vec<ServerAddr>, ConnectionError> {
         if self.url.contains('@') {
             return Err(ConnectionError::LoginInAddress);
@@ -88,18 +84,18 @@ impl Settings {
 
     fn options(&self) -> Result<ConnectOptions, ConnectionError> {
         let unusable = |path: &PathBuf, cause| ConnectionError::File { path: path.clone(), cause };
-        let read = |path: &PathBuf| std::fs::read_to_string(path).map_err(|cause| unusable(path, cause));
         let mut options = match &self.login {
             Login::None => ConnectOptions::new(),
             Login::Password { user, password } => {
                 ConnectOptions::with_user_and_password(user.clone(), password.expose().to_owned())
             }
             Login::Token(token) => ConnectOptions::with_token(token.expose().to_owned()),
-            Login::Credentials(path) => {
-                ConnectOptions::with_credentials(&read(path)?).map_err(|cause| unusable(path, cause))?
-            }
+            Login::Credentials(path) => text_file::read(path)
+                .and_then(|text| ConnectOptions::with_credentials(&text))
+                .map_err(|cause| unusable(path, cause))?,
         };
         // The client reads these for each connection, but its errors do not name them.
+        let read = |path: &PathBuf| std::fs::read_to_string(path).map_err(|cause| unusable(path, cause));
         if let Some(authority) = &self.authority {
             read(authority)?;
             options = options.add_root_certificates(authority.clone()).require_tls(true);

@@ -9,5 +9,6 @@ pub mod rights;
 pub mod secret;
 pub mod spec;
 pub mod sync;
+pub mod text_file;
 pub mod watch;
 pub mod working;

@@ -1,9 +1,11 @@
 //! Tokens and webhook secrets: where they are kept, and a type that keeps them out of logs.
 
 use std::path::PathBuf;
-use std::{env, fmt, fs, io};
+use std::{env, fmt, io};
 
 use serde::{Deserialize, Serialize};
+
+use crate::text_file;
 
 /// A value that can be neither printed nor serialised by accident.
 #[derive(Clone, PartialEq, Eq)]
@@ -40,7 +42,10 @@ pub enum SecretSource {
 
 #[derive(Debug, thiserror::Error)]
 pub enum SecretError {
-    #[error("{0} is not set or is empty; put the secret there")]
+    #[error("{0} is {state}; put the secret there", state = match .0 {
+        SecretSource::Variable(_) => "not set or is empty",
+        SecretSource::File(_) => "empty",
+    })]
     Missing(SecretSource),
     #[error("cannot read {0}: {1}")]
     Unreadable(SecretSource, io::Error),
@@ -62,7 +67,7 @@ impl SecretSource {
         let text = match self {
             Self::Variable(name) => env::var(name).unwrap_or_default(),
             Self::File(path) => {
-                fs::read_to_string(path).map_err(|error| SecretError::Unreadable(self.clone(), error))?
+                text_file::read(path).map_err(|error| SecretError::Unreadable(self.clone(), error))?
             }
         };
         match text.trim_start_matches('\u{feff}').trim() {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use nearmiss_index::text::decode;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -44,6 +45,9 @@ fn read<T>(
     parse: impl FnOnce(&[u8]) -> Result<T, pem::Error>,
 ) -> Result<T, TlsError> {
     let text = std::fs::read(path).map_err(pem::Error::Io);
-    text.and_then(|text| parse(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)))
-        .map_err(|cause| TlsError::Unreadable { what, path: path.to_owned(), cause })
+    text.and_then(|text| parse(&decode(&text))).map_err(|cause| TlsError::Unreadable {
+        what,
+        path: path.to_owned(),
+        cause,
+    })
 }

@@ -7,8 +7,8 @@ mod problem;
 mod server;
 mod source;
 
+use std::io;
 use std::path::{self, Path, PathBuf};
-use std::{fs, io};
 
 pub use login::{LONGEST_SESSION, LoginConfig, OidcConfig, ProxyConfig};
 pub use permissions::{Grant, MirrorConfig, PermissionsConfig, user_name};
@@ -17,6 +17,7 @@ pub use source::SourceConfig;
 
 use crate::catalog::Origin;
 use crate::spec::{SourceSpec, resolve_path};
+use crate::text_file;
 use problem::Problem;
 
 /// Every path in it is absolute. Secrets are named, and not yet read.
@@ -42,7 +43,7 @@ pub enum Error {
 impl Config {
     pub fn load(path: &Path) -> Result<Self, Error> {
         let unreadable = |cause| Error::Unreadable { path: path.to_owned(), cause };
-        let text = fs::read_to_string(path).map_err(unreadable)?;
+        let text = text_file::read(path).map_err(unreadable)?;
         let mut folder = path::absolute(path).map_err(unreadable)?;
         folder.pop();
         Self::parse(&text, &folder).map_err(|problem| Error::Invalid {

@@ -79,6 +79,28 @@ fn reads_every_key_with_paths_relative_to_the_file() {
 }
 
 #[test]
+fn files_are_read_as_they_are_saved_or_the_cause_is_named() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("nearmiss.toml");
+    let secret = |bytes: &[u8]| {
+        std::fs::write(&path, bytes).unwrap();
+        let read = SecretSource::File(path.clone()).read();
+        read.map_or_else(|error| error.to_string(), |secret| secret.expose().to_owned())
+    };
+    let expected = load(folder.path(), SAMPLE).unwrap();
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let wide = |text: &str| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
+        assert_eq!(secret(&wide("\u{feff}hush\r\n")), "hush");
+        assert!(secret(&wide("hush\r\n")).ends_with("save it as UTF-8"));
+        std::fs::write(&path, wide(&format!("\u{feff}{SAMPLE}"))).unwrap();
+        assert_eq!(Config::load(&path).unwrap(), expected);
+    }
+    assert!(secret(b"caf\xe9").ends_with("save it as UTF-8"));
+    assert!(secret(b"\r\n").ends_with("nearmiss.toml is empty; put the secret there"));
+    assert!(secret(b"name\nhush").ends_with("on one line"));
+}
+
+#[test]
 fn mistakes_get_their_line_and_their_fix() {
     let folder = TempDir::new().unwrap();
     for (right, wrong, expected) in [
