@@ -30,6 +30,14 @@ impl Rights {
         Glob::new(glob).map(drop)
     }
 
+    /// The globs that match none of the names.
+    pub fn unmatched<'a>(globs: &[&'a str], names: &[&str]) -> Vec<&'a str> {
+        let globs: Vec<_> = globs.iter().filter_map(|&text| Some((text, Glob::new(text).ok()?))).collect();
+        let set = GlobSet::new(globs.iter().map(|(_, glob)| glob)).unwrap_or_default();
+        let matched: HashSet<usize> = names.iter().flat_map(|name| set.matches(name)).collect();
+        (0..globs.len()).filter(|at| !matched.contains(at)).map(|at| globs[at].0).collect()
+    }
+
     pub fn add_names(&mut self, added: impl IntoIterator<Item = String>) {
         if let Self::Only { names, .. } = self {
             names.extend(added);

@@ -1,8 +1,12 @@
 //! `token`, and `serve` with a login.
 
-use bstr::ByteSlice;
-use nearmiss_testkit::wait_until;
+use std::fs::{self, File};
+use std::process::Stdio;
 
+use bstr::ByteSlice;
+use nearmiss_testkit::{Edit, Flavour, Listed, MockHost, wait_until};
+
+use crate::private::Running;
 use crate::scratch::{Run, Scratch};
 use crate::serve::Serving;
 
@@ -42,6 +46,27 @@ fn a_token_lets_the_command_line_in_until_it_is_revoked() {
     ] {
         run(line).assert_fails_with(message);
     }
+}
+
+#[test]
+fn a_grant_that_matches_no_repository_is_logged() {
+    let (scratch, host) = (Scratch::new(), MockHost::start(Flavour::GitHub));
+    host.add(Listed::new(1, "tool")).commit("main", &[Edit::Write("file", "text")]);
+    let grant = "[[permissions.grant]]\neveryone = true\nrepos = ['acme/*', 'acme', 'acme/Tool', 'zoo']";
+    scratch
+        .write("nearmiss.toml", format!("source = [{{location = '{}'}}]\n[login]\n{grant}", host.selector()));
+    let line = "--config nearmiss.toml serve --listen 127.0.0.1:0 --log-level warn --log-json";
+    let (mut command, log) =
+        (scratch.nearmiss(&line.split(' ').collect::<Vec<_>>()), scratch.tree().join("log"));
+    let _server = Running(command.stdout(Stdio::null()).stderr(File::create(&log).unwrap()).spawn().unwrap());
+    let logged = || fs::read_to_string(&log).unwrap();
+    wait_until(|| logged().contains("zoo"));
+    let globs: Vec<_> = logged()
+        .split(r#""glob":""#)
+        .skip(1)
+        .map(|rest| rest.split('"').take(1).collect::<String>())
+        .collect();
+    assert_eq!(globs, ["acme", "acme/Tool", "zoo"]);
 }
 
 #[test]

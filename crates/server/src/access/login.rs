@@ -18,7 +18,7 @@ use super::permissions::{Permissions, User};
 use super::provider::Provider;
 use super::proxy::Proxy;
 use super::session::{self, Holder, Session};
-use super::{Identity, Store, random};
+use super::{Identity, Store, grant_check, random};
 use crate::error::ApiError;
 use crate::{Service, Settings};
 
@@ -87,7 +87,12 @@ impl Login {
         }
     }
 
-    pub(crate) fn start_mirrors(&self, service: &Weak<Service>) {
+    /// They end with the service.
+    pub(crate) fn start_threads(&self, service: &Weak<Service>) {
+        if !self.permissions.grants.is_empty() {
+            let (grants, service) = (self.permissions.grants.clone(), service.clone());
+            std::thread::spawn(move || grant_check::warn_of_unmatched(&grants, &service));
+        }
         for mirror in &self.permissions.mirrors {
             let (mirror, service) = (Arc::clone(mirror), service.clone());
             std::thread::spawn(move || mirror.follow(&service));

@@ -7,6 +7,7 @@
 mod audit;
 mod cookies;
 mod gate;
+mod grant_check;
 mod ledger;
 mod live_ledger;
 mod login;

@@ -16,7 +16,7 @@ use super::mirror::{Mirror, Readers};
 const MOST_SIGHTS: usize = 1024;
 
 pub struct Permissions {
-    grants: Vec<Grant>,
+    pub grants: Vec<Grant>,
     pub mirrors: Vec<Arc<Mirror>>,
     cache: Mutex<Cache>,
 }

@@ -48,7 +48,7 @@ impl Server {
         let address = listener.local_addr()?;
         let service = Service::start(settings);
 
-        service.settings.access.login.iter().for_each(|login| login.start_mirrors(&Arc::downgrade(&service)));
+        service.settings.access.login.iter().for_each(|login| login.start_threads(&Arc::downgrade(&service)));
         let (stop, stopped) = oneshot::channel();
         let (tls, router) = (service.settings.tls.clone(), routes::layered(routes, &service));
         let serving = runtime.spawn(connections::serve(listener, tls, router, stopped));
