@@ -157,10 +157,8 @@ impl Bench {
         route: &str,
         parameters: [(&'static str, &str); 2],
     ) -> Result<[(f64, Vec<u8>); 2]> {
-        let [alone, divided] = servers.each_ref().map(|server| {
-            let parameters = parameters.map(|(name, value)| (name, value.to_owned())).into();
-            self.client.once(&Call::Get { url: format!("{}api/v1/{route}", server.url), parameters })
-        });
+        let [alone, divided] =
+            servers.each_ref().map(|server| self.client.once(&Call::api(&server.url, route, &parameters)));
         Ok([alone?, divided?])
     }
 

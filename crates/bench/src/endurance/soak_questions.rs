@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::Tally;
 use super::history::{FILES, History, MARK};
+use crate::harness::client::{Call, Client};
 
 /// How the names of the scratch repositories begin.
 pub const CHANGING: &str = "soak-changing-";
@@ -17,8 +18,9 @@ const LAST_SYNC: Duration = Duration::from_secs(300);
 
 type Parameters = Vec<(&'static str, String)>;
 
-pub struct Client {
-    agent: ureq::Agent,
+/// One of the soak's clients.
+pub struct Asker {
+    client: Client,
     url: String,
 }
 
@@ -30,10 +32,9 @@ enum Reply {
     Failed(String),
 }
 
-impl Client {
+impl Asker {
     pub fn new(url: &str) -> Self {
-        let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-        Self { agent: config.timeout_global(Some(LAST_SYNC)).build().new_agent(), url: url.to_owned() }
+        Self { client: Client::with_timeout(Some(LAST_SYNC)), url: url.to_owned() }
     }
 
     fn get(&self, route: &str, parameters: &Parameters) -> Reply {
@@ -41,10 +42,8 @@ impl Client {
     }
 
     fn try_get(&self, route: &str, parameters: &Parameters) -> Result<Reply> {
-        let request = self.agent.get(format!("{}api/v1/{route}", self.url));
-        let mut reply = request.query_pairs(parameters.iter().map(|(name, value)| (name, value))).call()?;
-        let body = reply.body_mut().with_config().read_to_vec()?;
-        let (status, body) = (reply.status().as_u16(), String::from_utf8_lossy(&body));
+        let (status, body) = self.client.send(&Call::api(&self.url, route, parameters))?;
+        let body = String::from_utf8_lossy(&body);
         if status == 429 || status == 503 && body.contains(r#""code":"busy""#) {
             return Ok(Reply::Refused);
         }
@@ -72,13 +71,13 @@ pub struct Questions<'a> {
 
 impl<'a> Questions<'a> {
     /// Makes questions of words from files all over the index.
-    pub fn prepare(client: &Client, histories: &'a [History]) -> Result<Self> {
-        let listed = client.first_line("sources", &Vec::new()).context("the server lists no sources")?;
+    pub fn prepare(asker: &Asker, histories: &'a [History]) -> Result<Self> {
+        let listed = asker.first_line("sources", &Vec::new()).context("the server lists no sources")?;
         let mut repos: Vec<&str> = items(&listed["sources"]).map(|source| text(&source["name"])).collect();
         repos.retain(|name| !name.starts_with(CHANGING));
         let (mut random, mut settled) = (Rng::with_seed(1), Vec::new());
         for repo in repos.iter().cycle().take(SAMPLED_FILES) {
-            let Some((file, word)) = sample(client, repo, &mut random) else { continue };
+            let Some((file, word)) = sample(asker, repo, &mut random) else { continue };
             let others = format!("-repo:^{CHANGING}");
             let mistyped = format!("{}{}", &word[..3], &word[4..]);
             let asked = [
@@ -88,7 +87,7 @@ impl<'a> Questions<'a> {
                 ("raw", file),
             ];
             for (route, parameters) in asked {
-                if let Reply::Whole(lines) = client.get(route, &parameters) {
+                if let Reply::Whole(lines) = asker.get(route, &parameters) {
                     settled.push((route, parameters, gist(route, &lines)));
                 }
             }
@@ -98,26 +97,26 @@ impl<'a> Questions<'a> {
         Ok(Self { settled, histories })
     }
 
-    pub fn ask_one(&self, client: &Client, random: &mut Rng, tally: &Tally) {
+    pub fn ask_one(&self, asker: &Asker, random: &mut Rng, tally: &Tally) {
         if random.u8(..4) > 0 {
             let (route, parameters, right) = &self.settled[random.usize(..self.settled.len())];
-            return judge(client, route, parameters, tally, |lines| gist(route, lines) == *right);
+            return judge(asker, route, parameters, tally, |lines| gist(route, lines) == *right);
         }
         let history = &self.histories[random.usize(..self.histories.len())];
         match random.u8(..3) {
-            0 => grep_marks(client, history, tally),
-            1 => search_marks(client, history, tally),
+            0 => grep_marks(asker, history, tally),
+            1 => search_marks(asker, history, tally),
             _ => {
                 let (file, oldest) = (random.usize(..FILES), history.seen());
                 let parameters = vec![("repo", history.name.clone()), ("path", History::path(file))];
-                judge(client, "raw", &parameters, tally, |lines| {
+                judge(asker, "raw", &parameters, tally, |lines| {
                     history.admits(oldest, |version| lines[0] == history.text(file, version))
                 });
             }
         }
     }
 
-    pub fn await_last_versions(&self, client: &Client, tally: &Tally) {
+    pub fn await_last_versions(&self, asker: &Asker, tally: &Tally) {
         let started = Instant::now();
         for history in self.histories {
             while history.seen() < history.committed() {
@@ -125,26 +124,26 @@ impl<'a> Questions<'a> {
                     return tally.fail("repositories left behind", &history.name);
                 }
                 std::thread::sleep(Duration::from_millis(200));
-                grep_marks(client, history, tally);
+                grep_marks(asker, history, tally);
             }
         }
     }
 }
 
-fn grep_marks(client: &Client, history: &History, tally: &Tally) {
+fn grep_marks(asker: &Asker, history: &History, tally: &Tally) {
     let (parameters, oldest) =
         (vec![("q", MARK.to_owned()), ("repo", exactly(&history.name))], history.seen());
-    judge(client, "grep", &parameters, tally, |lines| {
+    judge(asker, "grep", &parameters, tally, |lines| {
         let found = lines.iter().flat_map(|file| items(&file["lines"]).map(move |line| (file, line)));
         let found: Vec<_> = found.map(|(file, line)| mark(file, line)).collect();
         history.admits(oldest, |version| found == history.marks(version))
     });
 }
 
-fn search_marks(client: &Client, history: &History, tally: &Tally) {
+fn search_marks(asker: &Asker, history: &History, tally: &Tally) {
     let query = format!("{MARK} repo:{}", exactly(&history.name));
     let (parameters, oldest) = (vec![("q", query), ("limit", FILES.to_string())], history.seen());
-    judge(client, "search", &parameters, tally, |lines| {
+    judge(asker, "search", &parameters, tally, |lines| {
         let mut found: Vec<_> = items(&lines[0]["hits"]).map(|hit| mark(hit, &hit["fragments"][0])).collect();
         found.sort();
         history.admits(oldest, |version| found == history.marks(version))
@@ -156,13 +155,13 @@ fn mark(file: &Value, passage: &Value) -> (String, String) {
 }
 
 fn judge(
-    client: &Client,
+    asker: &Asker,
     route: &str,
     parameters: &Parameters,
     tally: &Tally,
     is_right: impl Fn(&[Value]) -> bool,
 ) {
-    match client.get(route, parameters) {
+    match asker.get(route, parameters) {
         Reply::Whole(lines) if is_right(&lines) => tally.count("right answers"),
         Reply::Whole(lines) => {
             tally.fail("wrong answers", format_args!("{route} {parameters:?}: {}", json!(lines)));
@@ -192,12 +191,12 @@ fn gist(route: &str, lines: &[Value]) -> Value {
 }
 
 /// A file reached by going down through random folders, and a long word in it.
-fn sample(client: &Client, repo: &str, random: &mut Rng) -> Option<(Parameters, String)> {
+fn sample(asker: &Asker, repo: &str, random: &mut Rng) -> Option<(Parameters, String)> {
     let mut place = vec![("repo", repo.to_owned()), ("path", String::new())];
-    while let Some(tree) = client.first_line("tree", &place) {
+    while let Some(tree) = asker.first_line("tree", &place) {
         place[1].1 = text(&random.choice(tree["entries"].as_array()?)?["path"]).to_owned();
     }
-    let content = client.first_line("raw", &place)?;
+    let content = asker.first_line("raw", &place)?;
     let words = text(&content).split(|character: char| !character.is_ascii_alphabetic() && character != '_');
     let word = random.choice(words.filter(|word| (12..40).contains(&word.len())).collect::<Vec<_>>())?;
     Some((place, word.to_owned()))

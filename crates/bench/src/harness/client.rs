@@ -1,12 +1,12 @@
 //! Sending and timing HTTP requests.
 
 use std::io::Read;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use serde_json::Value;
-use ureq::Agent;
+use ureq::{Agent, RequestBuilder};
 
 use super::process::{Timed, repeat};
 
@@ -17,9 +17,18 @@ pub enum Call {
 }
 
 /// Keeps its connection open, and asks for no compression.
-pub struct Client(Agent);
+pub struct Client {
+    agent: Agent,
+    header: Option<(&'static str, &'static str)>,
+}
 
 impl Call {
+    /// A route of the API. `server` ends with a slash.
+    pub fn api(server: &str, route: &str, parameters: &[(&'static str, impl ToString)]) -> Self {
+        let parameters = parameters.iter().map(|(name, value)| (*name, value.to_string())).collect();
+        Self::Get { url: format!("{server}api/v1/{route}"), parameters }
+    }
+
     /// `address` may lack its scheme.
     pub fn post(address: &str, route: &str, body: &Value) -> Self {
         let scheme = if address.contains("://") { "" } else { "http://" };
@@ -37,18 +46,30 @@ impl Call {
 
 impl Client {
     pub fn new() -> Self {
+        Self::with_timeout(None)
+    }
+
+    pub fn with_timeout(timeout: Option<Duration>) -> Self {
         let config =
             Agent::config_builder().http_status_as_error(false).proxy(None).accept_encoding("identity");
-        Self(config.build().new_agent())
+        Self { agent: config.timeout_global(timeout).build().new_agent(), header: None }
+    }
+
+    /// It goes with every request.
+    pub fn with_header(self, name: &'static str, value: &'static str) -> Self {
+        Self { header: Some((name, value)), ..self }
     }
 
     /// The status, and the body to its last byte.
     pub fn send(&self, call: &Call) -> Result<(u16, Vec<u8>)> {
         let reply = match call {
-            Call::Get { url, parameters } => {
-                self.0.get(url).query_pairs(parameters.iter().map(|(name, value)| (name, value))).call()
+            Call::Get { url, parameters } => self
+                .headed(self.agent.get(url))
+                .query_pairs(parameters.iter().map(|(name, value)| (name, value)))
+                .call(),
+            Call::Post { url, body } => {
+                self.headed(self.agent.post(url)).content_type("application/json").send(body)
             }
-            Call::Post { url, body } => self.0.post(url).content_type("application/json").send(body),
         };
         let (mut reply, mut body) = (reply.with_context(|| call.url().to_owned())?, Vec::new());
         reply.body_mut().as_reader().read_to_end(&mut body)?;
@@ -65,5 +86,9 @@ impl Client {
 
     pub fn time(&self, call: &Call) -> Result<Timed> {
         repeat(|| self.once(call)).map(|(seconds, output)| Timed { seconds, output })
+    }
+
+    fn headed<B>(&self, request: RequestBuilder<B>) -> RequestBuilder<B> {
+        self.header.iter().fold(request, |request, &(name, value)| request.header(name, value))
     }
 }

@@ -1,6 +1,5 @@
 //! Identifier searches on an idle server, and while other clients run regexes.
 
-use std::io;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
@@ -9,7 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Client, Options};
+use super::{Options, User};
+use crate::harness::client::Call;
 use crate::harness::server::Server;
 
 const HELP: &str = "\
@@ -28,16 +28,12 @@ const REGEXES: [&str; 4] =
 /// Leaves the regexes some of the machine, as people's searches do.
 const PAUSE: Duration = Duration::from_millis(5);
 
-type Load = fn(&Client, &str) -> Result<u64>;
+type Load = fn(&User, &str) -> Result<(f64, Vec<u8>)>;
 
 const LOADS: [(&str, Load); 3] = [
-    ("grep", |client, regex| Ok(io::copy(&mut client.get("grep", Some(regex))?, &mut io::sink())?)),
-    ("ranked", |client, regex| client.time_search(&format!("/{regex}/")).map(|_| 0)),
-    ("Zoekt", |client, regex| {
-        let reply =
-            client.agent.post(format!("{}api/search", client.url)).send(json!({"Q": regex}).to_string())?;
-        Ok(io::copy(&mut reply.into_body().into_reader(), &mut io::sink())?)
-    }),
+    ("grep", |user, regex| user.get("grep", Some(regex))),
+    ("ranked", |user, regex| user.get("search", Some(&format!("/{regex}/")))),
+    ("Zoekt", |user, regex| user.client.once(&Call::post(&user.url, "api/search", &json!({"Q": regex})))),
 ];
 
 pub fn run(parser: lexopt::Parser) -> Result<ExitCode> {
@@ -58,18 +54,17 @@ pub fn run(parser: lexopt::Parser) -> Result<ExitCode> {
 /// The searches' times, sorted, and how many regexes were answered meanwhile.
 fn measure(options: &Options, load: Option<Load>) -> Result<(Vec<f64>, usize)> {
     let server = Server::start(options.command().args(["serve", "--no-sync"]))?;
-    let client = Client::new(&server, "");
-    let names = client.identifiers()?;
-    names.iter().try_for_each(|name| client.time_search(name).map(drop))?;
+    let user = User::new(&server, "");
+    let names = user.identifiers()?;
+    names.iter().try_for_each(|name| user.time_search(name).map(drop))?;
     let is_over = &AtomicBool::new(false);
     thread::scope(|scope| {
-        let loads =
-            load.iter().flat_map(|&load| REGEXES.map(|regex| (load, regex, Client::new(&server, ""))));
-        let repeat = |(load, regex, client): (Load, _, _)| {
+        let loads = load.iter().flat_map(|&load| REGEXES.map(|regex| (load, regex, User::new(&server, ""))));
+        let repeat = |(load, regex, user): (Load, _, _)| {
             scope.spawn(move || {
                 let mut answered = 0;
                 loop {
-                    match load(&client, regex) {
+                    match load(&user, regex) {
                         _ if is_over.load(Relaxed) => return anyhow::Ok(answered),
                         outcome => answered += outcome.map(|_| 1)?,
                     }
@@ -77,7 +72,7 @@ fn measure(options: &Options, load: Option<Load>) -> Result<(Vec<f64>, usize)> {
             })
         };
         let others: Vec<_> = loads.map(repeat).collect();
-        let times = time_searches(&client, &names, options.time);
+        let times = time_searches(&user, &names, options.time);
         is_over.store(true, Relaxed);
         // A grep may have minutes to go.
         drop(server);
@@ -86,11 +81,11 @@ fn measure(options: &Options, load: Option<Load>) -> Result<(Vec<f64>, usize)> {
     })
 }
 
-fn time_searches(client: &Client, names: &[String], time: Duration) -> Result<Vec<f64>> {
+fn time_searches(user: &User, names: &[String], time: Duration) -> Result<Vec<f64>> {
     let (started, mut times) = (Instant::now(), Vec::new());
     while times.is_empty() || started.elapsed() < time {
         thread::sleep(PAUSE);
-        times.push(client.time_search(&names[times.len() % names.len()])?);
+        times.push(user.time_search(&names[times.len() % names.len()])?);
     }
     times.sort_by(f64::total_cmp);
     Ok(times)

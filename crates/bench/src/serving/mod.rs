@@ -3,17 +3,16 @@
 pub mod contention;
 pub mod permissions;
 
-use std::io;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use lexopt::prelude::*;
 use serde_json::Value;
-use ureq::Agent;
 
 use crate::harness;
+use crate::harness::client::{Call, Client};
 use crate::harness::server::Server;
 
 /// Their completions are names of the index, both rare and common.
@@ -53,27 +52,27 @@ impl Options {
     }
 }
 
-/// Keeps one connection.
-struct Client {
-    agent: Agent,
+/// Somebody who searches one server, over one connection.
+struct User {
+    client: Client,
     url: String,
     /// For a server that takes this machine for its proxy.
-    user: &'static str,
+    name: &'static str,
 }
 
-impl Client {
-    fn new(server: &Server, user: &'static str) -> Self {
-        Self { agent: Agent::config_builder().proxy(None).build().new_agent(), url: server.url.clone(), user }
+impl User {
+    fn new(server: &Server, name: &'static str) -> Self {
+        Self { client: Client::new().with_header("x-user", name), url: server.url.clone(), name }
     }
 
-    fn get(&self, route: &str, query: Option<&str>) -> Result<impl io::Read + use<>> {
-        let request = self.agent.get(format!("{}api/v1/{route}", self.url)).header("x-user", self.user);
-        Ok(request.query_pairs(query.map(|query| ("q", query))).call()?.into_body().into_reader())
+    /// The seconds that the reply took, and its body.
+    fn get(&self, route: &str, query: Option<&str>) -> Result<(f64, Vec<u8>)> {
+        self.client.once(&Call::api(&self.url, route, query.map(|query| ("q", query)).as_slice()))
     }
 
     /// One field of each item in the list that a route answers with.
     fn column(&self, route: &str, query: Option<&str>, list: &str, field: &str) -> Result<Vec<String>> {
-        let reply: Value = serde_json::from_reader(io::BufReader::new(self.get(route, query)?))?;
+        let reply: Value = serde_json::from_slice(&self.get(route, query)?.1)?;
         let items = reply[list].as_array().into_iter().flatten();
         Ok(items.filter_map(|item| Some(item[field].as_str()?.to_owned())).collect())
     }
@@ -90,8 +89,6 @@ impl Client {
 
     /// In milliseconds, to the reply's last byte.
     fn time_search(&self, query: &str) -> Result<f64> {
-        let started = Instant::now();
-        io::copy(&mut self.get("search", Some(query))?, &mut io::sink())?;
-        Ok(started.elapsed().as_secs_f64() * 1000.0)
+        Ok(self.get("search", Some(query))?.0 * 1000.0)
     }
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Client, Options};
+use super::{Options, User};
 use crate::harness::process::{self, median};
 use crate::harness::server::Server;
 
@@ -33,10 +33,10 @@ pub fn run(parser: lexopt::Parser) -> Result<ExitCode> {
         split(folder, work.path(), &options)?;
     }
     let open = Server::start(options.command().args(["serve", "--no-sync"]))?;
-    let anybody = Client::new(&open, "");
+    let anybody = User::new(&open, "");
     let (sources, names) = (anybody.column("sources", None, "sources", "name")?, anybody.identifiers()?);
     let every = |step| sources.iter().step_by(step).cloned().collect();
-    let users = [
+    let grants = [
         ("all", vec!["*".to_owned()]),
         ("all but one", sources[1..].to_vec()),
         ("half", every(2)),
@@ -44,38 +44,38 @@ pub fn run(parser: lexopt::Parser) -> Result<ExitCode> {
     ];
 
     let mut config = "[login.proxy]\naddresses = ['127.0.0.1']\nuser_header = 'x-user'\n".to_owned();
-    for (user, repos) in &users {
+    for (user, repos) in &grants {
         config += &format!("[[permissions.grant]]\nusers = ['{user}']\nrepos = {}\n", json!(repos));
     }
     fs::write(work.path().join("nearmiss.toml"), config)?;
     let flags = "serve --no-sync --config=nearmiss.toml --audit-log=audit.log --requests-per-minute=10000000";
     let guarded = Server::start(options.command().current_dir(work.path()).args(flags.split(' ')))?;
-    let mut clients = vec![anybody];
-    clients.extend(users.iter().map(|(user, _)| Client::new(&guarded, user)));
-    let times = take_turns(&clients, &names, &options)?;
+    let mut users = vec![anybody];
+    users.extend(grants.iter().map(|(name, _)| User::new(&guarded, name)));
+    let times = take_turns(&users, &names, &options)?;
 
     println!(
         "{} sources, {} queries\n\n| Sees | ms | Against no login |\n|---|---|---|",
         sources.len(),
         names.len()
     );
-    for (client, time) in clients.iter().zip(&times) {
-        let sees = if client.user.is_empty() { "all, without a login" } else { client.user };
+    for (user, time) in users.iter().zip(&times) {
+        let sees = if user.name.is_empty() { "all, without a login" } else { user.name };
         println!("| {sees} | {time:.3} | {:+.1}% |", (time / times[0] - 1.0) * 100.0);
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn take_turns(clients: &[Client], names: &[String], options: &Options) -> Result<Vec<f64>> {
+fn take_turns(users: &[User], names: &[String], options: &Options) -> Result<Vec<f64>> {
     let (started, mut random) = (Instant::now(), fastrand::Rng::with_seed(1));
-    let mut times = vec![vec![Vec::new(); names.len()]; clients.len()];
+    let mut times = vec![vec![Vec::new(); names.len()]; users.len()];
     let mut turns: Vec<_> =
-        (0..clients.len()).flat_map(|client| (0..names.len()).map(move |name| (client, name))).collect();
+        (0..users.len()).flat_map(|user| (0..names.len()).map(move |name| (user, name))).collect();
     while times[0][0].is_empty() || started.elapsed() < options.time {
         // Shuffled, so that nobody finds the caches warmed by the same query.
         random.shuffle(&mut turns);
-        for &(client, name) in &turns {
-            times[client][name].push(clients[client].time_search(&names[name])?);
+        for &(user, name) in &turns {
+            times[user][name].push(users[user].time_search(&names[name])?);
         }
     }
     let mean = |times: Vec<Vec<f64>>| times.into_iter().filter_map(median).sum::<f64>() / names.len() as f64;
