@@ -87,9 +87,10 @@ impl<'a> Repository<'a> {
         let (table, rows) = (&self.shard.table, self.stored.rows.clone());
         let mut bound = [self.folder, start].concat();
         let first = table.seek(rows.clone(), &bound)?;
-        // Paths and names end here in a slash or are UTF-8, and neither can end in the highest byte.
-        let Some(last) = bound.last_mut() else { return Ok(rows) };
-        *last = last.saturating_add(1);
+        // The highest byte has none after it, so the one before it is raised.
+        while bound.pop_if(|byte| *byte == u8::MAX).is_some() {}
+        let Some(last) = bound.last_mut() else { return Ok(first..rows.end) };
+        *last += 1;
         Ok(first..table.seek(first..rows.end, &bound)?)
     }
 

@@ -1,6 +1,9 @@
+use std::path::Path;
+
+use nearmiss_testkit::{BareRepository, Edit};
 use serde_json::json;
 
-use crate::site::{CACHE, Site, column, marked};
+use crate::site::{CACHE, Site, column, marked, source};
 
 #[test]
 fn searches_with_typos_forgiven() {
@@ -48,6 +51,19 @@ fn opens_a_path_that_is_not_utf8_by_the_name_that_was_shown() {
         site.get("file?repo=org/kube&path=caf%EF%BF%BD/men%EF%BF%BD.txt")["text"],
         "\u{fffd} latin dish\r\n"
     );
+}
+
+#[test]
+fn opens_a_path_that_ends_in_the_highest_byte() {
+    let sources = |folder: &Path| {
+        let repository = BareRepository::create(folder.join("odd.git"));
+        repository
+            .commit("main", &[Edit::WriteBytes(b"ha\xff", b"inner"), Edit::WriteBytes(b"\xff", b"last")]);
+        vec![source("odd", &repository.file_url())]
+    };
+    let site = Site::start(sources, |_| {}).indexed();
+    assert_eq!(site.get("file?repo=odd&path=ha%EF%BF%BD")["text"], "inner");
+    assert_eq!(site.get("file?repo=odd&path=%EF%BF%BD")["text"], "last");
 }
 
 #[test]
