@@ -44,11 +44,16 @@ pub struct Bucket {
     cache: Cache,
     /// The newest manifest seen, from which the next listing starts; 0 for none.
     newest: AtomicU64,
-    /// The entity tags of the newest manifest listed and of the one last read. While they agree,
-    /// the cached one will do.
-    tags: Mutex<[Option<(u64, String)>; 2]>,
+    tags: Mutex<Tags>,
     /// When this process last saw to the bucket's garbage.
     collected: Mutex<Option<Instant>>,
+}
+
+/// Manifests' numbers and entity tags. While the two agree, the cached manifest will do.
+#[derive(Clone, Debug, Default)]
+struct Tags {
+    newest_listed: Option<(u64, String)>,
+    last_read: Option<(u64, String)>,
 }
 
 impl Bucket {
@@ -78,7 +83,7 @@ impl Bucket {
             .into_iter()
             .filter_map(|object| Some((manifest_number(object.name.as_ref())?, object.tag)))
             .max();
-        self.tags.lock().expect("no holder panics")[0] =
+        self.tags.lock().expect("no holder panics").newest_listed =
             newest.clone().and_then(|(number, tag)| Some((number, tag?)));
         Ok(newest.map(|(number, _)| number))
     }
@@ -119,15 +124,15 @@ impl Remote for Bucket {
     }
 
     fn read_manifest(&self, number: u64) -> Result<Option<Vec<u8>>> {
-        let [listed, read] = self.tags.lock().expect("no holder panics").clone();
-        let is_cached = listed == read && read.is_some_and(|(read, _)| read == number);
+        let Tags { newest_listed, last_read } = self.tags.lock().expect("no holder panics").clone();
+        let is_cached = newest_listed == last_read && last_read.is_some_and(|(read, _)| read == number);
         if let Some(bytes) = is_cached.then(|| self.cache.manifest(number)).flatten() {
             return Ok(Some(bytes));
         }
         let Some(Object { bytes, tag }) = self.objects.read(&manifest_key(number))? else { return Ok(None) };
         if remote::is_manifest(&bytes) {
             self.cache.keep_manifest(number, &bytes)?;
-            self.tags.lock().expect("no holder panics")[1] = tag.map(|tag| (number, tag));
+            self.tags.lock().expect("no holder panics").last_read = tag.map(|tag| (number, tag));
         }
         Ok(Some(bytes))
     }

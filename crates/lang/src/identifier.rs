@@ -140,6 +140,11 @@ impl Signature {
 /// The most edits that a search forgives.
 pub const MAX_EDITS: u8 = 2;
 
+/// One for every `letters_an_edit` of a name's length, up to [`MAX_EDITS`].
+pub fn edits_allowed(length: usize, letters_an_edit: usize) -> u8 {
+    (length / letters_an_edit).min(MAX_EDITS.into()) as u8
+}
+
 /// The fewest insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`,
 /// if that is at most `limit`, itself at most [`MAX_EDITS`].
 pub fn edit_distance(a: &[u8], b: &[u8], limit: u8) -> Option<u8> {

@@ -15,6 +15,9 @@ impl Traits {
     pub const TEST: Traits = Traits(1);
     pub const VENDORED: Traits = Traits(2);
     pub const GENERATED: Traits = Traits(4);
+    /// As queries and answers spell them.
+    pub const NAMED: [(&str, Traits); 3] =
+        [("test", Traits::TEST), ("vendored", Traits::VENDORED), ("generated", Traits::GENERATED)];
 
     /// Judges by common conventions. `path` is relative to the repository; `head` is the first few KB.
     pub fn detect(path: &[u8], head: &[u8]) -> Traits {

@@ -15,9 +15,6 @@ use crate::ranked::passage::Passage;
 /// The most text in one answer; the rest is had by asking for later lines.
 const MOST_TEXT: usize = 16 << 20;
 
-pub const TRAITS: [(&str, Traits); 3] =
-    [("test", Traits::TEST), ("vendored", Traits::VENDORED), ("generated", Traits::GENERATED)];
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct File {
@@ -65,7 +62,7 @@ pub struct OutlineSymbol {
 pub(super) fn file(repository: &Repository, path: &str, lines: &RangeInclusive<u32>) -> Result<File> {
     let number = repository.find(path)?;
     let (row, path) = (repository.shard.table.row(number)?, repository.path(number)?);
-    let traits = TRAITS.iter().filter(|(_, wanted)| row.traits().contains(*wanted));
+    let traits = Traits::NAMED.iter().filter(|(_, wanted)| row.traits().contains(*wanted));
     let mut file = File {
         repo: repository.name.to_owned(),
         path: lossy(path),

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use foldhash::HashMap;
 use nearmiss_index::Result;
 use nearmiss_index::segment::{Term, TermView, Vocabulary};
-use nearmiss_lang::identifier::{MAX_EDITS, edit_distance, is_number, key, key_bytes};
+use nearmiss_lang::identifier::{MAX_EDITS, edit_distance, edits_allowed, is_number, key, key_bytes};
 use nearmiss_lang::symbols::Kind;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -106,7 +106,7 @@ impl Names<'_> {
     /// The other spellings of `typed`, or else the names that are fewest edits away.
     pub fn nearest(self, typed: &str) -> Vec<Name> {
         let wanted = key(typed.as_bytes());
-        let most_edits = MAX_EDITS.min(u8::try_from(wanted.len() / 3).unwrap_or(MAX_EDITS));
+        let most_edits = edits_allowed(wanted.len(), 3);
         let at_distance = |edits: u8| {
             self.best(|vocabulary, offer| {
                 let visit = |view: TermView| {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use nearmiss_index::Snapshot;
 use nearmiss_index::table::file_name;
-use nearmiss_lang::identifier::{MAX_EDITS, edit_distance};
+use nearmiss_lang::identifier::{edit_distance, edits_allowed};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -140,7 +140,7 @@ impl Matcher {
 
         // A mistyped name is worth a little less than the name's start, and more than scattered letters.
         let (folder, name) = word.split_at(word.len() - file_name(word).len());
-        let most_edits = MAX_EDITS.min(u8::try_from(name.len() / 4).unwrap_or(MAX_EDITS));
+        let most_edits = edits_allowed(name.len(), 4);
         let mistyped = [stem_end, path.len()].into_iter().find_map(|end| {
             let edits =
                 edit_distance(name, &self.folded[name_start..end], most_edits).filter(|edits| *edits > 0)?;

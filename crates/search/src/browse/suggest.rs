@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use nearmiss_index::Snapshot;
-use nearmiss_lang::Language;
-use nearmiss_lang::identifier::{MAX_EDITS, edit_distance, is_word_byte, key};
+use nearmiss_lang::identifier::{edit_distance, edits_allowed, is_word_byte, key};
+use nearmiss_lang::{Language, Traits};
 use serde::{Deserialize, Serialize};
 
-use super::file::TRAITS;
 use super::names::Names;
 use super::repository::Repository;
 use super::{Result, within_limit};
@@ -125,7 +124,7 @@ fn values(context: &Context, filter: filter::Name, typed: &str) -> Result<Vec<Su
             let revisions = all.into_iter().flat_map(|repository| repository.details.revisions);
             (SuggestionKind::Revision, revisions.map(|revision| revision.name).collect())
         }
-        filter::Name::Is => (SuggestionKind::Value, TRAITS.map(|(name, _)| name.to_owned()).into()),
+        filter::Name::Is => (SuggestionKind::Value, Traits::NAMED.map(|(name, _)| name.to_owned()).into()),
         filter::Name::Case => (SuggestionKind::Value, ["yes", "no", "auto"].map(str::to_owned).into()),
         _ => return Ok(Vec::new()),
     };
@@ -152,7 +151,7 @@ const IS_INSIDE: u8 = 2;
 fn remoteness(typed: &str, value: &str) -> Option<u8> {
     let value = value.to_lowercase();
     let parts = || value.split('/').chain([value.as_str()]);
-    let edits = MAX_EDITS.min(u8::try_from(typed.len() / 3).unwrap_or(MAX_EDITS));
+    let edits = edits_allowed(typed.len(), 3);
     let distance = |part: &str| {
         let start = &part.as_bytes()[..part.len().min(typed.len())];
         edit_distance(typed.as_bytes(), part.as_bytes(), edits).or(edit_distance(

@@ -1,7 +1,7 @@
 //! What a folder holds.
 
 use bstr::ByteSlice;
-use nearmiss_sources::folder::stamp;
+use nearmiss_sources::folder::{prefix_of, stamp};
 use serde::{Deserialize, Serialize};
 
 use super::repository::Repository;
@@ -39,7 +39,7 @@ pub enum EntryKind {
 
 pub(super) fn tree(repository: &Repository, shown: &str) -> Result<Tree> {
     let (table, folder) = (&repository.shard.table, repository.spelling_of(shown)?);
-    let start = if folder.is_empty() { Vec::new() } else { [&folder[..], b"/"].concat() };
+    let start = prefix_of(&folder);
     let (mut rows, mut entries) = (repository.rows_starting(&start)?, Vec::new());
     while let Some(number) = rows.next() {
         let (row, path) = (table.row(number)?, repository.path(number)?);

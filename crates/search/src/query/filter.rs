@@ -110,12 +110,12 @@ impl Clause {
             Name::Revision => Test::Revision(glob(value, false)?),
             Name::Branch if value == "HEAD" || value.contains('*') => Test::Revision(glob(value, false)?),
             Name::Branch => Test::Revision(glob(&format!("*{}*", globset::escape(value)), false)?),
-            Name::Is => Test::Trait(match value.to_ascii_lowercase().as_str() {
-                "test" | "tests" => Traits::TEST,
-                "vendored" => Traits::VENDORED,
-                "generated" => Traits::GENERATED,
-                _ => return Err(bad(unknown("kind of file", value, ["test", "vendored", "generated"]))),
-            }),
+            Name::Is => {
+                let wanted = if value.eq_ignore_ascii_case("tests") { "test" } else { value };
+                let named = Traits::NAMED.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted));
+                let names = Traits::NAMED.map(|(name, _)| name);
+                Test::Trait(named.ok_or_else(|| bad(unknown("kind of file", value, names)))?.1)
+            }
             Name::Case => {
                 self.is_case_sensitive = match value.to_ascii_lowercase().as_str() {
                     "yes" | "true" => Some(!is_negated),

@@ -1,4 +1,4 @@
-//! The file's keys as they are written, with their positions for error messages.
+//! The file's top level, and the checks that its tables share. Values keep their positions for error messages.
 
 use std::path::Path;
 use std::time::Duration;
@@ -9,6 +9,8 @@ use toml::Spanned;
 use super::Problem;
 use super::login::LoginTable;
 use super::permissions::PermissionsTable;
+use super::server::ServerTable;
+use super::source::SourceTable;
 use crate::secret::SecretSource;
 use crate::spec::resolve_path;
 
@@ -22,38 +24,6 @@ pub(super) struct File {
     pub server: ServerTable,
     pub login: Option<LoginTable>,
     pub permissions: PermissionsTable,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[source]] table")]
-pub(super) struct SourceTable {
-    pub location: Spanned<String>,
-    pub name: Optional<String>,
-    pub branches: Optional<Vec<String>>,
-    pub no_ignore: Optional<bool>,
-    pub hidden: Optional<bool>,
-    pub address: Optional<String>,
-    pub include: Optional<Vec<String>>,
-    pub exclude: Optional<Vec<String>>,
-    pub forks: Optional<bool>,
-    pub archived: Optional<bool>,
-    pub token_env: Optional<String>,
-    pub token_file: Optional<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [server] table")]
-pub(super) struct ServerTable {
-    pub listen: Optional<String>,
-    pub path_prefix: Optional<String>,
-    pub poll_interval: Optional<toml::Value>,
-    pub allowed_hosts: Optional<Vec<String>>,
-    pub webhook_secret_env: Optional<String>,
-    pub webhook_secret_file: Optional<String>,
-    pub tls_certificate: Optional<String>,
-    pub tls_key: Optional<String>,
-    pub audit_log: Optional<String>,
-    pub requests_per_minute: Option<u32>,
 }
 
 /// Joins a pair of keys such as `token_env` and `token_file`.

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use toml::{Spanned, Value};
-use url::{Host, Url};
+use url::Url;
 
 use super::Problem;
 use super::file::{Optional, checked, secret_source, time_within};
+use crate::git::is_loopback;
 use crate::secret::SecretSource;
 
 pub const LONGEST_SESSION: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -106,12 +107,7 @@ impl OidcConfig {
 
 /// Codes and cookies travel to it, so plain HTTP will do only on this machine.
 fn safe_url(key: &str, text: &Spanned<String>) -> Result<Url, Problem> {
-    let is_local = |url: &Url| match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    let is_safe = |url: &Url| url.scheme() == "https" || url.scheme() == "http" && is_local(url);
+    let is_safe = |url: &Url| url.scheme() == "https" || url.scheme() == "http" && is_loopback(url);
     let url =
         Url::parse(text.get_ref()).ok().filter(|url| is_safe(url) && !url.as_str().contains(['@', '?', '#']));
     url.ok_or_else(|| {

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::Deserialize;
 use toml::Spanned;
 
 use super::Problem;
-use super::file::{ServerTable, checked, secret_source, time_within};
+use super::file::{Optional, checked, secret_source, time_within};
 use crate::secret::SecretSource;
 use crate::spec::resolve_path;
 
@@ -27,6 +28,21 @@ pub struct ServerConfig {
     pub tls: Option<(PathBuf, PathBuf)>,
     pub audit_log: Option<PathBuf>,
     pub requests_per_minute: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [server] table")]
+pub(super) struct ServerTable {
+    listen: Optional<String>,
+    path_prefix: Optional<String>,
+    poll_interval: Optional<toml::Value>,
+    allowed_hosts: Optional<Vec<String>>,
+    webhook_secret_env: Optional<String>,
+    webhook_secret_file: Optional<String>,
+    tls_certificate: Optional<String>,
+    tls_key: Optional<String>,
+    audit_log: Optional<String>,
+    requests_per_minute: Option<u32>,
 }
 
 impl ServerConfig {

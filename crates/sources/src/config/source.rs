@@ -3,10 +3,11 @@
 use std::ops::Range;
 use std::path::Path;
 
+use serde::Deserialize;
 use toml::Spanned;
 
 use super::Problem;
-use super::file::{SourceTable, secret_source};
+use super::file::{Optional, secret_source};
 use crate::catalog::Origin;
 use crate::folder::Folder;
 use crate::git::{BranchFilter, GitSource};
@@ -24,6 +25,23 @@ pub struct SourceConfig {
     pub hidden: bool,
     /// A git URL's token.
     pub token: Option<SecretSource>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[source]] table")]
+pub(super) struct SourceTable {
+    location: Spanned<String>,
+    name: Optional<String>,
+    branches: Optional<Vec<String>>,
+    no_ignore: Optional<bool>,
+    hidden: Optional<bool>,
+    address: Optional<String>,
+    include: Optional<Vec<String>>,
+    exclude: Optional<Vec<String>>,
+    forks: Optional<bool>,
+    archived: Optional<bool>,
+    token_env: Optional<String>,
+    token_file: Optional<String>,
 }
 
 impl SourceConfig {

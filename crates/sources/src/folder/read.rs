@@ -1,3 +1,5 @@
+//! Reads a folder's listed files, and tells whether each one's stamp vouches for what was read.
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::time::SystemTime;

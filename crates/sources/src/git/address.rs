@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
-use url::Url;
+use url::{Host, Url};
 
 use super::{Credentials, Error, Result};
 use crate::secret::Secret;
@@ -54,6 +54,14 @@ pub(crate) fn network_url(text: &str) -> Option<Url> {
     match Address::parse(text).ok()? {
         Address::Network { url, .. } => Some(url),
         Address::Local(_) => None,
+    }
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
     }
 }
 

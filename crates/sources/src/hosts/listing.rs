@@ -4,7 +4,6 @@
 use serde::Deserialize;
 
 use super::client::{Client, Reply};
-use super::repository::Identified;
 use super::{Error, HostKind, HostSelector, Patience, Repository, Result, pages};
 
 /// The repositories that the selector wants, sorted by name: all of them, or an error.
@@ -63,9 +62,13 @@ fn first_gitlab_page(client: &Client, owner: &str) -> Result<Reply> {
 }
 
 fn first_gitea_page(client: &Client, owner: &str) -> Result<Reply> {
+    #[derive(Deserialize)]
+    struct Account {
+        id: u64,
+    }
     let account =
         or_as_user(client.get(&format!("/orgs/{owner}")), || client.get(&format!("/users/{owner}")))?;
-    let Identified { id } = account.json()?;
+    let Account { id } = account.json()?;
     // Unlike the owner's own list, the search can be put in a fixed order.
     client.get(&format!("/repos/search?uid={id}&exclusive=true&sort=id&order=asc&limit=100"))
 }

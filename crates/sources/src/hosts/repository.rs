@@ -1,11 +1,13 @@
 //! One repository of a listing, and how the three hosts describe it.
 
-use serde::{Deserialize, Serialize};
-use url::{Host, Url};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use url::Url;
 
 use super::{Error, HostSelector, Result};
+use crate::git::is_loopback;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repository {
     /// Unique on its host, and the same after a rename.
     pub id: u64,
@@ -14,10 +16,7 @@ pub struct Repository {
     /// The path with the owner: `acme/tool`.
     pub full_name: String,
     pub clone_url: String,
-    pub web_url: String,
     pub is_fork: bool,
-    /// The id of the repository that this is a fork of. GitHub's listings do not give it.
-    pub parent: Option<u64>,
     pub is_archived: bool,
     pub is_private: bool,
 }
@@ -32,16 +31,11 @@ pub(super) struct Described {
     clone_url: Option<String>,
     fork: Option<bool>,
     #[serde(alias = "forked_from_project")]
-    parent: Option<Identified>,
+    parent: Option<IgnoredAny>,
     archived: Option<bool>,
     private: Option<bool>,
     internal: Option<bool>,
     visibility: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Identified {
-    pub id: u64,
 }
 
 impl Described {
@@ -55,29 +49,19 @@ impl Described {
         // so a listing cannot send git anywhere else.
         let mut web_url = Url::parse(&selector.address).map_err(|_| Error::BadAddress)?;
         web_url.path_segments_mut().map_err(|()| Error::BadAddress)?.pop_if_empty().extend(&parts);
+        // Only a host on this machine may name this machine's files.
         let local_url = self.clone_url.filter(|url| url.starts_with("file://") && is_loopback(&web_url));
         let owner_depth = selector.owner.split('/').count().min(parts.len() - 1);
         Ok(Repository {
             id: self.id,
             name: parts[owner_depth..].join("/"),
             clone_url: local_url.unwrap_or_else(|| format!("{web_url}.git")),
-            web_url: web_url.into(),
             is_fork: self.fork.unwrap_or(self.parent.is_some()),
-            parent: self.parent.map(|parent| parent.id),
             is_archived: self.archived == Some(true),
             is_private: self.private == Some(true)
                 || self.internal == Some(true)
                 || self.visibility.is_some_and(|visibility| visibility != "public"),
             full_name: self.full_name,
         })
-    }
-}
-
-/// Only a host on this machine may name this machine's files.
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
     }
 }

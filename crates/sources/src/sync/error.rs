@@ -1,3 +1,5 @@
+//! What can go wrong with a source, or with the index that it is synced into.
+
 use std::io;
 use std::path::PathBuf;
 

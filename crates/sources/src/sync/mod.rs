@@ -1,4 +1,7 @@
 //! Adding, syncing and removing sources.
+//!
+//! A `round` has `fetch` make each source's `listing`. `files` turns that into rows, which `shards`
+//! publishes where `placement` says. Definitions follow in `symbols`.
 
 mod clones;
 mod contention;
@@ -42,6 +45,20 @@ pub enum Change {
     RenamedFrom(String),
     /// Its host or the configuration file no longer lists it.
     Removed,
+}
+
+impl Outcome {
+    /// For servers and workers.
+    pub fn log(&self) {
+        let source = &self.name;
+        match &self.result {
+            Ok(Change::Read(0)) => {}
+            Ok(Change::Read(files)) => tracing::info!(source, files, "synced"),
+            Ok(Change::RenamedFrom(from)) => tracing::info!(source, from, "renamed"),
+            Ok(Change::Removed) => tracing::info!(source, "removed"),
+            Err(error) => tracing::warn!(source, cause = error.to_string(), "a source cannot be synced"),
+        }
+    }
 }
 
 /// Updates an index's text. [`extract_symbols`] comes after it.

@@ -161,17 +161,3 @@ impl<'a, 'b> Round<'a, 'b> {
         Ok(())
     }
 }
-
-impl Outcome {
-    /// For servers and workers.
-    pub fn log(&self) {
-        let source = &self.name;
-        match &self.result {
-            Ok(Change::Read(0)) => {}
-            Ok(Change::Read(files)) => tracing::info!(source, files, "synced"),
-            Ok(Change::RenamedFrom(from)) => tracing::info!(source, from, "renamed"),
-            Ok(Change::Removed) => tracing::info!(source, "removed"),
-            Err(error) => tracing::warn!(source, cause = error.to_string(), "a source cannot be synced"),
-        }
-    }
-}

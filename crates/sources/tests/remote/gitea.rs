@@ -30,7 +30,7 @@ fn discovers_clones_and_hears_from_a_real_gitea() {
     let [public, archived, empty, _, private] = &listed[..] else { panic!("{listed:?}") };
     assert!(archived.is_archived && private.is_private && !public.is_private);
     let forks = list(&HostSelector { owner: "tester".into(), ..signed_in.clone() }).unwrap();
-    assert_eq!((forks.len(), forks[0].is_fork, forks[0].parent), (1, true, Some(public.id)));
+    assert_eq!((forks.len(), forks[0].is_fork), (1, true));
 
     let update = |url: &str, credentials| {
         Mirror::update(&folder.path().join("clone"), &Remote { credentials, ..Remote::new(url) })

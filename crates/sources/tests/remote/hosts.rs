@@ -118,7 +118,6 @@ fn patterns_and_switches_narrow_the_listing() {
             Listed { is_archived: true, ..Listed::new(3, "old") },
         ];
         let all = selector(&host.selector());
-        assert_eq!(list(&host).unwrap()[1].parent, (flavour != Flavour::GitHub).then_some(1));
         assert_eq!(names(&HostSelector { forks: false, ..all.clone() }), ["API", "old"]);
         assert_eq!(names(&HostSelector { archived: false, ..all.clone() }), ["API", "api-fork"]);
         let (include, exclude) = (vec!["api*".into()], vec!["acme/*-fork".into()]);
