@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 
 use nearmiss_index::Snapshot;
-use nearmiss_index::write::Options;
 use nearmiss_search::QueryError;
 use nearmiss_search::browse::{self, GrepFile, Line, MOST_CONTEXT};
 use nearmiss_search::exact::Case;
@@ -83,9 +82,7 @@ impl Grep {
             ControlFlow::Continue(())
         };
         let request = Request { query: &self.query, limit: usize::MAX, ..request };
-        let scan = Options::default().on_own_threads(|| browse::grep(snapshot, &request, options, gather));
-        let mut summary = scan.map_err(advised)?;
-
+        let mut summary = browse::grep(snapshot, &request, options, gather).map_err(advised)?;
         let is_stopped = chars > room;
         if is_stopped {
             // The last warning is of that stop, which the ending explains better.
@@ -127,5 +124,30 @@ fn advised(error: browse::Error) -> ApiError {
             ApiError::bad_parameter(format_args!("{error}\nFor plain text, set literal to true."))
         }
         error => super::advised(error),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nearmiss_sources::working::{Cache, WorkingFolder};
+
+    use super::*;
+    use crate::mcp::reply::DEFAULT_CHARS;
+
+    /// Other threads would not be lowered when a search needs the cores.
+    #[test]
+    fn stays_in_the_pool_of_its_scan() {
+        let [folder, cache] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        std::fs::write(folder.path().join("file"), "word").unwrap();
+        let working = WorkingFolder::of(folder.path(), Cache::at(cache.path().to_owned())).unwrap();
+        let snapshot = working.refresh(&Default::default()).unwrap().snapshot;
+
+        let pool = rayon::ThreadPoolBuilder::new().build().unwrap();
+        let is_in_pool = |_: &str| pool.current_thread_index().is_some();
+        let request = Request { may_see: Some(&is_in_pool), ..Request::default() };
+        let grep: Grep = serde_json::from_str(r#"{"query": "word"}"#).unwrap();
+        let mut reply = Reply::new(DEFAULT_CHARS);
+        pool.install(|| grep.answer(&snapshot, request, &mut reply)).unwrap();
+        assert!(reply.finish().starts_with("Found 1 line"));
     }
 }
