@@ -1,19 +1,58 @@
 //! `nearmiss add`: from what was typed to sources.
 
-use std::ffi::OsStr;
-use std::path::{self, Path};
+use std::ffi::{OsStr, OsString};
+use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use clap::Args;
 use nearmiss_index::Directory;
 use nearmiss_sources::catalog::Origin;
 use nearmiss_sources::config::SourceConfig;
 use nearmiss_sources::secret::SecretSource;
 use nearmiss_sources::spec::SourceSpec;
 
-use super::update::update;
-use crate::arguments::AddArguments;
+use super::update::{SymbolArguments, update};
 use crate::terminal::messages::complain;
+
+#[derive(Args, Default)]
+pub struct AddArguments {
+    /// Folders, git URLs, bare repositories, or owners on a code host: github:ORG, gitlab:GROUP, gitea:https://HOST/ORG
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<OsString>,
+    /// What results call the source; by default the last part of its path
+    #[arg(long)]
+    name: Option<String>,
+    /// Also index files that .gitignore and its kin exclude
+    #[arg(long)]
+    no_ignore: bool,
+    /// Also index hidden files
+    #[arg(long)]
+    hidden: bool,
+    /// Also index the branches and tags that match; '*' for all
+    #[arg(long = "branch", value_name = "GLOB")]
+    branches: Vec<String>,
+    /// Take only the host's repositories that match
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// Leave out the host's repositories that match
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Leave out the host's forks
+    #[arg(long)]
+    no_forks: bool,
+    /// Leave out the host's archived repositories
+    #[arg(long)]
+    no_archived: bool,
+    /// The environment variable that holds the access token
+    #[arg(long, value_name = "NAME")]
+    token_env: Option<String>,
+    /// The file that holds the access token
+    #[arg(long, value_name = "FILE", conflicts_with = "token_env")]
+    token_file: Option<PathBuf>,
+    #[command(flatten)]
+    symbols: SymbolArguments,
+}
 
 pub fn run(directory: &Directory, arguments: AddArguments) -> Result<ExitCode> {
     ensure!(

@@ -1,9 +1,11 @@
 //! Which index the command line points at.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
 use etcetera::BaseStrategy;
 use nearmiss_index::Directory;
 use nearmiss_server::access::{Store, store_of};
@@ -11,6 +13,38 @@ use nearmiss_sources::config::Config;
 
 use crate::searched::remote::Remote;
 use crate::searched::{Searched, working};
+
+#[derive(Args, Default)]
+pub struct LocationArguments {
+    /// Use the index in this folder or at s3://BUCKET/PREFIX, not the working folder's or your default one [env: NEARMISS_INDEX]
+    #[arg(long, value_name = "DIR", global = true)]
+    pub index: Option<OsString>,
+    /// Take the index and its sources from this file; by default from ./nearmiss.toml, if there is one [env: NEARMISS_CONFIG]
+    #[arg(long, value_name = "FILE", global = true)]
+    pub config: Option<OsString>,
+    /// Ask the nearmiss server at this address: for search, grep, def and refs [env: NEARMISS_SERVER]
+    #[arg(long, value_name = "URL", global = true)]
+    pub server: Option<OsString>,
+    /// Search your default index, not the working folder
+    #[arg(long, global = true)]
+    pub all: bool,
+}
+
+impl LocationArguments {
+    /// A typed server overrides the variables that name an index, and a typed index the server's,
+    /// which is a default for searching only.
+    pub fn default_to_variables(&mut self, is_for_search: bool) {
+        let is_named = |name: &Option<OsString>| name.as_ref().is_some_and(|name| !name.is_empty());
+        if is_named(&self.server) {
+            return;
+        }
+        if is_for_search && !(self.all || is_named(&self.index) || is_named(&self.config)) {
+            self.server = self.server.take().or(std::env::var_os("NEARMISS_SERVER"));
+        }
+        self.index = self.index.take().or(std::env::var_os("NEARMISS_INDEX"));
+        self.config = self.config.take().or(std::env::var_os("NEARMISS_CONFIG"));
+    }
+}
 
 pub struct Location {
     pub named: Option<PathBuf>,
@@ -20,6 +54,17 @@ pub struct Location {
 }
 
 impl Location {
+    /// An empty name is no name, so that `--index=` switches the variable off.
+    pub fn new(LocationArguments { index, config, server, all }: LocationArguments) -> Result<Self> {
+        let [index, config, server] = [index, config, server].map(|it| it.filter(|name| !name.is_empty()));
+        Ok(Self {
+            named: index.map(PathBuf::from),
+            config: config.map(|path| Config::load(path.as_ref())).transpose()?,
+            server: server.map(|url| url.to_string_lossy().into_owned()),
+            all,
+        })
+    }
+
     pub fn asked(&self) -> Result<Searched> {
         Ok(match (&self.server, self.searched()?) {
             (Some(_), Some(_)) => {

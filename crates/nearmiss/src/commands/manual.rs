@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 
-use crate::arguments::{Arguments, EXAMPLES};
+use super::definition::{Arguments, EXAMPLES};
 use crate::grep;
 
 pub fn completions(shell: Shell) -> Result<ExitCode> {

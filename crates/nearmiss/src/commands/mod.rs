@@ -1,6 +1,7 @@
 //! What each command does.
 
 mod add;
+mod definition;
 mod inspect;
 mod location;
 mod log;
@@ -20,28 +21,16 @@ mod working;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use nearmiss_sources::config::Config;
 
+pub use self::definition::{Arguments, Command};
 use self::location::Location;
-pub use self::nats::NatsArguments;
-pub use self::navigate::NavigateArguments;
-pub use self::serve::ServeArguments;
-pub use self::token::TokenCommand;
-pub use self::worker::WorkerArguments;
-use crate::arguments::{Arguments, Command, SERVER_VARIABLE};
+pub use self::location::LocationArguments;
 use crate::grep;
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let config = arguments.config().map(|path| Config::load(&path)).transpose()?;
-    let location =
-        Location { named: arguments.index(), config, server: arguments.server(), all: arguments.all };
-    let can_ask_server = matches!(
-        arguments.command,
-        Command::Search(_) | Command::Grep { .. } | Command::Def(_) | Command::Refs(_)
-    );
-    // The variable is a default for searching, and no reason to refuse other commands.
+    let location = Location::new(arguments.location)?;
     ensure!(
-        can_ask_server || location.server.is_none() || location.server == std::env::var(SERVER_VARIABLE).ok(),
+        arguments.command.is_a_search() || location.server.is_none(),
         "--server is only for search, grep, def and refs; run this command on the server's own machine"
     );
     match arguments.command {
@@ -51,11 +40,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::ManPages { folder } => manual::man_pages(&folder),
         Command::Def(name) => navigate::definitions(&location.asked()?, &name),
         Command::Refs(name) => navigate::references(&location.asked()?, &name),
-        Command::Grep { mut arguments } => {
-            let all = arguments.first().is_some_and(|first| first == "--all");
-            arguments.drain(..usize::from(all));
-            grep::run(arguments, Location { all: all || location.all, ..location }.asked()?)
-        }
+        Command::Grep { arguments } => grep::run(arguments, location.asked()?),
         Command::Serve(serve) => serve::run(&location, serve),
         Command::Mcp { folder } => mcp::run(location.searched()?, folder),
         Command::Token(token) => token::run(&location.managed()?, token),

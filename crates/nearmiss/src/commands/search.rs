@@ -1,20 +1,43 @@
 //! `nearmiss search`.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::Args;
 use nearmiss_index::Snapshot;
 use nearmiss_search::ranked::{self, Request};
 
-use crate::arguments::SearchArguments;
 use crate::searched::Searched;
 use crate::searched::remote::Refusal;
 use crate::searched::working::in_working_folder;
 use crate::terminal::links::Folders;
 use crate::terminal::messages::complain;
 use crate::terminal::{printable, results};
+
+#[derive(Args)]
+pub struct SearchArguments {
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Print path:line:column:text for each matching line, for editors
+    #[arg(long, conflicts_with = "json")]
+    vimgrep: bool,
+    /// Show why each hit scored as it did
+    #[arg(long)]
+    explain: bool,
+    /// How many files to show
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    limit: usize,
+    /// How many files to skip
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
+    /// Put `--` before a query that begins with two hyphens
+    #[arg(required = true)]
+    query: Vec<OsString>,
+}
 
 pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> {
     let query = arguments.query.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");

@@ -16,11 +16,11 @@ use nearmiss_sources::secret::SecretSource;
 use nearmiss_sources::working::Cache;
 use tracing_subscriber::filter::LevelFilter;
 
+use super::add::{self, AddArguments};
 use super::location::Location;
+use super::log;
 use super::nats::NatsArguments;
 use super::safety::SafetyArguments;
-use super::{add, log};
-use crate::arguments::AddArguments;
 use crate::searched::working;
 
 const ADDRESS: &str = "127.0.0.1:6477";

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use clap::Args;
 use nearmiss_index::write::Options;
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_lang::symbols::Extractor;
@@ -10,10 +11,19 @@ use nearmiss_sources::config::Config;
 use nearmiss_sources::sync::{self, Outcome, Syncer};
 
 use super::inspect;
-use crate::arguments::SymbolArguments;
 use crate::terminal::messages::complain;
 use crate::terminal::printable;
 use crate::terminal::progress::with_progress;
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct SymbolArguments {
+    /// Return once exact and typo search work; the next sync finds the definitions
+    #[arg(long)]
+    defer_symbols: bool,
+    /// Find definitions with the quick line rules only; the next sync parses the files
+    #[arg(long, conflicts_with = "defer_symbols")]
+    defer_parsing: bool,
+}
 
 pub fn sync(
     directory: &Directory,

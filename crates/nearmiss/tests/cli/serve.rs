@@ -166,6 +166,44 @@ fn a_server_answers_as_its_index_does() {
 }
 
 #[test]
+fn a_typed_index_or_server_overrides_the_variables_wherever_it_stands() {
+    let scratch = Scratch::new();
+    for name in ["local", "served"] {
+        scratch.write(format!("{name}/cache.go"), CODE);
+        assert_eq!(scratch.nearmiss(&["--index", &format!("../{name}"), "add", name]).run().status, 0);
+    }
+    scratch.write("local.toml", "index = '../local'");
+    let serving = Serving::start(&scratch, &["serve", "--index", "../served", "--no-sync"]);
+    let variables = [
+        ("NEARMISS_INDEX", "../local"),
+        ("NEARMISS_CONFIG", "local.toml"),
+        ("NEARMISS_SERVER", &serving.url),
+    ];
+    let places = [
+        (["--index", "../local"], "local/"),
+        (["--config", "local.toml"], "local/"),
+        (["--server", &serving.url], "served/"),
+    ];
+    for (place, source) in places {
+        let commands = [
+            [&place[..], &["addPod"]].concat(),
+            [&["addPod"], &place[..]].concat(),
+            [&["def", "addPod"], &place[..]].concat(),
+            [&place[..], &["grep", "addPod"]].concat(),
+            [&["grep"], &place[..], &["addPod"]].concat(),
+        ];
+        for args in commands {
+            let ran = scratch.nearmiss(&args).envs(variables).run();
+            assert!(ran.stdout.starts_with_str(source), "{args:?}: {ran:?}");
+        }
+    }
+    let untyped = |command| scratch.nearmiss(&[command]).envs(variables).run();
+    untyped("addPod").assert_fails_with("both a server and an index");
+    assert!(untyped("list").stdout.starts_with_str("local\t"));
+    scratch.grep(&["addPod", "--index", "../local"]).run().assert_fails_with("put --index before");
+}
+
+#[test]
 fn shows_definitions_and_references_in_the_working_folder() {
     let scratch = Scratch::new();
     scratch.write("cache.go", CODE);

@@ -98,6 +98,11 @@ fn without_a_terminal_no_query_gives_the_help() {
 }
 
 #[test]
+fn help_for_grep_lists_its_flags() {
+    assert!(Scratch::new().nearmiss(&["help", "grep"]).run().stdout.contains_str("--iglob"));
+}
+
+#[test]
 fn headings_are_links_only_where_wanted() {
     let scratch = Scratch::new();
     scratch.write("a b\x1b.go", "func addPod() {}\n");

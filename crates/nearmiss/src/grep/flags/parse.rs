@@ -80,6 +80,8 @@ fn unrecognized(typed: &str) -> anyhow::Error {
     let similar = similar_names(typed);
     let advice = if typed.contains(char::is_whitespace) {
         "a flag and its value are two arguments, or one joined by =".to_owned()
+    } else if ["--all", "--config", "--index", "--server"].contains(&typed) && !messages::called_as_rg() {
+        format!("put {typed} before the pattern and ripgrep's flags")
     } else if similar.is_empty() {
         "--help lists the flags; put -e before a pattern that begins with a dash".to_owned()
     } else {

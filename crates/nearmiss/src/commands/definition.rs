@@ -1,0 +1,137 @@
+//! The commands that there are. Longer lists of flags lie beside the code that reads them.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use super::add::AddArguments;
+use super::location::LocationArguments;
+use super::nats::NatsArguments;
+use super::navigate::NavigateArguments;
+use super::search::SearchArguments;
+use super::serve::ServeArguments;
+use super::token::TokenCommand;
+use super::update::SymbolArguments;
+use super::worker::WorkerArguments;
+
+pub const EXAMPLES: &str = "\
+Code search that forgives typos, and a much faster ripgrep.
+
+Examples:
+  nearmiss adPod                        find addPod, add_pod and their kin in this folder
+  nearmiss                              search as you type, with a preview
+  nearmiss pod add new lang:go          words in any order, in Go files
+  nearmiss grep -n 'fn \\w+_pod'         exactly what ripgrep would print
+  nearmiss --index DIR add ~/src/*      index many folders
+  nearmiss --index DIR search adPod     and search them all";
+
+#[derive(Parser)]
+#[command(name = "nearmiss", version, about = EXAMPLES, arg_required_else_help = true)]
+#[command(override_usage = "nearmiss [--index DIR] QUERY...\n       nearmiss [--index DIR] COMMAND ...")]
+pub struct Arguments {
+    #[command(flatten)]
+    pub location: LocationArguments,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find code, best first, forgiving typos (the default command)
+    Search(SearchArguments),
+    /// Find every match of a regex, with ripgrep's flags and output
+    #[command(disable_help_flag = true)]
+    Grep {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Show where a name is defined, forgiving typos
+    Def(NavigateArguments),
+    /// Show where a name is used, forgiving typos
+    Refs(NavigateArguments),
+    /// Serve the web interface and the HTTP API
+    Serve(ServeArguments),
+    /// Serve a coding agent over standard input and output, by the Model Context Protocol
+    Mcp {
+        /// The folder to search and watch, in place of the working folder
+        folder: Option<PathBuf>,
+    },
+    /// Make, list and revoke the API tokens of a server
+    #[command(subcommand)]
+    Token(TokenCommand),
+    /// Index sources
+    Add(AddArguments),
+    /// Bring sources up to date, or with --nats have a cluster's workers do it
+    Sync {
+        /// The sources to sync; all of them if none is named
+        names: Vec<String>,
+        #[command(flatten)]
+        symbols: SymbolArguments,
+        #[command(flatten)]
+        cluster: Box<NatsArguments>,
+    },
+    /// Take a source out of the index
+    Remove { name: String },
+    /// List the sources
+    List {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show the index's size, and each source's last sync and left-out files
+    Status {
+        /// List every file that is left out, with the reason
+        #[arg(long)]
+        left_out: bool,
+    },
+    /// Read the whole index and check it for damage
+    Verify {
+        /// Make damaged parts again from their sources
+        #[arg(long)]
+        repair: bool,
+    },
+    /// Merge the index as far as it goes, leaving no deleted text on disk
+    Compact,
+    /// Copy the index, with its tokens, to a folder or to s3://BUCKET/PREFIX
+    Copy {
+        /// Where to; it must hold no index
+        // A flag, so that the query `copy tree` writes nothing.
+        #[arg(long = "to", value_name = "TARGET")]
+        target: PathBuf,
+    },
+    /// Show how the index is divided for a cluster, or divide it anew
+    Partition {
+        /// The new number of partitions
+        count: Option<u32>,
+    },
+    /// Search and index as a member of a cluster
+    Worker(WorkerArguments),
+    /// Bring the working folder's private index up to date, and wait for it
+    Index {
+        /// Also parse the files with tree-sitter, for more exact definitions
+        #[arg(long)]
+        parse: bool,
+        /// Started by a search: give way to any other indexer
+        #[arg(long, hide = true)]
+        background: bool,
+    },
+    /// Keep the working folder's index current as files change; with --index, its folder sources
+    Watch {
+        /// Use at most this many of the system's watches; a folder that needs more is walked
+        #[arg(long, value_name = "N")]
+        max_watches: Option<usize>,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    ManPages { folder: PathBuf },
+    /// No command and no query, on a terminal
+    #[command(skip)]
+    Interactive,
+}
+
+impl Command {
+    pub fn is_a_search(&self) -> bool {
+        matches!(self, Self::Search(_) | Self::Grep { .. } | Self::Def(_) | Self::Refs(_) | Self::Interactive)
+    }
+}
