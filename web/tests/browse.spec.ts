@@ -53,6 +53,32 @@ test("long and minified files render only the rows in view, and can be searched"
   expect((await page.getByLabel("File contents").textContent())?.length).toBeLessThan(50_000);
 });
 
+test("find begins at the rows in view, and goes round", async ({ page }) => {
+  await page.goto("file/tools/-/long.c#L49990");
+  await expect(selectedLines(page)).toBeInViewport();
+  await page.getByLabel("Find in file").fill("9995;");
+  await expect(page.locator(".current")).toContainText("counter_49995");
+  await page.keyboard.press("Enter");
+  await expect(page.locator(".current")).toContainText("counter_9995");
+  await page.keyboard.press("Shift+Enter");
+  await expect(page.getByText("5 of 5")).toBeVisible();
+});
+
+test("a name is looked up whole, by the rules of its language", async ({ page }) => {
+  await page.goto("file/tools/-/record.rb#L7");
+  await expect(selectedLines(page).locator(".name")).toHaveText(["save!", "count"]);
+  await selectedLines(page).getByText("save!").click();
+  await expect(page.getByRole("region", { name: "Definitions" }).getByRole("link")).toHaveText([/def save!/]);
+});
+
+test("Enter in the outline's filter goes to the symbol", async ({ page }) => {
+  await page.goto("file/tools/-/pods.py");
+  await page.getByLabel("Symbols").getByRole("link", { name: "add_pot" }).waitFor();
+  await page.getByLabel("Filter the outline").fill("pot");
+  await page.keyboard.press("Enter");
+  await expect(selectedLines(page)).toContainText("def add_pot");
+});
+
 test("a byte order mark and CRLF do not show", async ({ page }) => {
   await page.goto("file/tools/-/greeting.js#L1");
   expect(await selectedLines(page).locator("code").textContent()).toBe("// Saved on Windows.");

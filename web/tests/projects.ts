@@ -27,6 +27,7 @@ const tools = {
   "pods.py": "def add_pod(name):\n    return name\n\n\ndef add_pot(name):\n    return name\n",
   "greeting.js":
     '\uFEFF// Saved on Windows.\r\nconst text = "héllo 世界 🎉" + salutation;\r\nconst Salutation = "a/b (c)";\r\n',
+  "record.rb": "def save\nend\n\ndef save!\nend\n\nsave! if count!=0\n",
   "long.c": lines(50_000, (n) => `int counter_${n} = ${n};`),
   "bundle.min.js": `${lines(40_000, (n) => `var v${n}=${n};`).replaceAll("\n", "")}lastCall();\n`,
   "picture.bin": "\0\x01\x02",

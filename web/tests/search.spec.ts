@@ -70,9 +70,23 @@ test("a superseded request is cancelled", async ({ page }) => {
 });
 
 test("a correction replaces the typo and keeps the filters", async ({ page }) => {
-  await searchFor(page, "adPod lang:go");
-  await page.getByLabel("Corrections").getByRole("link", { name: "addPod" }).click();
-  await expect(searchBox(page)).toHaveValue("addPod lang:go");
+  for (const [typed, found, query] of [
+    ["adPod lang:go", "addPod", "addPod lang:go"],
+    ["lang:rust piant  widget", "paint_widget", "lang:rust paint_widget"],
+    ["piant path:widget widget", "paint_widget", "paint_widget path:widget"],
+  ] as const) {
+    await searchFor(page, typed);
+    await page.getByLabel("Corrections").getByRole("link", { name: found }).click();
+    await expect(searchBox(page)).toHaveValue(query);
+  }
+});
+
+test("underscores show in the query field", async ({ page }) => {
+  const picture = async (query: string) => {
+    await page.goto(`./?q=${query}`);
+    return searchBox(page).screenshot();
+  };
+  expect((await picture("add_pod")).equals(await picture("add+pod"))).toBe(false);
 });
 
 test("marks land on the match after multi-byte text", async ({ page }) => {

@@ -2,6 +2,7 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 
 import { Code } from "../code/Code";
 import { colouring, useColours } from "../code/colours";
+import { namesIn } from "../code/names";
 import { escapeRegex, type Mark } from "../code/text";
 import { useKeys } from "../navigation/keys";
 import { changed, linesHash, type LineRange } from "../navigation/links";
@@ -9,9 +10,8 @@ import { currentVisit, navigate } from "../navigation/router";
 import { useScrollMemory } from "../navigation/scroll";
 import { revealRow, Rows } from "../widgets/Rows";
 import type { Found } from "./FindInFile";
-import { WHOLE_UP_TO, type Layout } from "./layout";
+import { ROW_HEIGHT, topRow, WHOLE_UP_TO, type Layout } from "./layout";
 
-const ROW_HEIGHT = 20;
 /** Enough of a folded line around a row to see a match that crosses the fold. */
 const FOLD_OVERLAP = 200;
 
@@ -48,7 +48,7 @@ export function FileLines({ layout, language, selected, symbol, found }: Props) 
   }, []);
 
   function move(by: number) {
-    const top = rows[Math.ceil((scroller.current?.scrollTop ?? 0) / ROW_HEIGHT)]?.line ?? 1;
+    const top = rows[topRow(scroller.current)]?.line ?? 1;
     select(selected ? Math.max(1, Math.min(firstRows.length, selected.first + by)) : top);
   }
 
@@ -129,12 +129,13 @@ function Piece({ layout, language, selected, start, end, from, to, pattern, curr
     <>
       {layout.rows.slice(from, to).map((row, index) => {
         const line = layout.lines[row.line - 1] ?? "";
+        const text = line.slice(row.start, row.end);
         const isSelected = selected && selected.first <= row.line && row.line <= selected.last;
         const offset = Math.max(0, row.start - FOLD_OVERLAP);
         const matches = pattern ? [...line.slice(offset, row.end + FOLD_OVERLAP).matchAll(pattern)] : [];
-        const marks = matches.map(({ index, 0: text }): Mark => [
+        const marks = matches.map(({ index, 0: { length } }): Mark => [
           offset + index - row.start,
-          offset + index - row.start + text.length,
+          offset + index - row.start + length,
         ]);
         return (
           <div
@@ -151,10 +152,10 @@ function Piece({ layout, language, selected, start, end, from, to, pattern, curr
             )}
             <code>
               <Code
-                text={line.slice(row.start, row.end)}
+                text={text}
                 colours={colours?.[row.line - 1 - start]}
                 marks={marks}
-                hasNames
+                names={namesIn(text, language)}
               />
             </code>
           </div>

@@ -3,9 +3,12 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { escapeRegex } from "../code/text";
 import { number } from "../format";
 import { useKeys } from "../navigation/keys";
-import { WHOLE_UP_TO, type Layout } from "./layout";
+import { topRow, WHOLE_UP_TO, type Layout } from "./layout";
 
 const MOST_MATCHES = 10_000;
+const IDLE = { text: "", from: 0, steps: 0 };
+
+const scroller = () => document.querySelector<HTMLElement>(".file-lines");
 
 export interface Found {
   pattern: RegExp;
@@ -28,9 +31,15 @@ function matchingRows({ lines, rows, firstRows }: Layout, pattern: RegExp) {
 /** The browser's own find sees only the rendered rows, so in a long file this takes its shortcut. */
 export function FindInFile({ layout, onFound }: { layout: Layout; onFound: (found?: Found) => void }) {
   const input = useRef<HTMLInputElement>(null);
-  const [{ text, current }, setState] = useState({ text: "", current: 0 });
+  // Like a browser's, it begins at the row that was in view and then steps on.
+  const [{ text, from, steps }, setState] = useState(IDLE);
   const pattern = useMemo(() => (text ? new RegExp(escapeRegex(text), "gi") : undefined), [text]);
   const rows = useMemo(() => (pattern ? matchingRows(layout, pattern) : []), [layout, pattern]);
+  const first = Math.max(
+    0,
+    rows.findIndex((row) => row >= from),
+  );
+  const current = (first + steps) % Math.max(1, rows.length);
   useLayoutEffect(
     () => onFound(pattern && { pattern, row: rows[current] }),
     [onFound, pattern, rows, current],
@@ -44,10 +53,10 @@ export function FindInFile({ layout, onFound }: { layout: Layout; onFound: (foun
 
   function onKeyDown({ key, shiftKey }: KeyboardEvent) {
     if (key === "Enter" && rows.length)
-      setState({ text, current: (current + rows.length + (shiftKey ? -1 : 1)) % rows.length });
+      setState({ text, from, steps: steps + (shiftKey ? rows.length - 1 : 1) });
     if (key === "Escape") {
-      setState({ text: "", current: 0 });
-      document.querySelector<HTMLElement>(".file-lines")?.focus();
+      setState(IDLE);
+      scroller()?.focus();
     }
   }
 
@@ -66,7 +75,9 @@ export function FindInFile({ layout, onFound }: { layout: Layout; onFound: (foun
         placeholder="Find in file"
         spellcheck={false}
         value={text}
-        onInput={({ currentTarget }) => setState({ text: currentTarget.value, current: 0 })}
+        onInput={({ currentTarget }) =>
+          setState({ text: currentTarget.value, from: topRow(scroller()), steps: 0 })
+        }
         onKeyDown={onKeyDown}
       />
     </div>

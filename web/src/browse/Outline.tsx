@@ -5,7 +5,7 @@ import type { OutlineSymbol } from "../api/types";
 import { useReply } from "../api/useReply";
 import { useKeys } from "../navigation/keys";
 import { fileLink, linesOf, type Place } from "../navigation/links";
-import { useVisit } from "../navigation/router";
+import { navigate, useVisit } from "../navigation/router";
 import { Rows } from "../widgets/Rows";
 import { Pending } from "../widgets/States";
 
@@ -35,6 +35,12 @@ export function Outline({ place, onWanted }: { place: Place; onWanted: () => voi
       requestAnimationFrame(() => input.current?.focus());
     },
   });
+
+  function onKeyDown({ key }: KeyboardEvent) {
+    const best = symbols.find(({ name }) => name.toLowerCase() === filter.toLowerCase()) ?? symbols[0];
+    if (key === "Enter" && best) navigate(fileLink(place, best.line));
+  }
+
   return (
     <>
       <div class="pane-bar">
@@ -47,6 +53,7 @@ export function Outline({ place, onWanted }: { place: Place; onWanted: () => voi
           spellcheck={false}
           value={filter}
           onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+          onKeyDown={onKeyDown}
         />
       </div>
       {loading.error?.code !== "not_found" && <Pending of={loading} />}

@@ -7,6 +7,7 @@ import { splitLines } from "../code/text";
 const MOST_ROWS = 800_000;
 /** A file of this many rows is rendered whole. */
 export const WHOLE_UP_TO = 500;
+export const ROW_HEIGHT = 20;
 const PIECE_LINES = 1000;
 const TAB_WIDTH = 4;
 
@@ -56,3 +57,6 @@ export function layOut(text: string, foldAt: number): Layout {
   layout.pieceStarts.push(layout.firstRows.length);
   return layout;
 }
+
+/** The first row that is wholly in view. */
+export const topRow = (scroller: Element | null) => Math.ceil((scroller?.scrollTop ?? 0) / ROW_HEIGHT);

@@ -1,34 +1,38 @@
 import type { ComponentChildren } from "preact";
 
 import type { Colour, LineColours } from "./colours";
-import { IDENTIFIER, type Mark } from "./text";
+import type { Name } from "./names";
+import type { Mark } from "./text";
 
 interface Props {
   text: string;
   colours?: LineColours;
   marks?: Mark[];
-  /** Wraps each identifier in a `.name` element, to be clicked. */
-  hasNames?: boolean;
+  /** Those outside comments, strings and keywords become `.name` elements, to be clicked. */
+  names?: Name[];
 }
 
 const NAMELESS: Colour[] = ["comment", "string", "keyword"];
 
 /** One line of text, coloured and marked. */
-export function Code({ text, colours = [], marks = [], hasNames }: Props) {
+export function Code({ text, colours = [], marks = [], names = [] }: Props) {
   const parts: ComponentChildren[] = [];
   let at = 0;
+  function writeUpTo(end: number, colour: Colour, isName = false) {
+    if (end <= at) return;
+    const classes = [colour !== "plain" && `syntax-${colour}`, isName && "name"].filter(Boolean).join(" ");
+    const content = marked(text.slice(at, end), at, marks);
+    parts.push(classes ? <span class={classes}>{content}</span> : content);
+    at = end;
+  }
   for (const { end, colour } of [...colours, { end: text.length, colour: "plain" as const }]) {
-    if (end <= at) continue;
-    const stretch = text.slice(at, end);
-    const pieces = hasNames && !NAMELESS.includes(colour) ? stretch.split(IDENTIFIER) : [stretch];
-    pieces.forEach((piece, index) => {
-      // The letters of a number such as 0xff are no name.
-      const isName = index % 2 === 1 && !/\d/.test(text[at - 1] ?? "");
-      const classes = [colour !== "plain" && `syntax-${colour}`, isName && "name"].filter(Boolean).join(" ");
-      const content = marked(piece, at, marks);
-      if (piece) parts.push(classes ? <span class={classes}>{content}</span> : content);
-      at += piece.length;
-    });
+    for (const name of NAMELESS.includes(colour) ? [] : names) {
+      if (name.start < at || name.start >= end) continue;
+      writeUpTo(name.start, colour);
+      // A grammar may colour a name's last sign as an operator; the name stays whole.
+      writeUpTo(name.start + name.text.length, colour, true);
+    }
+    writeUpTo(end, colour);
   }
   return <>{parts}</>;
 }

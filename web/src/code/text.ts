@@ -3,8 +3,6 @@ import type { ByteRange } from "../api/types";
 /** Offsets in UTF-16 units, as JavaScript counts. */
 export type Mark = [start: number, end: number];
 
-export const IDENTIFIER = /([\p{L}_$][\p{L}\p{M}\p{N}_$]*)/u;
-
 export function splitLines(text: string) {
   const lines = text.split(/\r?\n/);
   if (lines.at(-1) === "") lines.pop();

@@ -78,8 +78,14 @@ export function withoutFilter(q: string, filter: string) {
     .trim();
 }
 
-/** Replaces a word outside the filters, with any `~N` after it. */
+/** Replaces a word or a run of words outside the filters, with any `~N` after it. */
 export function corrected(q: string, typed: string, found: string) {
-  const word = new RegExp(`(?<!\\w)${escapeRegex(typed)}(?!\\w)(?:~\\d)?`, "i");
-  return q.replace(TOKEN, (token) => (FILTER.test(token) ? token : token.replace(word, () => found)));
+  const words = typed.split(/\s+/).map(escapeRegex).join("\\s+");
+  // Filters may stand between the words. Blanks of their length keep every other word in its place.
+  const text = q.replace(TOKEN, (token) => (FILTER.test(token) ? " ".repeat(token.length) : token));
+  const runs = [...text.matchAll(new RegExp(`(?<!\\w)${words}(?!\\w)(?:~\\d)?`, "gi"))];
+  return runs.reduceRight((rest, { index, 0: { length } }) => {
+    const between = filtersOf(rest.slice(index, index + length));
+    return rest.slice(0, index) + [found, ...between].join(" ") + rest.slice(index + length);
+  }, q);
 }
