@@ -2,9 +2,11 @@
 
 use std::ffi::OsString;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
+use nearmiss_lang::identifier::edit_distance;
 
-use crate::commands::{Arguments, Command, LocationArguments};
+use crate::commands::{Arguments, Command, LocationArguments, ONE_NAME};
 
 /// Exits after printing help, or a mistake in the arguments.
 pub fn parse() -> Arguments {
@@ -20,7 +22,7 @@ pub fn parse() -> Arguments {
 
 fn read(mut words: Vec<OsString>) -> Arguments {
     let mut location = LocationArguments::default();
-    let at = read_location(&words, 1, &mut location);
+    let (at, mut similar) = (read_location(&words, 1, &mut location), None);
     match words.get(at).map(|word| word.to_string_lossy().into_owned()).as_deref() {
         None if crate::interactive::is_possible() => {
             return Arguments { location, command: Command::Interactive };
@@ -38,6 +40,9 @@ fn read(mut words: Vec<OsString>) -> Arguments {
             let definition = Arguments::command();
             if definition.find_subcommand(word).is_none() {
                 words.insert(at, "search".into());
+                let mut names = definition.get_subcommands().map(clap::Command::get_name);
+                let is_near = |name: &&str| edit_distance(word.as_bytes(), name.as_bytes(), 1).is_some();
+                similar = names.find(is_near).map(str::to_owned);
             }
             if words[at] == "search" {
                 let arguments = words.split_off(at + 1);
@@ -45,7 +50,12 @@ fn read(mut words: Vec<OsString>) -> Arguments {
             }
         }
     }
-    Arguments::try_parse_from(&words).unwrap_or_else(|error| refuse(&error, &words[at..]))
+    let mut arguments =
+        Arguments::try_parse_from(&words).unwrap_or_else(|error| refuse(&error, &words[at..]));
+    if let Command::Search(search) = &mut arguments.command {
+        search.similar_command = similar;
+    }
+    arguments
 }
 
 /// Reads the flags that say what to search from `at` on, and gives the place of the first other word.
@@ -93,13 +103,21 @@ fn set_query_apart(definition: &clap::Command, arguments: Vec<OsString>) -> Vec<
     [flags, query].concat()
 }
 
-/// Plain words that begin with a command's name may have been meant as a query.
+/// Adds what may have been meant: a filter, or a query whose first word is a command's name.
 fn refuse(error: &clap::Error, command: &[OsString]) -> ! {
     let _ = error.print();
     let is_plain =
         |word: &OsString| word.to_str().is_some_and(|word| word.chars().all(char::is_alphanumeric));
-    if error.use_stderr() && command.len() > 1 && command.iter().all(is_plain) {
-        eprintln!("To search for these words: nearmiss search {}", command.join(" ".as_ref()).display());
+    let is_surplus = error.kind() == ErrorKind::UnknownArgument;
+    match command.first().and_then(|name| name.to_str()) {
+        _ if error.use_stderr() && command.len() > 1 && command.iter().all(is_plain) => {
+            eprintln!("To search for these words: nearmiss search {}", command.join(" ".as_ref()).display());
+        }
+        Some("search") if is_surplus => {
+            eprintln!("Filters are words of the query, as in: nearmiss addPod lang:go path:src -is:test");
+        }
+        Some("def" | "refs") if is_surplus => eprintln!("This command {ONE_NAME}"),
+        _ => {}
     }
     std::process::exit(error.exit_code())
 }

@@ -14,7 +14,9 @@ use nearmiss_sources::config::Config;
 use crate::searched::remote::Remote;
 use crate::searched::{Searched, working};
 
+// In each command's help these follow its own flags.
 #[derive(Args, Default)]
+#[command(next_display_order = 100)]
 pub struct LocationArguments {
     /// Use the index in this folder or at s3://BUCKET/PREFIX, not the working folder's or your default one [env: NEARMISS_INDEX]
     #[arg(long, value_name = "DIR", global = true)]

@@ -25,6 +25,7 @@ use anyhow::{Result, ensure};
 pub use self::definition::{Arguments, Command};
 use self::location::Location;
 pub use self::location::LocationArguments;
+pub use self::navigate::ONE_NAME;
 use crate::grep;
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {

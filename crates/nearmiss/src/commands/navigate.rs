@@ -19,6 +19,9 @@ use crate::terminal::printable;
 /// As many as a server gives.
 const MOST_LINES: usize = 10_000;
 
+pub const ONE_NAME: &str =
+    "takes one name and no filters. A search takes them: nearmiss sym:addPod repo:app -is:test";
+
 #[derive(Args)]
 pub struct NavigateArguments {
     /// Print the result as one JSON object
@@ -28,7 +31,18 @@ pub struct NavigateArguments {
     #[arg(long, value_name = "N", default_value_t = 100)]
     limit: usize,
     /// Typos are forgiven, and it may be qualified, as in Server.Shutdown
+    #[arg(value_parser = name)]
     name: String,
+}
+
+/// `addPod repo:app` would be read as `app`, qualified by the rest.
+fn name(typed: &str) -> Result<String, String> {
+    let is_filter = |word: &str| {
+        word.split_once(':').is_some_and(|(_, value)| !value.is_empty() && !value.starts_with(':'))
+    };
+    let words: Vec<&str> = typed.split_whitespace().collect();
+    let has_filter = words.len() > 1 && words.into_iter().any(is_filter);
+    if has_filter { Err(format!("this command {ONE_NAME}")) } else { Ok(typed.to_owned()) }
 }
 
 /// What the two commands' answers have in common.

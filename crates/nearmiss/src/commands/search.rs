@@ -3,19 +3,23 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
 use nearmiss_index::Snapshot;
-use nearmiss_search::ranked::{self, Request};
+use nearmiss_search::ranked::{self, MatchClass, Request, Results};
 
 use crate::searched::Searched;
 use crate::searched::remote::Refusal;
 use crate::searched::working::in_working_folder;
 use crate::terminal::links::Folders;
 use crate::terminal::messages::complain;
+use crate::terminal::screenful::Screenful;
 use crate::terminal::{printable, results};
+
+const LIMIT: usize = 10;
 
 #[derive(Args)]
 pub struct SearchArguments {
@@ -28,22 +32,25 @@ pub struct SearchArguments {
     /// Show why each hit scored as it did
     #[arg(long)]
     explain: bool,
-    /// How many files to show
-    #[arg(long, value_name = "N", default_value_t = 10)]
-    limit: usize,
+    /// How many files to show [default: 10, or as many as fit the terminal]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
     /// How many files to skip
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
     /// Put `--` before a query that begins with two hyphens
     #[arg(required = true)]
     query: Vec<OsString>,
+    /// A command that is one slip from the first word.
+    #[arg(skip)]
+    pub similar_command: Option<String>,
 }
 
 pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> {
     let query = arguments.query.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
     let request = Request {
         query: &query,
-        limit: arguments.limit,
+        limit: arguments.limit.unwrap_or(LIMIT),
         offset: arguments.offset,
         explains: arguments.explain,
         ..Request::default()
@@ -68,7 +75,7 @@ pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> 
             )
         }
     };
-    let found = match found {
+    let mut found = match found {
         Err(error) if arguments.json => {
             let code =
                 if error.is::<nearmiss_search::QueryError>() { "bad_query" } else { "index_unavailable" };
@@ -88,17 +95,45 @@ pub fn run(searched: &Searched, arguments: SearchArguments) -> Result<ExitCode> 
     } else if arguments.vimgrep {
         results::for_editors(&found, shows_repo)
     } else {
+        if let (None, Some(screen)) = (arguments.limit, Screenful::of_terminal()) {
+            screen.fit(&mut found, shows_repo);
+        }
         results::for_people(&found, shows_repo, link_folders(searched, opened.as_ref()).as_ref())
     };
     anstream::stdout().write_all(text.as_bytes())?;
     if !arguments.json {
-        results::notes(&found, arguments.offset).iter().for_each(|note| complain(printable(note)));
+        let notes = [results::notes(&found, arguments.offset), hints(&arguments, &found)];
+        notes.iter().flatten().for_each(|note| complain(printable(note)));
     }
     found
         .warnings
         .iter()
         .for_each(|warning| complain(format_args!("the answer is partial: {}", printable(warning))));
     Ok(ExitCode::from(if found.complete { u8::from(found.total_files == 0) } else { 2 }))
+}
+
+/// For words that were searched for, but look like a flag, a folder or a mistyped command.
+fn hints(arguments: &SearchArguments, found: &Results) -> Vec<String> {
+    let words: Vec<&str> = arguments.query.iter().filter_map(|word| word.to_str()).collect();
+    let is_flag = |word: &&&str| {
+        let letters = word.trim_end_matches(|it: char| it.is_ascii_digit()).strip_prefix('-');
+        letters.is_some_and(|it| matches!(it.len(), 1 | 2) && it.bytes().all(|it| it.is_ascii_alphabetic()))
+    };
+    let is_folder = |word: &&&str| word.contains(['/', '.']) && Path::new(word).is_dir();
+    let is_missed = found.hits.first().is_none_or(|hit| hit.class == MatchClass::Typo);
+    let command = arguments.similar_command.as_ref().filter(|_| is_missed);
+    let hints = [
+        words.iter().find(is_flag).map(|flag| {
+            format!("{flag} was read as part of the query; ripgrep's flags are for `nearmiss grep`")
+        }),
+        words.iter().skip(1).find(is_folder).map(|folder| {
+            format!(
+                "{folder} was read as part of the query; to search one folder, add path:FOLDER or go there"
+            )
+        }),
+        command.map(|name| format!("this was a search; the command is `nearmiss {name}`")),
+    ];
+    hints.into_iter().flatten().collect()
 }
 
 /// `None` where the terminal does not take links.

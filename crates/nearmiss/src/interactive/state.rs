@@ -119,7 +119,8 @@ impl State {
         }
         self.wish = None;
         match (key.code, key.modifiers == KeyModifiers::CONTROL) {
-            (KeyCode::Esc, _) | (KeyCode::Char('c' | 'd' | 'g'), true) => self.wish = Some(Wish::Quit),
+            (KeyCode::Esc, _) | (KeyCode::Char('c' | 'g'), true) => self.wish = Some(Wish::Quit),
+            (KeyCode::Char('d'), true) if self.prompt.text().is_empty() => self.wish = Some(Wish::Quit),
             // An Enter that is typed before raw mode begins arrives as Ctrl-J.
             (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => self.wish = Some(Wish::Edit),
             (KeyCode::Down | KeyCode::Tab, _) | (KeyCode::Char('n'), true) => self.step(1),

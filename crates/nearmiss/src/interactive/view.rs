@@ -6,7 +6,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Block, Borders, List, Paragraph};
+use ratatui::widgets::{Block, Borders, List, Paragraph, Wrap};
 
 use super::preview;
 use super::prompt::Prompt;
@@ -26,16 +26,26 @@ pub fn draw(frame: &mut Frame, state: &mut State) {
     let shows_repo = state.corpus.has_many_sources();
 
     draw_prompt(frame, &state.prompt, prompt);
-    let rows = state.results.hits.iter().map(|hit| row(hit, shows_repo));
+    frame.render_widget(status(state), bottom);
+    if state.results.hits.is_empty() {
+        // Too long for the status line, and what helps most comes last.
+        let remarks: Vec<Line> = remarks(state).iter().map(|it| one_line(it).yellow().into()).collect();
+        let remarks = Paragraph::new(remarks).wrap(Wrap { trim: true });
+        return frame.render_widget(remarks.block(rule().title(count(state))), middle);
+    }
+    // If all are near misses, the status line says so.
+    let marks_near_misses = state.results.hits[0].class != MatchClass::Typo;
+    let width = usize::from(left.width.saturating_sub(1));
+    let rows = state.results.hits.iter().map(|hit| row(hit, shows_repo, marks_near_misses, width));
     let list = List::new(rows).block(rule().title(count(state)));
     let list = list.highlight_symbol("▌").highlight_style(Style::new().reversed());
     frame.render_stateful_widget(list, left, &mut state.list);
     if let Some(hit) = state.list.selected().and_then(|selected| state.results.hits.get(selected)) {
         let lines = preview::lines(&state.corpus, hit, &mut state.scroll, rule().inner(right).height);
-        let title = format!(" {} ", results::name(&hit.repo, &hit.path, shows_repo));
+        let path = results::name(&hit.repo, &hit.path, shows_repo);
+        let title = format!(" {} ", shorten(&path, usize::from(right.width.saturating_sub(2))));
         frame.render_widget(Paragraph::new(lines).block(rule().title(title)), right);
     }
-    frame.render_widget(status(state), bottom);
 }
 
 fn draw_prompt(frame: &mut Frame, prompt: &Prompt, area: Rect) {
@@ -48,14 +58,24 @@ fn draw_prompt(frame: &mut Frame, prompt: &Prompt, area: Rect) {
 }
 
 /// The file's name comes first, as its folder may not fit.
-fn row(hit: &Hit, shows_repo: bool) -> Line<'static> {
+fn row(hit: &Hit, shows_repo: bool, marks_near_misses: bool, width: usize) -> Line<'static> {
     let path = results::name(&hit.repo, &hit.path, shows_repo);
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
-    let labels = [(hit.definition, " definition"), (hit.class == MatchClass::Typo, " near miss")];
+    let labels =
+        [(hit.definition, " definition"), (marks_near_misses && hit.class == MatchClass::Typo, " near miss")];
     let mut row = Line::from(vec![name.to_owned().magenta().bold(), format!(":{}", hit.line).green()]);
     row.extend(labels.into_iter().filter(|(applies, _)| *applies).map(|(_, label)| label.yellow()));
-    row.push_span(format!(" {folder}").dim());
+    row.push_span(format!(" {}", shorten(folder, width.saturating_sub(row.width() + 1))).dim());
     row
+}
+
+/// Leaves out middle folders, since the first and the last tell paths apart best.
+fn shorten(path: &str, width: usize) -> String {
+    let parts: Vec<&str> = path.split('/').collect();
+    let shorter = (2..parts.len()).map(|from| format!("{}/…/{}", parts[0], parts[from..].join("/")));
+    let last = format!("…/{}", parts[parts.len() - 1]);
+    let mut forms = [path.to_owned()].into_iter().chain(shorter).chain([last]);
+    forms.find(|form| Span::raw(form).width() <= width).unwrap_or_else(|| path.to_owned())
 }
 
 fn count(state: &State) -> String {
@@ -69,11 +89,18 @@ fn count(state: &State) -> String {
 
 fn status(state: &State) -> Span<'static> {
     let found = &state.results;
-    let one_line = |text: &str| printable(text.split_whitespace().collect::<Vec<_>>().join(" "));
     let partial = found.warnings.first().map(|warning| format!("the answer is partial: {warning}"));
     if let Some(problem) = state.problem.as_ref().or(partial.as_ref()) {
         return one_line(problem).red();
     }
-    let remarks = if found.query.is_empty() { Vec::new() } else { results::remarks(found, 0) };
+    let remarks = if found.hits.is_empty() { Vec::new() } else { remarks(state) };
     if remarks.is_empty() { KEYS.dim() } else { one_line(&remarks.join("; ")).yellow() }
+}
+
+fn remarks(state: &State) -> Vec<String> {
+    if state.results.query.is_empty() { Vec::new() } else { results::remarks(&state.results, 0) }
+}
+
+fn one_line(text: &str) -> String {
+    printable(text.split_whitespace().collect::<Vec<_>>().join(" "))
 }

@@ -4,6 +4,7 @@ pub mod links;
 pub mod messages;
 pub mod progress;
 pub mod results;
+pub mod screenful;
 
 /// Text from a file or a path, with its control characters made visible so that they cannot drive
 /// the terminal.

@@ -67,9 +67,13 @@ pub fn for_editors(results: &Results, shows_repo: bool) -> String {
 pub fn notes(results: &Results, offset: usize) -> Vec<String> {
     let mut notes = remarks(results, offset);
     if results.has_more && !results.hits.is_empty() {
-        let count =
-            format!("{}{}", if results.total_is_exact { "" } else { "at least " }, results.total_files);
-        notes.push(format!("{count} files match; --offset {} shows more", offset + results.hits.len()));
+        let (total, shown) = (results.total_files, offset + results.hits.len());
+        let count = match results.total_is_exact {
+            true => format!("{total} files match; "),
+            false if total > shown => format!("at least {total} files match; "),
+            false => String::new(),
+        };
+        notes.push(format!("{count}--offset {shown} shows more"));
     }
     notes
 }
@@ -111,14 +115,11 @@ fn write_hit(out: &mut String, hit: &Hit, shows_repo: bool, links: Option<&Folde
             hit.explanation.iter().map(|part| format!("{:+} {}", part.points, part.reason)).collect();
         writeln!(out, "{}", paint(ASIDE, &format!("  score {}: {}", hit.score, parts.join(", "))))?;
     }
-    let last_line = hit
-        .fragments
-        .iter()
-        .map(|fragment| fragment.start_line as usize + fragment.text.lines().count())
-        .max();
-    let width = last_line.unwrap_or(0).to_string().len() + 2;
+    let end_of = |fragment: &Fragment| fragment.start_line as usize + fragment.text.lines().count();
+    let width = hit.fragments.iter().map(end_of).max().unwrap_or(0).to_string().len() + 2;
     for (index, fragment) in hit.fragments.iter().enumerate() {
         match &fragment.enclosing {
+            _ if index > 0 && end_of(&hit.fragments[index - 1]) == fragment.start_line as usize => {}
             Some(name) => {
                 writeln!(out, "{}", paint(ASIDE, &format!("{:>width$}  in {}", "⋮", printable(name))))?
             }

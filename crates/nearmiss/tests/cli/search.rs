@@ -123,3 +123,34 @@ fn a_query_that_begins_like_a_command_writes_nothing_and_gets_a_hint() {
     }
     assert!(!scratch.tree().join("tree").exists());
 }
+
+#[test]
+fn habits_from_other_tools_get_a_hint() {
+    let scratch = project();
+    let hints = [
+        ("-i addPod", "-i was read as part of the query"),
+        ("addPod -C3", "-C3 was read as part of the query"),
+        ("addPod pkg/", "add path:FOLDER"),
+        ("addPod --lang go", "Filters are words of the query"),
+        ("grpe addPod", "the command is `nearmiss grep`"),
+        ("def addPod lang:go", "one name and no filters"),
+        ("refs addPod -is:test", "one name and no filters"),
+    ];
+    for (args, hint) in hints {
+        let ran = run(&scratch, args);
+        assert!(ran.stderr.contains_str(hint), "{args}: {ran:?}");
+    }
+    scratch.nearmiss(&["def", "addPod lang:go"]).run().assert_fails_with("one name and no filters");
+    scratch.write("server.go", "var server = 1\n");
+    for args in ["server", "addPod -is:test", "def pkg::addPod"] {
+        assert_eq!(run(&scratch, args).stderr, "", "{args}");
+    }
+}
+
+#[test]
+fn a_gap_is_marked_only_where_lines_are_left_out() {
+    let scratch = Scratch::new();
+    scratch.write("notes.txt", format!("a\nneedle\nb\nneedle\nc\n{}needle\n", "d\n".repeat(9)));
+    let shown = run(&scratch, "needle").stdout;
+    assert_eq!(shown.find_iter("⋮").count(), 1, "{shown}");
+}

@@ -74,6 +74,13 @@ fn finds_as_you_type_opens_the_editor_and_restores_the_terminal() {
     tmux.wait_for("2 // ␛]2;driven␇");
     assert_ne!(tmux.ask("#{pane_title}"), "driven");
 
+    tmux.press(&["C-u", "é two_three", "M-b", "C-Left", "C-d", "M-f", "X", "C-a", "C-f", "Y"]);
+    tmux.wait_for("> éY woX_three\n");
+    tmux.press(&["C-e", "M-BSpace"]);
+    tmux.wait_for("> éY woX_\n");
+    tmux.press(&["C-u", "addPod lang:rust"]);
+    tmux.wait_for("\nwithout lang:rust");
+
     // Enter takes the answer to all that was typed before it.
     tmux.press(&["C-u", "addPod", "Enter"]);
     tmux.wait_for("4 // edited since");
@@ -90,6 +97,30 @@ fn finds_as_you_type_opens_the_editor_and_restores_the_terminal() {
     tmux.wait_for("first: restored after 0");
     tmux.wait_for("second: restored after 143");
     assert_eq!(tmux.ask("#{alternate_on} #{cursor_flag}"), "0 1");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_best_hit_and_the_ends_of_long_paths_stay_in_sight() {
+    let scratch = Scratch::new();
+    let folder = "deep/".repeat(20);
+    scratch.write(format!("top/{folder}end/best.go"), "package a\n\nfunc addPod() {\n\tstore()\n}\n");
+    for number in 0..9 {
+        scratch.write(format!("use{number}.go"), format!("// {number}\n\n\nvar _ = addPod\n\n\n").repeat(3));
+    }
+    let tmux = Tmux(&scratch);
+    let session = r#""$PROGRAM" addPod; read -r _; "$PROGRAM""#;
+    let mut start = tmux.command(&["new-session", "-d", "-x", "80", "-y", "24", "sh", "-c", session]);
+    assert!(start.env("PROGRAM", NEARMISS).status().expect("this test needs tmux").success());
+
+    for text in ["--offset 6 shows more", "top/deep/", "store()", "use4.go:4\n  4: var _ = addPod\n"] {
+        tmux.wait_for(text);
+    }
+    tmux.press(&["Enter"]);
+    tmux.wait_for("Esc quit");
+    tmux.press(&["addPod"]);
+    tmux.wait_for("best.go:3 definition top/…/deep/");
+    tmux.wait_for("/deep/end/best.go ");
 }
 
 #[test]
