@@ -101,7 +101,7 @@ fn check_invariants(language: Language, text: &[u8]) {
 #[test]
 fn damaged_text_gives_sound_symbols() {
     let mut random = fastrand::Rng::with_seed(7);
-    let rounds = std::env::var("NEARMISS_TEST_ROUNDS").map_or(60, |rounds| rounds.parse().unwrap());
+    let rounds = 60 * std::env::var("NEARMISS_ROUNDS").map_or(1, |factor| factor.parse::<usize>().unwrap());
     for Fixture { language, text, .. } in fixtures() {
         for _ in 0..rounds {
             let mut text = text.clone();

@@ -139,11 +139,8 @@ fn tags_and_odd_names() {
 fn files_of_random_branches_equal_their_own_listings() {
     let scene = Scene::over_http(&["*"]);
     let paths = ["a", "a/b", "a/b/c", "a.b", "a0", "d/e", "d"];
-    let mut seed = 7_u64;
-    let mut pick = |bound: usize| {
-        seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (seed >> 33) as usize % bound
-    };
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut pick = |bound: usize| random.usize(..bound);
     let mut commits = vec![scene.upstream.commit("main", &[Write("a/b", "x"), Write("d", "y")])];
     for branch in 0..25 {
         let edit = |_| match (paths[pick(paths.len())], pick(5)) {
