@@ -6,7 +6,7 @@ use super::condition::Condition;
 use super::context::{Context, Piece};
 use super::passage::Span;
 use super::scope::Scope;
-use super::stages::Subject;
+use super::subject::Subject;
 use crate::query::{Atom, Clause, QueryError, Test};
 
 pub struct Branch<'a> {

@@ -23,6 +23,7 @@ pub(crate) mod scope;
 pub(crate) mod score;
 pub(crate) mod slips;
 mod stages;
+mod subject;
 
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;

@@ -17,8 +17,6 @@ use super::results::{Copy, FacetCount, Facets, Hit, Results, ScorePart};
 use crate::partitions::json::Json;
 
 const MOST_COPIES: usize = 100;
-const TRAITS: [(Traits, &str); 3] =
-    [(Traits::TEST, "test"), (Traits::VENDORED, "vendored"), (Traits::GENERATED, "generated")];
 
 #[derive(Serialize, Deserialize)]
 struct Share {
@@ -78,8 +76,8 @@ fn facets(context: &Context, collector: &Collector) -> Result<Facets> {
             *languages.entry(row.language()).or_default() += 1;
             traits
                 .iter_mut()
-                .zip(TRAITS)
-                .for_each(|(count, (mark, _))| *count += usize::from(row.traits().contains(mark)));
+                .zip(Traits::NAMED)
+                .for_each(|(count, (_, mark))| *count += usize::from(row.traits().contains(mark)));
         }
         repos.extend(sources.into_iter().map(|(place, files)| (context.source(number, place).name, files)));
     }
@@ -87,7 +85,7 @@ fn facets(context: &Context, collector: &Collector) -> Result<Facets> {
     Ok(Facets {
         repo: repos.into_iter().map(count).collect(),
         language: languages.into_iter().map(|(language, files)| count((language.name(), files))).collect(),
-        is: TRAITS.iter().map(|(_, name)| *name).zip(traits).map(count).collect(),
+        is: Traits::NAMED.iter().map(|(name, _)| *name).zip(traits).map(count).collect(),
     })
 }
 

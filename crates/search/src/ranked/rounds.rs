@@ -10,7 +10,8 @@ use super::queue::{Confirmed, Progress, Queue, Rank};
 use super::readings::name::Usage;
 use super::readings::{Offer, Opened};
 use super::results::Correction;
-use super::stages::{Barren, Stage, Way};
+use super::stages::{Stage, Way};
+use super::subject::Barren;
 use crate::partitions::Role;
 use crate::query::QueryError;
 

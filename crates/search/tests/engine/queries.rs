@@ -64,6 +64,31 @@ fn code_as_it_was_spaced_comes_before_the_same_code_spaced_otherwise() {
 }
 
 #[test]
+fn modules_qualified_names_and_frames_lead_to_their_code() {
+    let snapshot = Fixture::index(
+        "=== shop/bin/shop\nexec ruby\n\
+         === shop/lib/cart.rb\nmodule Shop\n  class Cart\n    def add(item)\n    end\n  end\nend\n\
+         === shop/app.py\nimport store.core.till\nimport store.core.stock\n\
+         === shop/store/core/till.py\nOPEN = True\n\
+         === shop/store/core/stock/__init__.py\nLOW = 3\n\
+         === shop/web/guard.js\nfunction callSafely(work) {\n  work()\n}\n\
+         === shop/web/build.js\nconst made = 'shop.bundle.js at'\ncallSafely(build)\n\
+         === shop/src/fake.rs\nmod sync {\n    pub struct Latch;\n}\n\
+         === shop/src/sync/latch.rs\npub struct Latch;",
+    );
+    for (query, path) in [
+        ("Shop::Cart#add", "shop/lib/cart.rb"),
+        ("store.core.till", "shop/store/core/till.py"),
+        ("store.core.stock", "shop/store/core/stock/__init__.py"),
+        ("at async Page.callSafely (shop.bundle.js:199:19)", "shop/web/guard.js"),
+        ("at callSafely (web/build.js:2:1)", "shop/web/build.js"),
+        ("sync::Latch", "shop/src/sync/latch.rs"),
+    ] {
+        assert_eq!(search(&snapshot, query, 5).hits.first().map(path_of).as_deref(), Some(path), "{query}");
+    }
+}
+
+#[test]
 fn a_long_paste_works_and_a_longer_one_is_refused() {
     let pasted: String =
         (0..).map(|line| format!("total{line} = add(total, \"item\", -step{line});\n")).take(380).collect();

@@ -62,11 +62,7 @@ impl Variant {
 }
 
 pub fn default_edits(key_length: usize) -> u8 {
-    match key_length {
-        0..3 => 0,
-        3..6 => 1,
-        _ => MAX_EDITS,
-    }
+    identifier::edits_allowed(key_length, 3)
 }
 
 /// Whether the vocabulary would hold `text` as one term.

@@ -31,7 +31,7 @@ pub fn locations(text: &str) -> Vec<Location> {
     for token in text.split(is_break).filter(|token| !token.is_empty()) {
         let start = token.as_ptr() as usize - text.as_ptr() as usize;
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let (path, _) = split_position(token);
+        let (path, position) = split_position(token);
         let line = line_number(&text[start + path.len()..]);
         let mut parts: Vec<String> = path
             .split(['/', '\\'])
@@ -42,7 +42,9 @@ pub fn locations(text: &str) -> Vec<Location> {
             .last()
             .and_then(|name| name.rsplit_once('.'))
             .is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
-        let is_whole = is_alone && token.len() == text.len();
+        // `Shop::Cart` and `Cart#add` are names, not places in the files `Shop` and `Cart`.
+        let is_name = position.starts_with("::") || !has_extension && line.is_none() && position.len() > 1;
+        let is_whole = is_alone && token.len() == text.len() && !is_name;
         if parts.is_empty() || !(is_whole || has_extension && (line.is_some() || parts.len() > 1)) {
             continue;
         }
@@ -99,6 +101,17 @@ pub fn function_of_offset(text: &str) -> Option<&str> {
     let (before, after) = text.split_once("+0x")?;
     let name = before.rsplit([' ', '\t', ':', '(']).next()?.split('.').next()?;
     (!name.is_empty() && after.split_whitespace().count() <= 2).then_some(name)
+}
+
+/// The function of a JavaScript or a Python frame: `at Cart.add (shop.js:1:2)`, `File "shop.py", line 1, in add`.
+pub fn function_of_frame(text: &str) -> Option<&str> {
+    let line = text.trim_start().lines().next()?;
+    let written = match line.strip_prefix("at ") {
+        Some(call) => call.split_once(" (")?.0,
+        None => line.rsplit_once(", in ")?.1,
+    };
+    let name = written.trim_end().rsplit([' ', '.']).next()?;
+    (!name.is_empty() && name.bytes().all(is_word_byte)).then_some(name)
 }
 
 /// `a.b.c`, `a::b`, `a->b`, `A#b`, and Go's and Rust's frames: `net/http.(*Server).Serve(0xc0)`,
@@ -175,6 +188,7 @@ mod tests {
             assert_eq!((found[0].to_string().as_str(), found[0].is_subject), (expected, true), "{typed}");
         }
         assert!(!locations("E0102 kubelet.go:12] failed to start the pod")[0].is_subject);
+        assert!(["Shop::Cart#add", "Cart#add", "std::map"].iter().all(|name| locations(name).is_empty()));
     }
 
     #[test]

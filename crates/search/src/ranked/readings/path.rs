@@ -5,7 +5,7 @@ use nearmiss_index::Result;
 use nearmiss_index::table::{self, FileTable, file_name};
 use nearmiss_lang::identifier::{Signature, edit_distance, key, key_bytes};
 
-use super::frames::Location;
+use super::frames::{Location, QualifiedName};
 use super::{Candidate, Finding, Ground, Offer, Reading, expand};
 use crate::ranked::context::Piece;
 use crate::ranked::passage::{Passage, Passages};
@@ -19,6 +19,10 @@ const PATH: f32 = 36.0;
 const MENTIONED_PATH: f32 = 12.0;
 /// A bare word that is a file's name comes between the word's definitions and its uses.
 const BARE_NAME: f32 = 9.0;
+/// With its folders, a module's file comes after a definition of that name and before the imports.
+const MODULE: f32 = 22.0;
+/// The files that stand for their folders.
+const PACKAGE_STEMS: [&str; 3] = ["__init__", "mod", "index"];
 const FOLDER: f32 = 3.0;
 
 /// A candidate's tag is its place in the list of lines.
@@ -91,10 +95,28 @@ pub fn loose<'a>(ground: Ground<'a>, location: &Location) -> Offer<'a> {
 pub fn by_stem<'a>(ground: Ground<'a>, name: &str) -> Offer<'a> {
     let candidates = ground.on_each_piece(|piece| {
         let rows = piece.part.table.rows_with_stem(table::stem_hash(name.as_bytes()))?;
-        let is_named = |path: &[u8]| {
-            key_bytes(file_name(path)).take_while(|&byte| byte != b'.').eq(key_bytes(name.as_bytes()))
-        };
-        among(ground, piece, rows, |path| is_named(path).then_some(PATH))
+        among(ground, piece, rows, |path| has_stem(file_name(path), name).then_some(PATH))
+    });
+    Offer::new(Paths { lines: vec![None], loosely: None }, candidates, true)
+}
+
+/// The file that `a.b.c` is imported from: `a/b/c.py`, or `a/b/c/__init__.py`.
+pub fn module<'a>(ground: Ground<'a>, module: &QualifiedName) -> Offer<'a> {
+    let rate = |path: &[u8]| {
+        let mut parts = path.rsplit_str("/").peekable();
+        parts.next_if(|name| PACKAGE_STEMS.iter().any(|stem| has_stem(name, stem)));
+        let typed = module.qualifiers.iter().chain([&module.name]).rev();
+        let agreeing = parts.zip(typed).take_while(|(part, typed)| has_stem(part, typed)).count();
+        (agreeing > 1).then(|| MODULE + FOLDER * (agreeing - 1).min(2) as f32)
+    };
+    let candidates = ground.on_each_piece(|piece| {
+        let mut rows = Vec::new();
+        for stem in PACKAGE_STEMS.into_iter().chain([module.name.as_str()]) {
+            rows.extend(piece.part.table.rows_with_stem(table::stem_hash(stem.as_bytes()))?);
+        }
+        rows.sort_unstable();
+        rows.dedup();
+        among(ground, piece, rows, rate)
     });
     Offer::new(Paths { lines: vec![None], loosely: None }, candidates, true)
 }
@@ -104,6 +126,10 @@ pub fn every_file(ground: Ground) -> Offer {
     let candidates =
         ground.on_each_piece(|piece| among(ground, piece, 0..piece.part.table.row_count(), |_| Some(0.0)));
     Offer::new(Paths { lines: vec![None], loosely: None }, candidates, true)
+}
+
+fn has_stem(name: &[u8], stem: &str) -> bool {
+    key_bytes(name).take_while(|&byte| byte != b'.').eq(key_bytes(stem.as_bytes()))
 }
 
 fn similar_names(table: &FileTable, name: &[u8], edits: u8) -> Result<Vec<u32>> {

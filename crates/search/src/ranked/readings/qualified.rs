@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 use nearmiss_index::Result;
+use nearmiss_index::table::{Row, stem_hash};
 use nearmiss_lang::identifier::{edit_distance, key};
 
 use super::frames::QualifiedName;
@@ -83,6 +84,7 @@ impl Qualified<'_> {
                         || stored.blocks.clone().any(|block| mentions.contains(block));
                     let points = score::definition(definition.kind(), definition.is_declaration())
                         + in_path
+                        + points_for_file_name(row.1, name)
                         + if mentions.contains(definition.block()) { 3.0 } else { 0.0 }
                         - LATER_CORRECTION * tag as f32;
                     if may_match { &mut candidates } else { &mut passed_over }
@@ -94,6 +96,10 @@ impl Qualified<'_> {
         candidates.dedup_by_key(|candidate| candidate.row);
         Ok((candidates, passed_over))
     }
+}
+
+fn points_for_file_name(row: &Row, name: &[u8]) -> f32 {
+    if row.stem_hash == stem_hash(name) { score::FILE_NAME } else { 0.0 }
 }
 
 /// `path` and `qualifier` are keys.
@@ -165,7 +171,8 @@ impl Reading for Qualified<'_> {
                 let within: f32 =
                     points.iter().map(|&points| if points > 0.0 { points } else { UNMATCHED }).sum();
                 let score = Score::of("qualified name", QUALIFIED - LATER_CORRECTION * candidate.tag as f32)
-                    .and("its qualifiers", within);
+                    .and("its qualifiers", within)
+                    .and("file name", points_for_file_name(part.table.row(candidate.row)?, &wanted));
                 let score =
                     score.and_if(class == MatchClass::Exact, "same case", 2.0).and_symbol(Some(&symbol));
                 if best.as_ref().is_none_or(|best| score.total() > best.score.total()) {
