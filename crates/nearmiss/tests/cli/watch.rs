@@ -60,8 +60,8 @@ fn a_paused_flooded_or_dead_watcher_hides_nothing() {
     let watcher = scratch.start_watcher();
     signal(&watcher, "STOP");
     let queue = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap();
-    // Each write raises at least two events.
-    for write in 0..queue.trim().parse::<usize>().unwrap() / 2 + 1 {
+    // Each write raises at least two events, so this is ample even if the signal takes a while.
+    for write in 0..queue.trim().parse::<usize>().unwrap() {
         let path = scratch.tree().join(format!("c/flood{}", write % 50));
         let mut file = fs::File::options().create(true).append(true).open(path).unwrap();
         std::io::Write::write_all(&mut file, b"hay\n").unwrap();
