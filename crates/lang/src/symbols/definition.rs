@@ -39,6 +39,10 @@ impl Scope {
         matches!(self.kind, Some(Kind::Class | Kind::Struct | Kind::Interface | Kind::Enum))
     }
 
+    pub fn is_function(&self) -> bool {
+        matches!(self.kind, Some(Kind::Function | Kind::Method | Kind::Constructor))
+    }
+
     /// A definition in this scope. In a type, a function is a method and a variable is a field.
     pub fn define(&self, text: &[u8], name: Span, kind: Kind, extent: Span) -> Definition {
         let kind = match kind {

@@ -15,7 +15,7 @@ pub use kind::Kind;
 use crate::Language;
 
 /// Raised whenever an extractor's output changes, so that stored symbols are made again.
-pub const VERSION: u16 = 3;
+pub const VERSION: u16 = 4;
 
 /// A definition or declaration. Local variables and parameters are not symbols.
 #[derive(Clone, Debug, PartialEq, Eq)]

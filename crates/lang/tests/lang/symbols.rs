@@ -65,6 +65,63 @@ fn what_the_parser_changes() {
     insta::assert_snapshot!(listing);
 }
 
+fn assert_both_find(language: &str, text: &str, expected: &[&str]) {
+    for extractor in EXTRACTORS {
+        let found = describe(extractor, Language::from_name(language).unwrap(), text.as_bytes());
+        assert_eq!(found, expected, "{extractor:?}");
+    }
+}
+
+#[test]
+fn rust_items_are_found_inside_macro_blocks() {
+    let text = "\
+impl Listener {
+    cfg_net! { pub async fn bind() {} }
+    serde::forward! { bool char }
+    getter!(port);
+    fn accept() {}
+}
+trait Poll { crate::cfg_io! { fn poll(); } }
+cfg_if::cfg_if! {
+    if #[cfg(unix)] { struct Fd { raw: i32 } }
+    else if #[cfg(windows)] { fn handle() {} }
+    else { fn nothing() {} }
+}
+";
+    let expected = [
+        "2 (2-2) method Listener.bind",
+        "5 (5-5) method Listener.accept",
+        "7 (7-7) interface Poll",
+        "7 (7-7) method Poll.poll declaration",
+        "9 (9-9) struct Fd",
+        "9 (9-9) field Fd.raw",
+        "10 (10-10) function handle",
+        "11 (11-11) function nothing",
+    ];
+    assert_both_find("rust", text, &expected);
+}
+
+#[test]
+fn a_script_s_inner_functions_are_symbols_and_its_locals_are_not() {
+    let text = "\
+function create(options) {
+  const mount: MountFn = (
+    node,
+  ) => {
+    const count = 1
+    function update() {}
+  }
+  const names = options.map(it => it.name)
+  const chosen = options.a ? (b) : c
+  const sum = (a + b) * 2
+  options.onError = () => {}
+}
+";
+    let expected =
+        ["1 (1-12) function create", "2 (2-7) function create.mount", "6 (6-6) function mount.update"];
+    assert_both_find("typescript", text, &expected);
+}
+
 #[test]
 fn a_byte_order_mark_and_crlf_change_nothing() {
     for Fixture { name, language, text } in fixtures() {
@@ -135,6 +192,8 @@ fn repetitive_text_is_survived() {
         "=/[",
         "struct a {",
         "class A {\n",
+        "function a() {\n",
+        "a! {",
         "#if 0\n",
         "a = 1, ",
         "@a\n",

@@ -138,7 +138,7 @@ impl Merger<'_> {
                 }
             }
         }
-        if is_value(definition.kind) && is_function(&scope) {
+        if is_value(definition.kind) && scope.is_function() {
             scope
         } else {
             scope.enter(Some(definition.name), definition.kind)
@@ -149,10 +149,10 @@ impl Merger<'_> {
     fn is_sound(&self, node: Node, definition: &Definition, scope: &Scope, position: usize) -> bool {
         let name = slice(self.text, &definition.name);
         let is_local = match definition.kind {
-            Kind::Method => is_function(scope),
+            Kind::Method => scope.is_function(),
             kind => {
                 is_value(kind)
-                    && (is_function(scope) || scope.kind == Some(Kind::Variable) && kind == Kind::Variable)
+                    && (scope.is_function() || scope.kind == Some(Kind::Variable) && kind == Kind::Variable)
             }
         };
         // A macro makes the parser take the wrong word of a declaration that the line rules understood.
@@ -169,8 +169,4 @@ impl Merger<'_> {
 
 fn is_value(kind: Kind) -> bool {
     matches!(kind, Kind::Variable | Kind::Constant | Kind::Field)
-}
-
-fn is_function(scope: &Scope) -> bool {
-    matches!(scope.kind, Some(Kind::Function | Kind::Method | Kind::Constructor))
 }

@@ -22,6 +22,7 @@ const BASE: Dialect = Dialect {
     members: Members::None,
     newline_ends: false,
     has_mnemonics: false,
+    has_item_macros: false,
 };
 
 macro_rules! type_first {
@@ -51,6 +52,7 @@ pub(super) fn rules(language: &str) -> Option<&'static Rules> {
                 ("type", TypeAlias), ("mod", Module), ("macro_rules", Macro), ("const", Constant), ("static", Variable),
             ],
             extensions: &["impl"],
+            has_item_macros: true,
             members: Members::NameFirst,
         },
         "JavaScript" | "TypeScript" | "TSX" => keyword_first! {

@@ -20,6 +20,8 @@ pub(in crate::symbols) struct Dialect {
     pub newline_ends: bool,
     /// A record's first string argument is another name for it: `def AddOp : Op<"add">`.
     pub has_mnemonics: bool,
+    /// `name! { … }` holds ordinary definitions.
+    pub has_item_macros: bool,
 }
 
 /// How a type's members are written when no keyword introduces them.
@@ -56,6 +58,8 @@ struct Statement {
     has_body: bool,
     /// `impl` and its like, whose name is that of a type defined elsewhere.
     is_extension: bool,
+    /// An extension that is a macro's call, or a branch within one.
+    is_macro: bool,
     /// `a.b = …`, which only counts if the value is a function or class.
     is_assignment: bool,
 }
@@ -63,6 +67,11 @@ struct Statement {
 impl Scanner<'_> {
     /// Reads statements up to and including the closing brace.
     fn members(&mut self, scope: &Scope) {
+        self.statements(scope, |_| true);
+    }
+
+    /// As [`Scanner::members`], where only some statements define anything.
+    fn statements(&mut self, scope: &Scope, counts: fn(&Statement) -> bool) {
         // An enum's constants come first, and a semicolon ends them.
         let mut in_constants = scope.kind == Some(Kind::Enum);
         while !matches!(self.lexer.peek().kind, END | b'}') {
@@ -70,7 +79,9 @@ impl Scanner<'_> {
             let (mut statement, last) = self.opening(scope, in_constants);
             let terminator = self.rest(&mut statement, last, scope);
             in_constants &= terminator != b';' || self.dialect.members == Members::NameLast;
-            self.record(statement, start..self.lexer.last_end, scope);
+            if counts(&statement) {
+                self.record(statement, start..self.lexer.last_end, scope);
+            }
         }
         self.lexer.take();
     }
@@ -208,6 +219,15 @@ impl Scanner<'_> {
         let name = statement.name.map(Token::span);
         match statement.kind {
             _ if scope.depth >= MAX_NESTING => self.lexer.skip_block(),
+            // A macro's words are anything at all, so there a member needs its keyword.
+            _ if statement.is_macro => {
+                let has_keyword = |it: &Statement| !matches!(it.kind, Some(Kind::Field | Kind::Method));
+                self.statements(&Scope { depth: scope.depth + 1, ..scope.clone() }, has_keyword);
+            }
+            Some(kind @ (Kind::Function | Kind::Method)) if is_body && self.dialect.lexicon.script => {
+                self.inner_functions(&scope.enter(name, kind));
+            }
+            _ if scope.is_function() => self.lexer.skip_block(),
             // `companion object`, `oneof` and TableGen's `let … in` only group the members of what is around them.
             None if statement.is_extension
                 && (name.is_none() || scope.is_type() || self.dialect.has_mnemonics) =>
@@ -224,6 +244,15 @@ impl Scanner<'_> {
             // Bodies are left for the parser, since markup and here-documents can hide where they end.
             _ => self.lexer.skip_block(),
         }
+    }
+
+    /// A body is skipped and then read apart, so that misreading it costs nothing after it.
+    fn inner_functions(&mut self, scope: &Scope) {
+        let start = self.lexer.last_end;
+        self.lexer.skip_block();
+        let mut body = Scanner { lexer: self.lexer.over(start..self.lexer.last_end), dialect: self.dialect };
+        body.statements(scope, |it| it.kind == Some(Kind::Function) && !it.is_assignment);
+        self.lexer.outline.definitions.append(&mut body.lexer.outline.definitions);
     }
 
     fn ends_at_line(&self, last: Token, next: Token) -> bool {

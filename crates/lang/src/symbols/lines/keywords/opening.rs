@@ -3,7 +3,7 @@
 use super::{Members, Scanner, Statement};
 use crate::symbols::Kind;
 use crate::symbols::definition::Scope;
-use crate::symbols::lines::lexer::{NUMBER, STRING, Token, WORD};
+use crate::symbols::lines::lexer::{NUMBER, PATH, STRING, Token, WORD};
 
 impl Scanner<'_> {
     /// Reads attributes, modifiers, the keyword and the name. Also returns the last token taken.
@@ -39,9 +39,23 @@ impl Scanner<'_> {
                         || next.kind == b'<' && statement.kind.is_none()
                         || matches!((word, next.kind), (b"pub" | b"private", b'(' | b'['));
                     let is_extension = self.is_extension(token) && (is_followed || next.kind == b'{');
-                    // Rust's item macros, such as `cfg_if! { … }`, hold ordinary definitions.
-                    let is_macro = next.kind == b'!' && !scope.is_type() && self.keyword(token).is_none();
-                    if (is_extension || is_macro && !self.dialect.newline_ends) && statement.kind.is_none() {
+                    if self.dialect.has_item_macros
+                        && statement.kind.is_none()
+                        && self.keyword(token).is_none()
+                    {
+                        match (word, next.kind) {
+                            // `cfg_if::cfg_if! { if #[cfg(a)] { … } else { … } }`
+                            (b"if", b'#') | (b"else", _) | (_, b'!') if !is_extension => {
+                                return (Statement { is_extension: true, is_macro: true, ..statement }, last);
+                            }
+                            (_, PATH) if !is_extension => {
+                                self.lexer.take();
+                                continue;
+                            }
+                            _ => {}
+                        }
+                    }
+                    if is_extension && statement.kind.is_none() {
                         statement.is_extension = true;
                         return (statement, last);
                     }
