@@ -132,6 +132,11 @@ impl Catalog {
         self.place_of(name).ok().map(|place| &self.sources[place])
     }
 
+    /// The names that rights apply to. Granting a code host's own name gives none of its repositories.
+    pub fn repository_names(&self) -> impl Iterator<Item = &str> {
+        self.sources.iter().filter(|source| source.origin.as_host().is_none()).map(|it| it.name.as_str())
+    }
+
     /// Like [`get`](Self::get), with an error that suggests the name that was meant.
     pub fn require(&self, name: &str) -> Result<&Source> {
         self.get(name).ok_or_else(|| {

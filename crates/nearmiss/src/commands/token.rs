@@ -9,7 +9,7 @@ use clap::{Args, Subcommand};
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_server::access::{Ledger, Scope, Token, store_of};
 use nearmiss_sources::catalog::{Catalog, timestamp};
-use nearmiss_sources::rights::{Rights, Sight};
+use nearmiss_sources::rights::Rights;
 
 use crate::terminal::messages::complain;
 use crate::terminal::printable;
@@ -81,14 +81,13 @@ fn warn_if_in_vain(directory: &Directory, globs: &[String]) -> Result<()> {
         complain(format_args!("there is no index in {location} yet; give the server's --index or --config"));
     } else if !globs.is_empty() && directory.remote().is_none() {
         let catalog = Catalog::of(&Snapshot::open(directory)?)?;
-        for glob in globs {
-            let sight = Sight::new(Rights::matching([glob]));
-            if sight.may_see().is_some_and(|may_see| !catalog.sources.iter().any(|it| may_see(&it.name))) {
-                complain(format_args!(
-                    "--repo {} matches no repository yet; letter case counts",
-                    printable(glob)
-                ));
-            }
+        let globs: Vec<_> = globs.iter().map(String::as_str).collect();
+        for glob in Rights::unmatched(&globs, &catalog.repository_names().collect::<Vec<_>>()) {
+            let advice = match catalog.get(glob) {
+                Some(_) => "it names a code host, whose repositories are in `nearmiss list`",
+                None => "letter case counts",
+            };
+            complain(format_args!("--repo {} matches no repository yet; {advice}", printable(glob)));
         }
     }
     Ok(())

@@ -32,8 +32,6 @@ fn repositories(service: &Service) -> Option<Vec<String>> {
         return Some(vec![folder.name.to_owned()]);
     }
     let view = service.index.current().ok().filter(|view| !view.is_first_build())?;
-    let sources = Catalog::of(view.snapshot()?).ok()?.sources;
-    // Granting a code host's own name gives none of its repositories.
-    let names = sources.into_iter().filter(|source| source.origin.as_host().is_none()).map(|it| it.name);
-    Some(names.collect()).filter(|names: &Vec<_>| !names.is_empty())
+    let catalog = Catalog::of(view.snapshot()?).ok()?;
+    Some(catalog.repository_names().map(str::to_owned).collect()).filter(|names: &Vec<_>| !names.is_empty())
 }

@@ -45,6 +45,15 @@ fn indexes_a_paged_listing_once_each() {
 }
 
 #[test]
+fn a_token_for_a_host_s_own_name_comes_with_a_warning() {
+    let (scene, host) = (Scene::new(), host_with(Flavour::Gitea, &["a"]));
+    scene.succeed(&["add", &host.selector()]);
+    let warning = |name, glob| scene.succeed(&["token", "create", name, "--repo", glob]).stderr;
+    assert!(warning("host", "acme").contains_str("it names a code host"));
+    assert_eq!(warning("members", "acme/*"), "");
+}
+
+#[test]
 fn a_failed_listing_removes_nothing() {
     let (scene, host) = (Scene::new(), host_with(Flavour::Gitea, &["a", "b", "c"]));
     scene.succeed(&["add", &host.selector()]);
