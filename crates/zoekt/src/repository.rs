@@ -45,7 +45,8 @@ impl<'a> Repository<'a> {
                     .folder
                     .map_or((stored.name, &[][..]), |folder| (folder.name, folder.prefix));
                 if session.asker.may_see.is_none_or(|may_see| may_see(name))
-                    && let Some(rows) = session.tolerate(rows_within(shard, &stored, folder))
+                    && let Some(rows) =
+                        session.tolerate(shard.table.rows_starting(stored.rows.clone(), folder))
                 {
                     let details = OnceLock::new();
                     visible.push(Self { name, shard, shard_number, rows, stored, folder, details, session });
@@ -107,10 +108,4 @@ impl<'a> Repository<'a> {
         });
         links.unwrap_or_default()
     }
-}
-
-fn rows_within(shard: &Shard, source: &Source, folder: &[u8]) -> Result<Range<u32>> {
-    let Some(name) = folder.strip_suffix(b"/") else { return Ok(source.rows.clone()) };
-    let after = [name, &[b'/' + 1]].concat();
-    Ok(shard.table.seek(source.rows.clone(), folder)?..shard.table.seek(source.rows.clone(), &after)?)
 }

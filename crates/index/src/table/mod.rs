@@ -183,6 +183,15 @@ impl FileTable {
         partition_point(rows, |row| Ok(self.path(row)? < path))
     }
 
+    /// Those of a source's rows whose paths begin with `prefix`.
+    pub fn rows_starting(&self, rows: Range<u32>, prefix: &[u8]) -> Result<Range<u32>> {
+        if prefix.is_empty() {
+            return Ok(rows);
+        }
+        let first = self.seek(rows.clone(), prefix)?;
+        Ok(first..partition_point(first..rows.end, |row| Ok(self.path(row)?.starts_with(prefix)))?)
+    }
+
     /// For each row, the signature of the key of its file name.
     pub fn name_signatures(&self) -> Result<&[u32]> {
         self.file.all(sections::NAME_SIGNATURES)

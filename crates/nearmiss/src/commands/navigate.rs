@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use nearmiss_index::Snapshot;
-use nearmiss_search::browse::{self, Coverage, Definitions, Location, Mark, Place, References};
+use nearmiss_search::browse::{self, Coverage, Definitions, Location, MOST_LINES, Mark, Place, References};
 use nearmiss_search::ranked::Request;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -15,9 +15,6 @@ use crate::searched::Searched;
 use crate::searched::working::in_working_folder;
 use crate::terminal::messages::complain;
 use crate::terminal::printable;
-
-/// As many as a server gives.
-const MOST_LINES: usize = 10_000;
 
 pub const ONE_NAME: &str =
     "takes one name and no filters. A search takes them: nearmiss sym:addPod repo:app -is:test";

@@ -33,7 +33,7 @@ pub use self::home::{file, left_out, outline, raw, revisions, tree};
 pub use self::line::{Line, Mark};
 pub use self::paths::{FoundPath, Paths, paths};
 pub use self::reader::Location;
-pub use self::references::{Reference, ReferenceFile, References, references};
+pub use self::references::{MOST_LINES, Reference, ReferenceFile, References, references};
 pub(crate) use self::sources::measures;
 pub use self::sources::{LeftOut, LeftOutFile, Revision, Revisions, Source, Sources, sources};
 pub use self::suggest::{Suggestion, SuggestionKind, Suggestions, suggest};

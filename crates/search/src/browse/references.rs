@@ -21,6 +21,9 @@ use crate::ranked::Request;
 use crate::ranked::context::Context;
 use crate::ranked::passage::Passage;
 
+/// The most lines of one file that a front end asks for.
+pub const MOST_LINES: usize = 10_000;
+
 /// Enough that the reader's own file comes first even if it is a test.
 const NEARNESS: f32 = 5.0;
 

@@ -84,14 +84,7 @@ impl<'a> Repository<'a> {
 
     /// The rows, of all revisions, whose paths begin with `start`.
     pub fn rows_starting(&self, start: &[u8]) -> nearmiss_index::Result<Range<u32>> {
-        let (table, rows) = (&self.shard.table, self.stored.rows.clone());
-        let mut bound = [self.folder, start].concat();
-        let first = table.seek(rows.clone(), &bound)?;
-        // The highest byte has none after it, so the one before it is raised.
-        while bound.pop_if(|byte| *byte == u8::MAX).is_some() {}
-        let Some(last) = bound.last_mut() else { return Ok(first..rows.end) };
-        *last += 1;
-        Ok(first..table.seek(first..rows.end, &bound)?)
+        self.shard.table.rows_starting(self.stored.rows.clone(), &[self.folder, start].concat())
     }
 
     /// The stored spelling of a path as it was shown, which differs if it is not UTF-8.

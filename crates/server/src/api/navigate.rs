@@ -1,7 +1,7 @@
 //! From a name to its definitions and its uses.
 
 use axum::Json;
-use nearmiss_search::browse::{self, Definitions, References};
+use nearmiss_search::browse::{self, Definitions, MOST_LINES, References};
 use nearmiss_search::ranked::Request;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -10,8 +10,6 @@ use super::MOST_RESULTS;
 use crate::asker::Asker;
 use crate::error::ApiError;
 use crate::parameters::{Parameters, at_most, place};
-
-const MOST_LINES: usize = 10_000;
 
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use nearmiss_index::table::{FileTable, Stamp};
+use nearmiss_index::table::Stamp;
 use nearmiss_index::{FileId, Result, Shard, Snapshot};
 
 use crate::folder::{prefix_of, stamp};
@@ -24,11 +24,8 @@ impl<'a> Rows<'a> {
     /// `None` if the index holds nothing yet.
     pub fn under(snapshot: &'a Snapshot, folder: &[u8]) -> Result<Option<Self>> {
         let [shard] = snapshot.shards() else { return Ok(None) };
-        let (prefix, all) = (prefix_of(folder), 0..shard.table.row_count());
-        let range = match folder {
-            [] => all,
-            _ => shard.table.seek(all.clone(), &prefix)?..end_of(&shard.table, all, folder)?,
-        };
+        let prefix = prefix_of(folder);
+        let range = shard.table.rows_starting(0..shard.table.row_count(), &prefix)?;
         Ok(Some(Self { shard, range, prefix, generation: snapshot.generation() }))
     }
 
@@ -86,9 +83,4 @@ impl<'a> Rows<'a> {
                 None => file.stamp != Stamp::default(),
             })
     }
-}
-
-/// The first of `rows` that comes after everything inside `folder`.
-pub(super) fn end_of(table: &FileTable, rows: Range<u32>, folder: &[u8]) -> Result<u32> {
-    table.seek(rows, &[folder, &[b'/' + 1]].concat())
 }

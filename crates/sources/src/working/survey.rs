@@ -13,7 +13,7 @@ use foldhash::HashMap;
 use nearmiss_index::Result;
 use nearmiss_index::table::FileTable;
 
-use super::rows::{Rows, end_of};
+use super::rows::Rows;
 use crate::folder::{path_from, stamp};
 
 pub(super) fn changes(root: &Path, rows: &Rows) -> Result<Vec<Vec<u8>>> {
@@ -81,7 +81,7 @@ impl Survey<'_> {
                 continue;
             };
             let end = prefix.len() + slash;
-            rows.start = end_of(self.table, rows.clone(), &path[..end])?;
+            rows.start = self.table.rows_starting(rows.clone(), &path[..=end])?.end;
             names.insert(&rest[..slash], Known::Folder { prefix: &path[..=end], rows: row..rows.start });
         }
         Ok(names)
