@@ -13,6 +13,8 @@ pub enum Name {
     Owner,
     File,
     Path,
+    Basename,
+    Extension,
     Language,
     Revision,
     Branch,
@@ -29,6 +31,8 @@ impl Name {
             "org" | "user" => Self::Owner,
             "file" | "f" => Self::File,
             "path" => Self::Path,
+            "filename" => Self::Basename,
+            "ext" | "extension" => Self::Extension,
             "lang" | "language" | "l" => Self::Language,
             "rev" => Self::Revision,
             "branch" | "b" => Self::Branch,
@@ -38,6 +42,11 @@ impl Name {
             "content" => Self::Content,
             _ => return None,
         })
+    }
+
+    /// Whether messages and code often have it too, as in `cannot open filename:a.txt`.
+    pub(super) fn is_often_text(self) -> bool {
+        matches!(self, Self::Basename | Self::Extension)
     }
 }
 
@@ -87,6 +96,10 @@ impl Clause {
                 _ => Test::Repo(regex(value)?),
             },
             Name::Owner => Test::Repo(regex(&format!("(^|/){}/", regex_syntax::escape(value)))?),
+            // Nobody means these as a regex.
+            Name::File if value.starts_with('*') || value.contains("**") => {
+                return self.add_filter(Name::Path, value, typed, is_negated);
+            }
             Name::File => Test::Path(regex(value)?),
             Name::Path => match slashed {
                 Some(pattern) if pattern.contains(['\\', '^', '$', '|', '(', '[', '+', '*']) => {
@@ -101,6 +114,22 @@ impl Clause {
                     Test::Path(regex(&format!("{start}{}", regex_syntax::escape(rest)))?)
                 }
             },
+            Name::Basename => {
+                let pieces: Vec<_> = value.split('*').map(regex_syntax::escape).collect();
+                Test::Path(regex(&match &pieces[..] {
+                    [part] => format!("{part}[^/]*$"),
+                    _ => format!("(^|/){}$", pieces.join("[^/]*")),
+                })?)
+            }
+            Name::Extension => {
+                let bare = value.split(',').map(|it| regex_syntax::escape(it.trim_start_matches(['*', '.'])));
+                Test::Path(regex(&format!(r"\.({})$", bare.collect::<Vec<_>>().join("|")))?)
+            }
+            Name::Language if value.contains(',') => {
+                let mut each = value.split(',').filter(|one| !one.is_empty());
+                return each
+                    .try_for_each(|one| self.add_filter(name, one, &format!("lang:{one}"), is_negated));
+            }
             Name::Language => {
                 let names = Language::all().map(Language::name);
                 Test::Language(

@@ -210,17 +210,22 @@ fn word_count(tokens: &[Token]) -> usize {
 }
 
 /// Filters at either end still count, since that is where people add them to what they paste.
+/// One that is often text stays in the text, which is then read only if the filter finds nothing.
 fn pasted(text: &str, tokens: &[Token]) -> Option<Pasted> {
+    let is_often_text =
+        |token: &Token| matches!(token.kind, Kind::Filter { name, .. } if name.is_often_text());
     let mut clause = Clause::default();
     let (_, inner) = filters_at_ends(tokens, |token, is_negated| {
         let Kind::Filter { name, value } = &token.kind else { return false };
-        clause.add_filter(*name, value, &text[token.span.clone()], is_negated).is_ok()
+        (is_negated || !name.is_often_text())
+            && clause.add_filter(*name, value, &text[token.span.clone()], is_negated).is_ok()
     });
     let (words, span) = (word_count(inner), inner.first()?.span.start..inner.last()?.span.end);
     let only_quotes = inner.iter().all(|token| matches!(token.kind, Kind::Word | Kind::Exact(_)));
     clause.wanted.push(Atom::Text(text[span].to_owned()));
-    let is_likely = words >= if only_quotes { 3 } else { 6 };
-    (words < inner.len() && (words > 0 || inner.len() > 1 && !only_quotes))
+    let keeps_filter = is_often_text(inner.first()?) || is_often_text(inner.last()?);
+    let is_likely = !keeps_filter && words >= if only_quotes { 3 } else { 6 };
+    (words < inner.len() && (words > 0 || keeps_filter || inner.len() > 1 && !only_quotes))
         .then_some(Pasted { clause, is_likely })
 }
 

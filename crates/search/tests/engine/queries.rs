@@ -89,6 +89,45 @@ fn modules_qualified_names_and_frames_lead_to_their_code() {
 }
 
 #[test]
+fn ext_and_filename_are_filters_unless_they_were_pasted() {
+    let fixture = Fixture::new(Options::default());
+    for path in ["pump.rs", "pump.go", "pump_test.go", "pump.rs.d/notes.rst"] {
+        fixture.write(&format!("repo/{path}"), format!("valve // the valve of {path} is stuck half open\n"));
+    }
+    fixture.write("repo/log.c", "warn(\"cannot load the settings from filename:%s\", name);\n");
+    fixture.write("repo/split.ts", "function split(base:string, ext:string) {}\n");
+    let snapshot = fixture.sync(false);
+    for (query, expected) in [
+        ("valve ext:rs", "pump.rs"),
+        ("extension:.rs", "pump.rs"),
+        ("valve ext:rs,rst", "pump.rs pump.rs.d/notes.rst"),
+        ("valve -ext:go", "pump.rs pump.rs.d/notes.rst"),
+        ("the valve of pump is stuck half open ext:rst", "pump.rs.d/notes.rst"),
+        ("filename:pump.go", "pump.go"),
+        ("valve filename:pump", "pump.go pump.rs pump_test.go"),
+        ("valve filename:*_test.go", "pump_test.go"),
+        ("cannot load the settings from filename:app.toml", "log.c"),
+        ("split(base:string, ext:string)", "split.ts"),
+        ("ext:string", "split.ts"),
+    ] {
+        let mut paths: Vec<_> = search(&snapshot, query, 10).hits.into_iter().map(|hit| hit.path).collect();
+        paths.sort();
+        assert_eq!(paths.join(" "), expected, "{query}");
+    }
+}
+
+#[test]
+fn file_takes_a_plain_glob_and_lang_a_list() {
+    let snapshot =
+        Fixture::index("=== repo/a.go\nvalve a\n=== repo/src/b.rs\nvalve b\n=== repo/src/c.py\nvalve c");
+    let paths = |query| search(&snapshot, query, 10).hits.iter().map(path_of).collect::<Vec<_>>();
+    assert_eq!(paths("valve file:*.go"), ["repo/a.go"]);
+    assert_eq!(paths("valve file:src/**/*.rs"), ["repo/src/b.rs"]);
+    assert_eq!(paths("valve lang:go,rust"), ["repo/a.go", "repo/src/b.rs"]);
+    assert_eq!(paths("valve -lang:go,rust"), ["repo/src/c.py"]);
+}
+
+#[test]
 fn a_long_paste_works_and_a_longer_one_is_refused() {
     let pasted: String =
         (0..).map(|line| format!("total{line} = add(total, \"item\", -step{line});\n")).take(380).collect();
@@ -104,7 +143,7 @@ fn mistakes_are_named() {
     let snapshot = Fixture::index(FILES);
     for (query, message) in [
         ("/a(b/", "unclosed group"),
-        ("x file:*.go(", "bad regex in file:"),
+        ("x file:.go(", "bad regex in file:"),
         ("x is:tset", "did you mean test?"),
         (" ", "empty"),
     ] {
