@@ -95,12 +95,14 @@ impl Ranked {
     }
 }
 
-/// `a.b::c()` is `c` within `a` and `b`.
+/// `a.b::c()` is `c` within `a` and `b`, and so are `a.(*b).c` and `a::b<T>::c`.
 pub(super) fn split_qualified(typed: &str) -> (Vec<&str>, &str) {
     let parts = typed.trim_end_matches("()").split(['.', ':', '#']).flat_map(|part| part.split("->"));
     let mut parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
     let last = parts.pop().unwrap_or(typed);
-    (parts, last)
+    let types =
+        parts.iter().filter_map(|part| part.trim_start_matches(['(', '*']).split([')', '<', '[']).next());
+    (types.filter(|name| !name.is_empty()).collect(), last)
 }
 
 /// Best first, and more than the limit if there are more.

@@ -1,5 +1,7 @@
 //! Where somebody is reading, which decides the revision that is searched there and what comes first.
 
+use std::collections::BTreeSet;
+
 use bstr::ByteSlice;
 use nearmiss_index::Result;
 use nearmiss_index::table::file_name;
@@ -44,14 +46,21 @@ pub struct Location {
 }
 
 impl<'a> Reader<'a> {
-    /// With an empty `repo` the reader is nowhere.
+    /// With an empty `repo` the reader is where the path implies, or else nowhere.
     pub fn new(context: &'a Context<'a>, place: Place<'a>) -> super::Result<Self> {
-        let language_at =
-            |home: &Repository| Some(home.shard.table.row(home.find(place.path).ok()?).ok()?.language().id());
-        let (home, language) =
-            if place.repo.is_empty() { (None, None) } else { home::find(context, place, language_at)? };
-        let language = language.flatten().map(Language::from_id);
-        Ok(Self { context, scope: Scope::new(context, &[]), home, path: place.path.as_bytes(), language })
+        let mut reader =
+            Self { context, scope: Scope::new(context, &[]), home: None, path: b"", language: None };
+        for (repo, path) in meanings(context, place) {
+            let language_at =
+                |home: &Repository| Some(home.shard.table.row(home.find(path).ok()?).ok()?.language().id());
+            let (home, language) = home::find(context, Place { repo: &repo, path, ..place }, language_at)?;
+            let language = language.flatten().map(Language::from_id);
+            reader = Self { home, path: path.as_bytes(), language, ..reader };
+            if language.is_some() {
+                break;
+            }
+        }
+        Ok(reader)
     }
 
     /// Visits the files that have this content. Nearness counts `weight` times in their points.
@@ -107,6 +116,25 @@ impl<'a> Reader<'a> {
             language: sighting.language.name().to_owned(),
         }
     }
+}
+
+/// The repositories and paths that a place may mean, the likeliest first. Without `repo`, a path may
+/// begin with a repository's name, or be in the only one that the asker sees.
+fn meanings<'a>(context: &Context, place: Place<'a>) -> Vec<(String, &'a str)> {
+    if !place.repo.is_empty() {
+        return vec![(place.repo.to_owned(), place.path)];
+    }
+    if place.path.is_empty() && place.revision.is_empty() {
+        return Vec::new();
+    }
+    let within = |name: &str| place.path.strip_prefix(name)?.strip_prefix('/');
+    // Two names are enough to tell that there are several.
+    let telling = context.names.iter().enumerate().filter(|(rank, name)| *rank < 2 || within(name).is_some());
+    let mut names: BTreeSet<String> = telling.map(|(_, name)| name.to_string()).collect();
+    let others = context.request.role.exchange(|| names.clone());
+    names.extend(others.into_iter().flatten());
+    let named = names.iter().rev().filter_map(|name| Some((name.clone(), within(name)?)));
+    named.chain(names.first().filter(|_| names.len() == 1).map(|only| (only.clone(), place.path))).collect()
 }
 
 impl Sighting<'_> {

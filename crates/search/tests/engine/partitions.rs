@@ -185,12 +185,17 @@ fn answers(snapshot: &Snapshot, request: Request, place: Place) -> Vec<String> {
         ControlFlow::Continue(())
     });
     let reader = if request.offset == 0 { place } else { Place::default() };
+    let whole_path = format!("{}/{}", place.repo, place.path);
     let word = Request { query: request.query.split(' ').next().unwrap(), ..request };
     vec![
         format!("{:#?}", ranked::search(snapshot, &request)),
         format!("{scanned:?} {lines:#?}"),
         format!("{:#?}", browse::suggest(snapshot, &request)),
         format!("{:#?}", browse::definitions(snapshot, &word, reader)),
+        format!(
+            "{:#?}",
+            browse::definitions(snapshot, &word, Place { path: &whole_path, ..Place::default() })
+        ),
         format!("{:#?}", browse::references(snapshot, &word, reader, 3)),
         format!("{:#?}", browse::paths(snapshot, &word, reader)),
         format!("{:#?}", browse::file(snapshot, &request, place, 2..=5)),

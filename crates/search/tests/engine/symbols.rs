@@ -5,6 +5,8 @@ use std::time::Instant;
 use nearmiss_index::symbols::Extraction;
 use nearmiss_index::write::{Options, Progress};
 use nearmiss_lang::symbols::Extractor;
+use nearmiss_search::browse::{Place, definitions};
+use nearmiss_search::ranked::Request;
 use nearmiss_sources::sync::{extract_symbols, pending_symbols};
 
 use crate::fixture::{Fixture, search};
@@ -31,4 +33,21 @@ fn an_interrupted_phase_hides_no_text_and_resumes_where_it_stopped() {
         (is_defined("first_one"), is_defined("second_one"), progress.report().done_bytes),
         (true, true, 23)
     );
+}
+
+#[test]
+fn a_reader_s_path_counts_without_its_repository() {
+    let files = ["app/a.go", "app/app/z.go", "lib/z.go"]
+        .map(|path| format!("=== {path}\nfunc Open() {{}}\n// {path}\n"));
+    let snapshot = Fixture::index(&files.concat());
+    let first = |path, sees_all: bool| {
+        let may_see = |name: &str| sees_all || name == "app";
+        let request = Request { query: "Open", limit: 1, may_see: Some(&may_see), ..Request::default() };
+        let found = definitions(&snapshot, &request, Place { path, ..Place::default() }).unwrap();
+        format!("{}/{}", found.definitions[0].location.repo, found.definitions[0].location.path)
+    };
+    assert_eq!(first("app/z.go", false), "app/app/z.go");
+    assert_eq!(first("app/app/z.go", false), "app/app/z.go");
+    assert_eq!(first("lib/z.go", true), "lib/z.go");
+    assert_eq!(first("z.go", true), "app/a.go");
 }

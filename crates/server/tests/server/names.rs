@@ -11,6 +11,9 @@ fn finds_definitions_nearest_first() {
     assert_eq!(find("addPod&repo=tools&path=queue.py"), [python, go]);
     assert_eq!(find("Cache.addPod"), [go, python]);
     assert_eq!(find("Queue::adPod()"), [python, go]);
+    for decorated in ["app.(*Queue).addPod", "Queue%3CT%3E::addPod", "Queue::%3CT%3E::addPod"] {
+        assert_eq!(find(decorated), [python, go], "{decorated}");
+    }
     assert!(find("evictPod").is_empty());
 
     let on_branch = site.get("definitions?name=evictPod&repo=org/kube&rev=next");

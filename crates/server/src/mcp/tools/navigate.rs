@@ -23,7 +23,7 @@ pub struct Name {
     /// The repository that you are reading, whose results come first.
     #[serde(default)]
     repo: String,
-    /// The file that you are reading, within repo.
+    /// The file that you are reading: repo/path, or its path within repo.
     #[serde(default)]
     path: String,
     /// A branch or tag of repo.
