@@ -79,6 +79,14 @@ test("Enter in the outline's filter goes to the symbol", async ({ page }) => {
   await expect(selectedLines(page)).toContainText("def add_pot");
 });
 
+test("the outline marks a prototype, and Enter goes to the definition", async ({ page }) => {
+  await page.goto("file/tools/-/twice.c");
+  await expect(page.getByLabel("Symbols").getByRole("link")).toHaveText(["twice declaration", "twice"]);
+  await page.getByLabel("Filter the outline").fill("twice");
+  await page.keyboard.press("Enter");
+  await expect(selectedLines(page)).toContainText("return 2 * n");
+});
+
 test("a byte order mark and CRLF do not show", async ({ page }) => {
   await page.goto("file/tools/-/greeting.js#L1");
   expect(await selectedLines(page).locator("code").textContent()).toBe("// Saved on Windows.");

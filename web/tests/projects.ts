@@ -25,6 +25,7 @@ const scheduler = {
 
 const tools = {
   "pods.py": "def add_pod(name):\n    return name\n\n\ndef add_pot(name):\n    return name\n",
+  "twice.c": "int twice(int);\n\nint twice(int n) { return 2 * n; }\n",
   "greeting.js":
     '\uFEFF// Saved on Windows.\r\nconst text = "héllo 世界 🎉" + salutation;\r\nconst Salutation = "a/b (c)";\r\n',
   "record.rb": "def save\nend\n\ndef save!\nend\n\nsave! if count!=0\n",

@@ -97,6 +97,7 @@ export interface OutlineSymbol {
   scope?: string;
   line: number;
   end_line: number;
+  is_declaration: boolean;
 }
 
 export interface MatchedLine {

@@ -37,7 +37,9 @@ export function Outline({ place, onWanted }: { place: Place; onWanted: () => voi
   });
 
   function onKeyDown({ key }: KeyboardEvent) {
-    const best = symbols.find(({ name }) => name.toLowerCase() === filter.toLowerCase()) ?? symbols[0];
+    const named = symbols.filter(({ name }) => name.toLowerCase() === filter.toLowerCase());
+    const choices = named.length ? named : symbols;
+    const best = choices.find((symbol) => !symbol.is_declaration) ?? choices[0];
     if (key === "Enter" && best) navigate(fileLink(place, best.line));
   }
 
@@ -76,6 +78,7 @@ export function Outline({ place, onWanted }: { place: Place; onWanted: () => voi
               <i class={`kind kind-${symbol.kind}`} data-letter={symbol.kind[0]} aria-hidden="true" />{" "}
               <span>
                 {symbol.name} {symbol.depth === 0 && <small>{symbol.scope}</small>}
+                {symbol.is_declaration && <small> declaration</small>}
               </span>
             </a>
           ))

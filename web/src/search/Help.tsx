@@ -13,6 +13,7 @@ const QUERIES = [
   ["a OR b, -a, ( )", "Either, without, grouped"],
   ["repo: file:", "Repository or path, by regex"],
   ["path: lang: rev:", "Path or glob, language, branch or tag"],
+  ["filename: ext:", "Name or extension of the file"],
   ["sym:addPod", "Definitions only"],
   ["-is:test", "No tests; also vendored and generated"],
 ] as const;

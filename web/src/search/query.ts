@@ -9,7 +9,8 @@ export interface Search {
 }
 
 const TOKEN = /(?:-?(?:[a-z]+:)?"(?:\\.|[^"\\])+"|-?\/(?![ *])(?:\\.|[^/\\])+\/)(?=\s|$)|\S+/g;
-const FILTER = /^-?(?:repo|r|org|user|file|f|path|lang|language|l|rev|branch|b|is|case):(?!:|\/\/)./;
+const FILTER =
+  /^-?(?:repo|r|org|user|file|f|path|filename|ext|extension|lang|language|l|rev|branch|b|is|case):(?!:|\/\/)./;
 
 const tokens = (q: string) => [...q.matchAll(TOKEN)];
 
