@@ -10,10 +10,6 @@ mod terminal;
 use std::io;
 use std::process::ExitCode;
 
-/// The system's allocator costs a search a tenth of its time, and lets a server's heap creep.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     commands::run(arguments::parse()).unwrap_or_else(|error| {
         // Whoever closed the pipe has what they wanted.
