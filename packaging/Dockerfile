@@ -14,6 +14,8 @@ USER nearmiss
 WORKDIR /data
 VOLUME /data
 ENV NEARMISS_INDEX=/data/index
+# Keeps the heap level under long load.
+ENV MALLOC_ARENA_MAX=2 MALLOC_MMAP_THRESHOLD_=1048576 MALLOC_TRIM_THRESHOLD_=4194304
 EXPOSE 6477
 ENTRYPOINT ["nearmiss"]
 CMD ["serve", "--listen", "0.0.0.0:6477", "--public"]
