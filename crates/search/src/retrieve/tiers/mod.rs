@@ -3,8 +3,11 @@
 //! The hits of one tier compete by score, and come before those of the next. A retriever that does not
 //! apply to a query gives `None`.
 
+mod pasted;
+
 use nearmiss_lang::identifier;
 
+pub use self::pasted::of_pasted;
 use super::retriever::Strategy;
 use super::{all_words, message, name, path, qualified, text};
 use crate::query::{AnalysedQuery, Atom, QueryError};
@@ -38,15 +41,6 @@ pub fn of_clause(query: &AnalysedQuery) -> Result<Vec<Tier>, QueryError> {
     })
 }
 
-/// The one tier of a query whose operators are taken as pasted text.
-pub fn of_pasted(query: &AnalysedQuery, is_verbatim: bool) -> Tier {
-    if is_verbatim {
-        return (When::WithoutHits, vec![text::phrase(query)]);
-    }
-    let message = message::printed(query).filter(|_| query.words.len() >= 4);
-    (When::WithoutHits, vec![path::exact(query), text::phrase(query), message])
-}
-
 fn of_name(query: &AnalysedQuery, names: &name::Expansions) -> Result<Vec<Tier>, QueryError> {
     // Text that begins no word anywhere is likelier a typo than the middle of a word:
     // `adPod` means `addPod` before it means `loadPod`. So this has two places, and runs in the first that opens.
@@ -70,10 +64,8 @@ fn of_name(query: &AnalysedQuery, names: &name::Expansions) -> Result<Vec<Tier>,
 }
 
 fn of_text(query: &AnalysedQuery) -> Vec<Tier> {
-    let location = query.locations.iter().find(|location| location.is_subject);
-    let is_place = query.qualified.is_some() || location.is_some();
     let is_few_words = query.words.len() < MESSAGE_WORDS && query.text.split_whitespace().eq(&query.words);
-    let loosely = if is_few_words && !is_place { When::Always } else { When::WithoutHits };
+    let loosely = if is_few_words && !pasted::is_place(query) { When::Always } else { When::WithoutHits };
     let mut tiers = vec![
         (
             When::Always,
@@ -91,21 +83,6 @@ fn of_text(query: &AnalysedQuery) -> Vec<Tier> {
     // A few plain words are a name or a phrase far more often than a message with a value in it.
     let is_name_like = is_few_words && !query.words.iter().any(|word| identifier::is_number(word.as_bytes()));
     tiers[usize::from(is_name_like)].1.push(message::printed(query));
-    match location {
-        // A file's name is followed by the text that mentions it. A stack frame means just the file.
-        Some(location) => {
-            tiers[0].0 = if location.line.is_some() { When::WithoutHits } else { When::Always };
-            tiers.insert(0, (When::Always, vec![path::exact(query)]));
-            if let Some(function) = name::of_frame(query).filter(|_| location.line.is_some()) {
-                tiers.insert(1, (When::WithoutHits, vec![Some(function)]));
-            }
-        }
-        None => tiers[0].1.push(path::exact(query)),
-    }
-    // With as many signs as words it is a line of code, which is likeliest as it was typed.
-    let signs = query.text.bytes().filter(|&byte| byte.is_ascii_punctuation() && byte != b'_').count();
-    if !is_place && signs >= query.words.len().max(1) && query.text.trim().contains(' ') {
-        tiers.insert(0, (When::Always, vec![text::as_spaced(query)]));
-    }
+    pasted::add_places_and_code(query, &mut tiers);
     tiers
 }
