@@ -1,6 +1,6 @@
 //! The requests that make up one answer: where they go, and what went wrong on the way.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard};
 
 use nearmiss_api::Coverage;
@@ -74,6 +74,15 @@ impl<'a> Fanout<'a> {
     /// Asks every partition, and returns each reply with its partition's number.
     pub fn ask_all<R: Request>(&self, request: &R) -> Result<Vec<(usize, R::Reply)>> {
         self.ask_each(self.partitions().into_iter().map(|partition| (partition, request)))
+    }
+
+    /// The same for some partitions.
+    pub fn ask_some<R: Request>(
+        &self,
+        some: &BTreeSet<usize>,
+        request: &R,
+    ) -> Result<Vec<(usize, R::Reply)>> {
+        self.ask_each(some.iter().map(|&partition| (partition, request)))
     }
 
     /// Asks every partition for a list, and joins the lists.

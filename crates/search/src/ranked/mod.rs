@@ -20,7 +20,7 @@ pub use self::counts::Counts;
 pub use self::fetch::{Fetch, FetchedHit, MAX_COPIES};
 pub use self::listed::{CopyOfHit, Listed};
 pub use self::matches::{FileId, Match};
-pub use self::query_phase::{Stats, TopK, TopMatches};
+pub use self::query_phase::{Stats, StepStats, TopK, TopMatches};
 pub use self::search::{OpenStep, Search};
 pub use crate::match_class::MatchClass;
 pub use crate::retrieve::tiers::When;

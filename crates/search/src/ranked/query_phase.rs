@@ -23,6 +23,15 @@ pub struct Stats<'a> {
     pub steps: Cow<'a, [OpenStep]>,
 }
 
+/// The reply to [`Stats`], for one step.
+#[derive(Serialize, Deserialize)]
+pub struct StepStats {
+    /// Empty if the step needs no further pass.
+    pub statistics: Statistics,
+    /// False if the partition has no candidate, so that it need not be asked again.
+    pub may_match: bool,
+}
+
 /// Asks for the best matches that are not listed yet, of each of one tier's steps.
 #[derive(Serialize, Deserialize)]
 pub struct TopK<'a> {
@@ -46,13 +55,17 @@ pub struct TopMatches {
 }
 
 impl Stats<'_> {
-    /// One entry for each step; `None` for a step that needs no further pass.
-    pub fn run(&self, visible: &VisibleSnapshot) -> Result<Vec<Option<Statistics>>> {
+    /// One entry for each step.
+    pub fn run(&self, visible: &VisibleSnapshot) -> Result<Vec<StepStats>> {
         let searcher = Searcher::resume(visible, &self.search)?;
-        let count = |OpenStep { step, statistics }: &OpenStep| {
-            let retriever = &searcher.query.steps[*step].strategy.retriever;
-            (statistics.len() < retriever.passes())
-                .then(|| retriever.count(searcher.scoped(visible, *step), statistics))
+        let count = |open: &OpenStep| {
+            let retriever = &searcher.query.steps[open.step].strategy.retriever;
+            if !retriever.needs_pass(&open.statistics) {
+                let may_match = searcher.queue(visible, open).all().next().is_some();
+                return StepStats { statistics: Statistics::default(), may_match };
+            }
+            let statistics = retriever.count(searcher.scoped(visible, open.step), &open.statistics);
+            StepStats { may_match: retriever.may_match_here(&open.statistics, &statistics), statistics }
         };
         let statistics = self.steps.par_iter().map(count).collect();
         searcher.keep(visible);

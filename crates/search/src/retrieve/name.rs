@@ -227,6 +227,14 @@ impl Retriever for Names {
         !statistics[0].names_of(0).is_empty()
     }
 
+    fn may_match_here(&self, _: &[Statistics], own: &Statistics) -> bool {
+        !own.names_of(0).is_empty()
+    }
+
+    fn shared_work(&self) -> Option<usize> {
+        Some(Arc::as_ptr(&self.expansion).addr())
+    }
+
     fn corrections(&self, statistics: &[Statistics]) -> Vec<Correction> {
         let near = statistics[0].names_of(0).iter().filter(|name| name.edits() > 0);
         spell::likeliest(near).take(MAX_CORRECTIONS).map(|name| Correction::new(&self.typed, name)).collect()

@@ -25,6 +25,11 @@ pub trait Retriever: Send + Sync {
         0
     }
 
+    /// Whether another pass must come. A retriever may find that it needs fewer than all.
+    fn needs_pass(&self, statistics: &[Statistics]) -> bool {
+        statistics.len() < self.passes()
+    }
+
     /// This partition's statistics for the next pass.
     fn count(&self, _scoped: ScopedSnapshot, _statistics: &[Statistics]) -> Statistics {
         Statistics::default()
@@ -36,6 +41,16 @@ pub trait Retriever: Send + Sync {
     /// False if the statistics prove that no partition has a candidate.
     fn may_match(&self, _statistics: &[Statistics]) -> bool {
         true
+    }
+
+    /// False if one partition's `own` statistics of the pass after `earlier` prove that it has no candidate.
+    fn may_match_here(&self, _earlier: &[Statistics], _own: &Statistics) -> bool {
+        true
+    }
+
+    /// Equal for retrievers that share most of their counting, so that all are counted in one request.
+    fn shared_work(&self) -> Option<usize> {
+        None
     }
 
     /// What the statistics show to be typos.

@@ -1,11 +1,12 @@
 //! Ranked search, by query then fetch.
 //!
-//! `tiers` opens the query's retrievers while the page is short, `windows` ranks one tier's matches, `hits`
+//! `tiers` opens the query's retrievers while the page is short, with their `statistics`, `windows` ranks one tier's matches, `hits`
 //! folds copies, and `page` fetches what is shown. Neither tiers nor windows depend on the page that was
 //! asked for, so pages never repeat or skip a hit.
 
 mod hits;
 mod page;
+mod statistics;
 mod tiers;
 mod windows;
 

@@ -46,12 +46,12 @@ pub fn fetch(fanout: &Fanout, search: &Search, ranking: &Ranking, page: Page) ->
     if !all.is_empty() {
         let request = Fetch {
             search: Cow::Borrowed(search),
-            steps: Cow::Borrowed(&ranking.steps),
+            steps: Cow::Borrowed(&ranking.open.steps),
             listed: Cow::Borrowed(&ranking.hits.listed),
             offset: page.offset,
             page: Cow::Borrowed(shown),
         };
-        for (_, part) in fanout.ask_all(&request)? {
+        for (_, part) in fanout.ask_some(&ranking.open.partitions, &request)? {
             hits.extend(part.hits.into_iter().map(|(place, hit)| (page.offset + place, hit)));
             copies.extend(part.copies);
             counts.merge(part.counts);

@@ -1,23 +1,22 @@
 //! The query phase: opens the tiers of a query, best first, until there are enough hits.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use nearmiss_search::ranked::{CompiledQuery, OpenStep, Search, Statistics, Stats, Step, When};
+use nearmiss_search::Result;
+use nearmiss_search::ranked::{CompiledQuery, OpenStep, Search, Step, When};
 use nearmiss_search::spell::Correction;
-use nearmiss_search::{Result, VisibleSnapshot};
 
 use super::hits::Hits;
+use super::statistics::{OpenSteps, Opener};
 use super::windows::{self, Stream};
 use crate::fanout::Fanout;
-use crate::partition::Request;
 
 /// The outcome of the query phase.
 #[derive(Default)]
 pub struct Ranking {
     pub hits: Hits,
     /// The steps that have matches or files to count.
-    pub steps: Vec<OpenStep>,
+    pub open: OpenSteps,
     /// What was taken for typos, the likeliest first.
     pub corrections: Vec<Correction>,
     /// Some matching files may not be counted.
@@ -30,19 +29,11 @@ pub struct Ranking {
     pub tried: Vec<&'static str>,
 }
 
-impl Request for Stats<'_> {
-    const KIND: &'static str = "stats";
-    type Reply = Vec<Option<Statistics>>;
-
-    fn run(&self, visible: &VisibleSnapshot) -> Result<Self::Reply> {
-        Stats::run(self, visible)
-    }
-}
-
 /// Finds at least `wanted` hits, or all that there are.
 pub fn rank(fanout: &Fanout, search: &Search, wanted: usize) -> Result<Ranking> {
     let (query, mut ranking) = (search.compiled()?, Ranking::default());
     let (mut opened, mut first_found) = (Vec::<&Step>::new(), Vec::new());
+    let mut opener = Opener::new(fanout, search, &query);
     let numbered: Vec<(usize, &Step)> = query.steps.iter().enumerate().collect();
     for tier in numbered.chunk_by(|a, b| a.1.tier == b.1.tier) {
         let has_hits = !ranking.hits.all.is_empty();
@@ -61,9 +52,10 @@ pub fn rank(fanout: &Fanout, search: &Search, wanted: usize) -> Result<Ranking> 
         }
         opened.extend(tier.iter().map(|(_, step)| step));
 
-        let steps = open(fanout, search, &query, tier.iter().map(|(number, _)| *number))?;
-        let (streams, found) = windows::rank(fanout, search, &query, &steps, &mut ranking.hits, wanted)?;
-        for (open, stream) in steps.into_iter().zip(streams) {
+        let open = opener.open(&Vec::from_iter(tier.iter().map(|(number, _)| *number)))?;
+        let (streams, found) = windows::rank(fanout, search, &query, &open, &mut ranking.hits, wanted)?;
+        ranking.open.partitions.extend(open.partitions);
+        for (open, stream) in open.steps.into_iter().zip(streams) {
             ranking.add_step(&query, open, stream);
         }
         if !has_hits {
@@ -92,37 +84,10 @@ impl Ranking {
         self.corrections.extend(retriever.corrections(&open.statistics));
         // A step without a new match may still have files to count, which earlier tiers listed.
         if stream.corrections.is_some() || query.counts_candidates(open.step) {
-            self.steps.push(open);
+            self.open.steps.push(open);
         }
         self.corrections.extend(stream.corrections.into_iter().flatten());
     }
-}
-
-/// Sums the partitions' statistics for some steps, and drops the steps that they prove to have no match.
-fn open(
-    fanout: &Fanout,
-    search: &Search,
-    query: &CompiledQuery,
-    steps: impl Iterator<Item = usize>,
-) -> Result<Vec<OpenStep>> {
-    let mut steps: Vec<OpenStep> = steps.map(|step| OpenStep { step, statistics: Vec::new() }).collect();
-    let retriever = |open: &OpenStep| &query.steps[open.step].strategy.retriever;
-    let needs_pass = |open: &OpenStep| open.statistics.len() < retriever(open).passes();
-    while steps.iter().any(needs_pass) {
-        let replies =
-            fanout.ask_all(&Stats { search: Cow::Borrowed(search), steps: Cow::Borrowed(&steps) })?;
-        let mut replies: Vec<_> = replies.into_iter().map(|(_, reply)| reply.into_iter()).collect();
-        for open in &mut steps {
-            let mut parts = replies.iter_mut().filter_map(|reply| reply.next()?);
-            let mut sum = parts.next().unwrap_or_default();
-            parts.for_each(|part| sum.merge(part));
-            if needs_pass(open) {
-                open.statistics.push(sum);
-            }
-        }
-    }
-    steps.retain(|open| retriever(open).may_match(&open.statistics));
-    Ok(steps)
 }
 
 /// How the query was read. `found` has the step of each match of the first tier with hits, best first.

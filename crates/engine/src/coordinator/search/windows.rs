@@ -5,11 +5,12 @@
 
 use std::borrow::Cow;
 
-use nearmiss_search::ranked::{CompiledQuery, Match, OpenStep, Search, Step, TopK, TopMatches};
+use nearmiss_search::ranked::{CompiledQuery, Match, Search, Step, TopK, TopMatches};
 use nearmiss_search::spell::Correction;
 use nearmiss_search::{Result, VisibleSnapshot};
 
 use super::hits::Hits;
+use super::statistics::OpenSteps;
 use crate::fanout::Fanout;
 use crate::partition::Request;
 
@@ -43,7 +44,7 @@ pub fn rank<'a>(
     fanout: &Fanout,
     search: &Search,
     query: &'a CompiledQuery,
-    steps: &[OpenStep],
+    OpenSteps { steps, partitions }: &OpenSteps,
     hits: &mut Hits,
     wanted: usize,
 ) -> Result<(Vec<Stream<'a>>, Vec<usize>)> {
@@ -59,8 +60,8 @@ pub fn rank<'a>(
         let k: Vec<usize> = streams.iter().map(|stream| stream.wanted(windows)).collect();
         if k.iter().any(|&k| k > 0) {
             let (search, listed) = (Cow::Borrowed(search), Cow::Borrowed(&hits.listed));
-            timed_out =
-                refill(fanout, &TopK { search, steps: Cow::Borrowed(steps), k, listed }, &mut streams)?;
+            let request = TopK { search, steps: Cow::Borrowed(steps), k, listed };
+            timed_out = refill(&request, fanout.ask_some(partitions, &request)?, &mut streams);
         }
 
         let mut window: Vec<Match> = streams.iter_mut().flat_map(Stream::take_window).collect();
@@ -74,8 +75,7 @@ pub fn rank<'a>(
 }
 
 /// Replaces the buffers that the request asks about, and says whether a partition ran out of time.
-fn refill(fanout: &Fanout, request: &TopK, streams: &mut [Stream]) -> Result<bool> {
-    let replies = fanout.ask_all(request)?;
+fn refill(request: &TopK, replies: Vec<(usize, TopMatches)>, streams: &mut [Stream]) -> bool {
     let timed_out = replies.iter().any(|(_, reply)| reply.timed_out);
     let mut replies: Vec<_> = replies.into_iter().map(|(_, reply)| reply.matches.into_iter()).collect();
     for (stream, &k) in streams.iter_mut().zip(&request.k) {
@@ -86,7 +86,7 @@ fn refill(fanout: &Fanout, request: &TopK, streams: &mut [Stream]) -> Result<boo
             stream.buffer = matches;
         }
     }
-    Ok(timed_out)
+    timed_out
 }
 
 impl<'a> Stream<'a> {
