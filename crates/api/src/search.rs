@@ -23,6 +23,9 @@ pub struct Results {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub empty_filters: Vec<EmptyFilter>,
     pub corrections: Vec<Correction>,
+    /// The words of the query that no file has, when it was read as separate words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing_words: Vec<String>,
     pub facets: Facets,
     pub hits: Vec<Hit>,
 }
@@ -163,6 +166,10 @@ pub struct Match {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct ScorePart {
+    /// The name of a ranking feature.
     pub reason: String,
+    #[serde(default)]
+    pub value: f32,
+    /// The value times the feature's weight.
     pub points: f32,
 }

@@ -3,6 +3,7 @@
 pub mod identifier;
 mod language;
 pub mod simd;
+pub mod stem;
 pub mod symbols;
 mod text;
 mod traits;

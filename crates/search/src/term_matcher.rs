@@ -49,24 +49,47 @@ impl TermMatcher {
     /// Matches a term whose key holds each of `keys`, or their beginnings if they are very long.
     pub fn of_keys(keys: &[&[u8]]) -> Self {
         let mut matcher = Self::blank();
-        b"_-".iter().for_each(|&byte| matcher.passed_over[usize::from(byte)] = u64::MAX);
-        let mut position = 0;
         for key in keys.iter().filter(|key| !key.is_empty()).take(64) {
-            matcher.firsts |= 1 << position;
-            for byte in key.iter().take((64 / keys.len()).max(1)) {
-                [*byte, byte.to_ascii_uppercase()]
-                    .iter()
-                    .for_each(|&byte| matcher.positions[usize::from(byte)] |= 1 << position);
-                position += 1;
-            }
-            matcher.lasts |= 1 << (position - 1);
+            matcher.add_key(&key[..key.len().min((64 / keys.len()).max(1))]);
         }
         matcher
     }
 
-    /// The terms of a page must come in order.
+    /// Looks for groups of keys, and gives each group's bits among [`patterns_in`](Self::patterns_in). Of
+    /// too many keys, the last of each group are left out.
+    pub fn of_groups(groups: &[Vec<&[u8]>]) -> (Self, Vec<u64>) {
+        let (mut matcher, mut bits) = (Self::blank(), vec![0; groups.len()]);
+        for place in 0..groups.iter().map(Vec::len).max().unwrap_or(0) {
+            for (group, bits) in groups.iter().zip(&mut bits) {
+                let fits = |key: &&&[u8]| key.len() <= matcher.lasts.leading_zeros() as usize;
+                *bits |= group.get(place).filter(fits).map_or(0, |key| matcher.add_key(key));
+            }
+        }
+        (matcher, bits)
+    }
+
+    /// Returns the bit of the key's last position.
+    fn add_key(&mut self, key: &[u8]) -> u64 {
+        b"_-".iter().for_each(|&byte| self.passed_over[usize::from(byte)] = u64::MAX);
+        let first = u64::BITS - self.lasts.leading_zeros();
+        for (position, byte) in (first..).zip(key) {
+            self.positions[usize::from(*byte)] |= 1 << position;
+            self.positions[usize::from(byte.to_ascii_uppercase())] |= 1 << position;
+        }
+        let last = 1 << (first + key.len() as u32 - 1);
+        (self.firsts, self.lasts) = (self.firsts | 1 << first, self.lasts | last);
+        last
+    }
+
+    /// Whether a term has every pattern. The terms of a page must come in order.
     #[inline]
     pub fn accepts(&mut self, view: TermView) -> bool {
+        self.patterns_in(view) == self.lasts
+    }
+
+    /// The last positions of the patterns that a term has. The terms of a page must come in order.
+    #[inline]
+    pub fn patterns_in(&mut self, view: TermView) -> u64 {
         if self.states.len() <= view.spelling.len() {
             self.states.resize(2 * view.spelling.len() + 1, (0, 0));
         }
@@ -80,6 +103,6 @@ impl TermMatcher {
             *kept = (state, seen);
             firsts = later;
         }
-        (if self.ends_term { state } else { seen }) & self.lasts == self.lasts
+        (if self.ends_term { state } else { seen }) & self.lasts
     }
 }

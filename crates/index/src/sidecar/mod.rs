@@ -3,6 +3,7 @@
 //! A missing or outdated one is made again while searches go on, so a new kind needs no new index format.
 
 mod kind;
+pub mod stems;
 pub mod symbols;
 
 use std::collections::BTreeMap;
@@ -18,7 +19,7 @@ use crate::part::Part;
 use crate::progress::Progress;
 
 /// Every kind. To add one, implement [`Sidecar`] in a new file and list it here.
-const KINDS: &[&dyn Sidecar] = &[&symbols::Symbols];
+const KINDS: &[&dyn Sidecar] = &[&stems::Stems, &symbols::Symbols];
 
 /// One of the listed kinds.
 #[derive(Clone, Copy, PartialEq)]

@@ -12,10 +12,15 @@ pub struct Feature {
 pub struct Features(Vec<(Feature, f32)>);
 
 impl Feature {
-    /// The feature of this name in `weights.txt`. As a constant it costs nothing at run time, and a
-    /// missing weight fails the build.
+    /// The feature of this name in `weights.txt`, or until that is fitted again, in `priors.txt`. As a
+    /// constant it costs nothing at run time, and a missing weight fails the build.
     pub const fn named(name: &'static str) -> Self {
-        Self { name, weight: parse_number(after_name(include_bytes!("weights.txt"), name.as_bytes())) }
+        let fitted = after_name(include_bytes!("weights.txt"), name.as_bytes());
+        let prior = after_name(include_bytes!("priors.txt"), name.as_bytes());
+        match (fitted, prior) {
+            (Some(text), _) | (None, Some(text)) => Self { name, weight: parse_number(text) },
+            (None, None) => panic!("priors.txt has no line for this feature"),
+        }
     }
 
     /// What this feature adds to a score.
@@ -45,12 +50,12 @@ impl Features {
     /// The weighted sum.
     pub fn score(&self) -> f32 {
         // The tier's hundreds of points would otherwise round the small features away one by one.
-        self.explain().map(|(_, points)| f64::from(points)).sum::<f64>() as f32
+        self.explain().map(|(.., points)| f64::from(points)).sum::<f64>() as f32
     }
 
-    /// Each feature's name, with what it adds to the score.
-    pub fn explain(&self) -> impl Iterator<Item = (&'static str, f32)> {
-        self.0.iter().map(|&(feature, value)| (feature.name, feature.score(value)))
+    /// Each feature's name and value, with what it adds to the score.
+    pub fn explain(&self) -> impl Iterator<Item = (&'static str, f32, f32)> {
+        self.0.iter().map(|&(feature, value)| (feature.name, value, feature.score(value)))
     }
 }
 
@@ -78,7 +83,7 @@ pub fn doublings(count: u32) -> f32 {
 }
 
 /// What follows `NAME = ` on the line of `text` that begins so.
-const fn after_name<'a>(mut text: &'a [u8], name: &[u8]) -> &'a [u8] {
+const fn after_name<'a>(mut text: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
     while let [byte, line @ ..] = text {
         text = line;
         if *byte != b'\n' {
@@ -91,10 +96,10 @@ const fn after_name<'a>(mut text: &'a [u8], name: &[u8]) -> &'a [u8] {
         if same == name.len()
             && let [b' ', b'=', b' ', value @ ..] = line.split_at(same).1
         {
-            return value;
+            return Some(value);
         }
     }
-    panic!("weights.txt has no line for this feature")
+    None
 }
 
 /// The decimal number that `text` has up to the end of its line.
@@ -123,7 +128,7 @@ mod tests {
     #[test]
     fn a_weight_is_read_from_the_line_with_the_whole_name() {
         let text = b"# depth = 9\r\npath within = 12\r\npath = 36\r\ndepth = -0.04";
-        let weight = |name: &str| parse_number(after_name(text, name.as_bytes()));
+        let weight = |name: &str| parse_number(after_name(text, name.as_bytes()).unwrap());
         assert_eq!([weight("path"), weight("path within"), weight("depth")], [36.0, 12.0, -0.04]);
     }
 }

@@ -3,6 +3,7 @@
 //! A retriever contributes the features of its own kind of match. The [`EXTRACTORS`] add those that every
 //! file has, whichever retriever found it. To add one, write its file, list it here and give it a weight.
 
+mod conclusive;
 mod confirmed;
 mod definition;
 mod feature;
@@ -10,6 +11,7 @@ mod file;
 pub mod qualifier;
 mod tier;
 
+pub use self::conclusive::conclusive_score;
 pub use self::confirmed::ConfirmedFile;
 pub use self::definition::{best_symbol, definition, symbol_features};
 pub use self::feature::{Feature, Features, doublings, score};

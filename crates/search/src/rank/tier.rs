@@ -7,5 +7,9 @@ const TIER: Feature = Feature::named("tier");
 
 /// Earlier tiers have higher values.
 pub fn extract(file: &ConfirmedFile) -> Features {
-    Features::default().with(TIER, 10_usize.saturating_sub(file.tier) as f32)
+    features(file.tier)
+}
+
+pub(super) fn features(tier: usize) -> Features {
+    Features::default().with(TIER, 10_usize.saturating_sub(tier) as f32)
 }

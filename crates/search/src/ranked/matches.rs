@@ -35,8 +35,12 @@ pub struct Match {
     pub(crate) estimate: f32,
     /// Decides its place in that window.
     pub score: f32,
-    /// What each feature adds to the score, if the search asks for that.
-    pub explanation: Vec<(String, f32)>,
+    /// Its score leaves no need for the rivals of later tiers.
+    pub is_conclusive: bool,
+    /// What the score is made of, if the search asks for that.
+    pub features: Vec<FeatureValue>,
+    /// The same of the estimate, if it has weights of its own.
+    pub estimate_features: Vec<FeatureValue>,
     /// The hit's label.
     pub class: MatchClass,
     /// Whether it defines what was asked for.
@@ -47,6 +51,22 @@ pub struct Match {
     pub fingerprints: Vec<u64>,
     /// What was taken for a typo.
     pub corrections: Vec<Correction>,
+}
+
+/// One feature of a match.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FeatureValue {
+    /// As in `weights.txt`.
+    pub name: String,
+    pub value: f32,
+    /// The value times the weight.
+    pub points: f32,
+}
+
+impl FeatureValue {
+    pub(super) fn new((name, value, points): (&str, f32, f32)) -> Self {
+        Self { name: name.to_owned(), value, points }
+    }
 }
 
 impl Match {

@@ -19,12 +19,12 @@ pub use self::compiled::{CompiledQuery, Step};
 pub use self::counts::Counts;
 pub use self::fetch::{Fetch, FetchedHit, MAX_COPIES};
 pub use self::listed::{CopyOfHit, Listed};
-pub use self::matches::{FileId, Match};
+pub use self::matches::{FeatureValue, FileId, Match};
 pub use self::query_phase::{Stats, StepStats, TopK, TopMatches};
 pub use self::search::{OpenStep, Search};
 pub use crate::match_class::MatchClass;
 pub use crate::retrieve::tiers::When;
-pub use crate::retrieve::{Retriever, Statistics};
+pub use crate::retrieve::{Retriever, Standing, Statistics};
 pub use crate::snippet::Snippet;
 
 /// How far into the results a page may reach.

@@ -12,9 +12,9 @@ use rayon::prelude::*;
 use super::compiled::CompiledQuery;
 use super::fingerprints;
 use super::listed::Listed;
-use super::matches::{FileId, Match};
+use super::matches::{FeatureValue, FileId, Match};
 use crate::passage::Passages;
-use crate::rank::{self, ConfirmedFile};
+use crate::rank::{self, ConfirmedFile, Features};
 use crate::retrieve::{Candidate, Candidates, ConditionScans, Confirmer, Content};
 use crate::snippet::Highlights;
 use crate::visible::VisibleSnapshot;
@@ -40,6 +40,7 @@ pub struct QueueInput<'a> {
     pub visible: &'a VisibleSnapshot<'a>,
     pub query: &'a CompiledQuery,
     pub step: usize,
+    pub tier: usize,
     pub conditions: &'a ConditionScans,
     pub explains: bool,
 }
@@ -131,19 +132,25 @@ impl Queue {
             Vec::new()
         };
         let (row, symbol) = (segment.part.table.row(candidate.row)?, finding.symbol.as_ref());
-        let features = rank::features(&ConfirmedFile { tier: step.tier, row, symbol }, finding.features);
-        let explanation = features.explain().filter(|_| input.explains);
+        let features = rank::features(&ConfirmedFile { tier: input.tier, row, symbol }, finding.features);
+        let explain = |features: &Features| {
+            Vec::from_iter(features.explain().filter(|_| input.explains).map(FeatureValue::new))
+        };
+        let (score, is_of_name) =
+            (features.score(), input.query.clauses[step.clause].analysed.name.is_some());
         let found = Match {
             file,
             step: input.step,
             row: candidate.row,
             place: finding.place,
             estimate: candidate.estimate,
-            score: features.score(),
-            explanation: explanation.map(|(name, points)| (name.to_owned(), points)).collect(),
+            score,
+            is_conclusive: score >= rank::conclusive_score(input.tier, is_of_name),
+            features: explain(&features),
+            estimate_features: explain(&finding.estimate),
             class: finding.class,
             is_definition: symbol.is_some_and(|symbol| !symbol.is_declaration),
-            highlights: Highlights::new(finding.line, finding.marks, symbol),
+            highlights: Highlights::new(finding.line, finding.marks, symbol.or(finding.shown.as_ref())),
             fingerprints,
             corrections: finding.corrections,
         };

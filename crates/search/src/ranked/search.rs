@@ -28,6 +28,8 @@ pub struct Search {
 pub struct OpenStep {
     /// Its place among the query's steps.
     pub step: usize,
+    /// The tier in which it runs. A rival may run before its own.
+    pub tier: usize,
     /// For each pass so far, the sum of all partitions' statistics.
     pub statistics: Vec<Statistics>,
 }

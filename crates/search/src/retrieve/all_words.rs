@@ -11,11 +11,10 @@ use super::retriever::{Candidates, Confirmer, Finding, Retriever, Strategy};
 use super::statistics::Statistics;
 use crate::match_class::MatchClass;
 use crate::passage::{Passage, Passages, Span};
-use crate::query::{AnalysedQuery, default_edits, is_one_term};
+use crate::query::AnalysedQuery;
 use crate::rank::{self, Feature, Features, doublings};
 use crate::scan::Scan;
 use crate::scoped::ScopedSnapshot;
-use crate::spell::{self, Correction};
 use crate::visible::{VisibleSegment, VisibleSnapshot};
 
 const TOGETHER: Feature = Feature::named("words close together");
@@ -23,94 +22,31 @@ const IN_ONE_BLOCK: Feature = Feature::named("share of the words in one block");
 
 /// Of a long text only the longest words are asked for.
 const MAX_WORDS: usize = 16;
-/// Only this many unknown words are corrected.
-const MAX_CORRECTED: usize = 2;
 
-/// Each word stands alone.
-pub fn whole(query: &AnalysedQuery) -> Option<Strategy> {
-    AllWords::strategy(query, Fit::Whole, "files with all the words", "")
+/// For what the ranking by words cannot do: `case:yes`, and words that are not ASCII.
+pub fn in_one_file(query: &AnalysedQuery) -> Option<Strategy> {
+    let mut words = query.words.clone();
+    words.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+    words.dedup();
+    words.truncate(MAX_WORDS);
+    let has_letters = query.text.contains(|it: char| it.is_ascii_alphabetic());
+    let applies = !words.is_empty() && (query.is_strict() || !query.text.is_ascii() || !has_letters);
+    let description = format!("files with all the words {}", query.short_text());
+    let retriever = AllWords { words, is_case_sensitive: query.is_strict() };
+    applies.then(|| Strategy::new("files with all the words", description, retriever))
 }
 
-/// A word may be part of a longer one.
-pub fn inside(query: &AnalysedQuery) -> Option<Strategy> {
-    AllWords::strategy(query, Fit::Inside, "files with all the words", ", within longer ones too")
-}
-
-/// A word that no file has stands for its likeliest near miss.
-pub fn corrected(query: &AnalysedQuery) -> Option<Strategy> {
-    AllWords::strategy(query, Fit::Corrected, "with typos", ", some mistyped").filter(|_| !query.is_strict())
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Fit {
-    Whole,
-    Inside,
-    Corrected,
-}
-
-/// To correct words, the first pass finds which are unknown, and the second their near misses.
 struct AllWords {
     /// The longest first.
     words: Vec<String>,
-    fit: Fit,
     is_case_sensitive: bool,
 }
 
-impl AllWords {
-    fn strategy(query: &AnalysedQuery, fit: Fit, summary: &'static str, how: &str) -> Option<Strategy> {
-        let mut words = query.words.clone();
-        words.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-        words.dedup();
-        words.truncate(MAX_WORDS);
-        let description = format!("files with all the words {}{how}", query.short_text());
-        let retriever = Self { words, fit, is_case_sensitive: query.is_strict() };
-        (!query.words.is_empty()).then(|| Strategy::new(summary, description, retriever))
-    }
-
-    /// The words to correct, given how many partitions know each word.
-    fn unknown<'a>(&'a self, known: &'a Statistics) -> impl Iterator<Item = &'a String> {
-        let unknown = self.words.iter().zip(&known.counts).filter(|(_, partitions)| **partitions == 0);
-        unknown.map(|(word, _)| word).take(MAX_CORRECTED)
-    }
-
-    fn corrected_words(&self, statistics: &[Statistics]) -> Vec<Correction> {
-        let [known, near] = statistics else { return Vec::new() };
-        let corrections = self.unknown(known).zip(&near.names).filter_map(|(word, names)| {
-            spell::likeliest(names).next().map(|name| Correction::new(word, name))
-        });
-        corrections.collect()
-    }
-
-    fn needle(&self, word: &str) -> Needle {
-        match self.fit {
-            _ if self.is_case_sensitive => {
-                Needle::literal(word, false).unwrap_or_else(|_| Needle::phrase(word, true))
-            }
-            Fit::Whole => Needle::phrase(word, false),
-            Fit::Inside | Fit::Corrected => Needle::word(word),
-        }
-    }
-}
-
 impl Retriever for AllWords {
-    fn passes(&self) -> usize {
-        if self.fit == Fit::Corrected { 2 } else { 0 }
-    }
-
-    fn count(&self, scoped: ScopedSnapshot, statistics: &[Statistics]) -> Statistics {
-        let Some(known) = statistics.first() else {
-            let is_known = |word: &String| u64::from(!is_one_term(word) || spell::is_known(scoped, word));
-            return Statistics { counts: self.words.iter().map(is_known).collect(), ..Statistics::default() };
-        };
-        let nearest = |word: &String| spell::names_within(scoped, word, 1..=default_edits(word), |_| true);
-        Statistics { names: self.unknown(known).map(nearest).collect(), ..Statistics::default() }
-    }
-
-    fn candidates(&self, scoped: ScopedSnapshot, statistics: &[Statistics]) -> Candidates {
-        let corrections = self.corrected_words(statistics);
-        let needle = |word: &String| {
-            let correction = corrections.iter().find(|correction| correction.typed == *word);
-            self.needle(correction.map_or(word, |correction| &correction.found))
+    fn candidates(&self, scoped: ScopedSnapshot, _: &[Statistics]) -> Candidates {
+        let needle = |word: &String| match self.is_case_sensitive {
+            true => Needle::literal(word, false).unwrap_or_else(|_| Needle::phrase(word, true)),
+            false => Needle::word(word),
         };
         let needles: Vec<Needle> = self.words.iter().map(needle).collect();
         let in_segments = scoped.map_segments(|segment| candidates_in(scoped, segment, &needles));
@@ -120,11 +56,7 @@ impl Retriever for AllWords {
             let scan = Scan::of_blocks(blocks.iter_mut().map(Iterator::next).collect(), needle.spans_lines);
             NeedleScan { needle: Arc::new(needle), scan }
         });
-        Candidates::new(WordsConfirmer { words: words.collect(), corrections }, candidates)
-    }
-
-    fn may_match(&self, statistics: &[Statistics]) -> bool {
-        self.fit != Fit::Corrected || !self.corrected_words(statistics).is_empty()
+        Candidates::new(WordsConfirmer { words: words.collect() }, candidates)
     }
 
     /// Its estimates are rough.
@@ -158,7 +90,6 @@ fn block_score(words_held: usize, words: usize) -> f32 {
 
 struct WordsConfirmer {
     words: Vec<NeedleScan>,
-    corrections: Vec<Correction>,
 }
 
 impl WordsConfirmer {
@@ -218,15 +149,10 @@ impl Confirmer for WordsConfirmer {
             }
         }
         let Some((spread, marks)) = closest_together(matches, self.words.len()) else { return Ok(None) };
-        let class = if self.corrections.is_empty() { MatchClass::Words } else { MatchClass::Typo };
         let features = Features::default().with(TOGETHER, (1.0 - doublings(spread + 1) / 10.0).max(0.0));
         let line = marks.iter().map(|(line, _)| *line).min().unwrap_or(1);
-        let finding = Finding::new(class, features, line, marks);
-        Ok(Some(Finding {
-            corrections: self.corrections.clone(),
-            passages: Passages::of(passage),
-            ..finding
-        }))
+        let finding = Finding::new(MatchClass::Words, features, line, marks);
+        Ok(Some(Finding { passages: Passages::of(passage), ..finding }))
     }
 }
 

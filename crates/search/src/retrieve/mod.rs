@@ -14,11 +14,13 @@ mod needle_scan;
 mod path;
 mod qualified;
 mod retriever;
+mod reworded;
 mod statistics;
 mod text;
 pub mod tiers;
+mod words;
 
 pub use self::candidate::{Candidate, Content};
 pub use self::condition::{ConditionScans, Conditions};
-pub use self::retriever::{Candidates, Confirmer, Finding, Retriever, Strategy};
+pub use self::retriever::{Candidates, Confirmer, Finding, Retriever, Standing, Strategy};
 pub use self::statistics::Statistics;

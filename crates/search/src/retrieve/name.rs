@@ -168,7 +168,7 @@ impl LazyExpansion {
 }
 
 /// Its one pass counts the files of each name, which tells which name was meant.
-struct Names {
+pub(super) struct Names {
     typed: String,
     expansion: Arc<LazyExpansion>,
     /// Which of the expansion's variants it looks for.
@@ -181,6 +181,16 @@ struct Names {
 impl Names {
     fn new(query: &AnalysedQuery, typed: &str, expansion: Arc<LazyExpansion>) -> Self {
         let (typed, wants_definitions) = (typed.to_owned(), query.wants_definitions());
+        Self { typed, expansion, keeps: |_| true, wants_definitions, occurrences: OnceLock::new() }
+    }
+
+    /// Looks for all of an expansion's variants.
+    pub(super) fn of_expansion(
+        typed: &str,
+        wants_definitions: bool,
+        expand: impl Fn(ScopedSnapshot) -> Expansion + Send + Sync + 'static,
+    ) -> Self {
+        let (typed, expansion) = (typed.to_owned(), LazyExpansion::new(expand));
         Self { typed, expansion, keeps: |_| true, wants_definitions, occurrences: OnceLock::new() }
     }
 
@@ -212,6 +222,7 @@ impl Retriever for Names {
             *files_in_source.entry(run[0].name_and_source()).or_default() += run.len() as u32;
         }
         let confirmer = NameConfirmer {
+            typed: self.typed.clone(),
             occurrences: Arc::clone(occurrences),
             files: files.collect(),
             files_in_source,
@@ -251,6 +262,7 @@ impl Retriever for Names {
 
 /// A candidate's tag is its variant.
 struct NameConfirmer {
+    typed: String,
     occurrences: Arc<Occurrences>,
     /// How many files of all partitions have each variant.
     files: Vec<u32>,
@@ -285,14 +297,14 @@ impl NameConfirmer {
     fn name_features(&self, (variant, source_rank): (u32, u32)) -> impl Iterator<Item = (Feature, f32)> {
         let in_source = doublings(self.files_in_source[&(variant, source_rank)]).min(10.0);
         let features = self.occurrences.variants()[variant as usize].features(self.files[variant as usize]);
-        features.into_iter().chain([(USE_IN_SOURCE, in_source)])
+        features.chain([(USE_IN_SOURCE, in_source)])
     }
 }
 
 impl Confirmer for NameConfirmer {
     fn confirm(&self, visible: &VisibleSnapshot, candidate: &mut Candidate) -> Result<Option<Finding>> {
         let segment = candidate.segment(visible);
-        let Variant { spelling, class, .. } = &self.occurrences.variants()[candidate.tag as usize];
+        let Variant { spelling, class, similarity } = &self.occurrences.variants()[candidate.tag as usize];
         let passage = Passage::of_block(segment.part, candidate.block)?;
         let symbols = passage.symbols(segment.part)?.into_iter();
         let symbol = rank::best_symbol(symbols.filter(|symbol| passage.name_of(symbol) == spelling));
@@ -319,7 +331,17 @@ impl Confirmer for NameConfirmer {
         let features = Features::default()
             .with_all(self.name_features((candidate.tag, candidate.source_rank)))
             .with_all(file_features(is_file_name, blocks.len() as u32));
-        Ok(Some(Finding { symbol, passages, ..Finding::new(*class, features, line, marks) }))
+        let correction = (similarity.edits > 0).then(|| Correction {
+            typed: self.typed.clone(),
+            found: String::from_utf8_lossy(spelling).into_owned(),
+            edits: similarity.edits,
+        });
+        Ok(Some(Finding {
+            symbol,
+            passages,
+            corrections: Vec::from_iter(correction),
+            ..Finding::new(*class, features, line, marks)
+        }))
     }
 }
 

@@ -58,6 +58,11 @@ pub trait Retriever: Send + Sync {
         Vec::new()
     }
 
+    /// The words of the query that the statistics show no file to have.
+    fn missing_words(&self, _statistics: &[Statistics]) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Whether every file that matches is a candidate.
     fn is_exhaustive(&self, _statistics: &[Statistics]) -> bool {
         true
@@ -93,6 +98,19 @@ pub struct Strategy {
     pub description: String,
     /// What finds the files.
     pub retriever: Arc<dyn Retriever>,
+    /// Whether its matches may compete with those of other tiers.
+    pub standing: Standing,
+}
+
+/// How a strategy stands to those of its clause's other tiers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    /// Its matches come before those of later tiers.
+    Firm,
+    /// Unless there is a conclusive match, its matches compete with those of later rivals.
+    Contested,
+    /// It is contested, and contests earlier tiers.
+    Rival,
 }
 
 /// What a retriever found in the index.
@@ -126,6 +144,10 @@ pub struct Finding {
     pub marks: Vec<(u32, Span)>,
     /// The definition or declaration that matched.
     pub symbol: Option<Symbol>,
+    /// The definition to show, if none matched by its name.
+    pub shown: Option<Symbol>,
+    /// The features of the estimate, if it has weights of its own.
+    pub estimate: Features,
     /// What was taken for a typo to make this match.
     pub corrections: Vec<Correction>,
     /// Tells apart the matches of one file, if it has several candidates.
@@ -140,11 +162,22 @@ impl Strategy {
         description: String,
         retriever: impl Retriever + 'static,
     ) -> Self {
-        Self { summary, description, retriever: Arc::new(retriever) }
+        Self { summary, description, retriever: Arc::new(retriever), standing: Standing::Firm }
     }
 }
 
 impl Candidates {
+    /// For a retriever whose statistics show that it has no match.
+    pub(super) fn none() -> Self {
+        struct Nothing;
+        impl Confirmer for Nothing {
+            fn confirm(&self, _: &VisibleSnapshot, _: &mut Candidate) -> Result<Option<Finding>> {
+                Ok(None)
+            }
+        }
+        Self::new(Nothing, Vec::new())
+    }
+
     /// Takes each segment's candidates.
     pub(super) fn new(confirmer: impl Confirmer + 'static, files: Vec<Vec<Candidate>>) -> Self {
         Self { files: files.concat(), rejected: Vec::new(), confirmer: Box::new(confirmer) }
@@ -153,7 +186,7 @@ impl Candidates {
 
 impl Finding {
     pub(super) fn new(class: MatchClass, features: Features, line: u32, marks: Vec<(u32, Span)>) -> Self {
-        let passages = Passages::default();
-        Self { class, features, line, marks, symbol: None, corrections: Vec::new(), place: 0, passages }
+        let (shown, estimate, corrections, passages) = Default::default();
+        Self { class, features, line, marks, symbol: None, shown, estimate, corrections, place: 0, passages }
     }
 }

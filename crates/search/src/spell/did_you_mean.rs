@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use nearmiss_lang::identifier::is_number;
 use serde::{Deserialize, Serialize};
 
-use super::expand;
 use super::occurrences::Occurrences;
 use super::variant::NameStats;
+use super::{expand, reworded};
 use crate::query::default_edits;
 use crate::rank::{self, Feature};
 use crate::scope::Scope;
@@ -56,6 +56,20 @@ pub fn did_you_mean(mut names: Vec<NameStats>, must_be_defined: bool) -> Vec<Nam
     likeliest(&names).filter(|name| Some(name.edits()) == fewest).cloned().collect()
 }
 
+/// One partition's input to [`with_reworded`].
+pub fn reworded_names<'a>(visible: &'a VisibleSnapshot<'a>, scope: &'a Scope, typed: &str) -> Vec<NameStats> {
+    reworded::names(ScopedSnapshot { visible, scope }, typed)
+}
+
+/// What [`did_you_mean`] gave, together with the best of all partitions' [`reworded_names`], the likeliest first.
+pub fn with_reworded(mut names: Vec<NameStats>, reworded: Vec<NameStats>) -> Vec<NameStats> {
+    let mut reworded = reworded::best(reworded);
+    reworded.retain(|name| names.iter().all(|other| other.variant.spelling != name.variant.spelling));
+    names.extend(reworded);
+    names.sort_by(|a, b| reworded::score(b).total_cmp(&reworded::score(a)));
+    names
+}
+
 /// The names in scope at each distance from `typed`, up to the first distance with one that `is_enough`.
 /// No partition stops short of the distance that wins overall, so the counts at that distance are whole.
 pub fn names_within(
@@ -79,12 +93,16 @@ pub fn names_within(
     names
 }
 
-/// Merged names by their edits, and then by how likely each was meant.
+/// Merged names by how likely each was meant. Of near misses, those with fewer edits come first.
 pub fn likeliest<'a>(names: impl IntoIterator<Item = &'a NameStats>) -> impl Iterator<Item = &'a NameStats> {
+    let is_reworded = |name: &NameStats| name.variant.similarity.rewording.is_some();
     let score = |name: &NameStats| {
-        rank::score(name.variant.features(name.files)) + DEFINED.score(name.defined_as.is_some())
+        let of_files =
+            if is_reworded(name) { name.best_file } else { DEFINED.score(name.defined_as.is_some()) };
+        rank::score(name.variant.features(name.files)) + of_files
     };
+    let edits = |name: &NameStats| if is_reworded(name) { u8::MAX } else { name.edits() };
     let mut scored: Vec<(f32, &NameStats)> = names.into_iter().map(|name| (score(name), name)).collect();
-    scored.sort_by(|a, b| a.1.edits().cmp(&b.1.edits()).then(b.0.total_cmp(&a.0)));
+    scored.sort_by(|a, b| edits(a.1).cmp(&edits(b.1)).then(b.0.total_cmp(&a.0)));
     scored.into_iter().map(|(_, name)| name)
 }

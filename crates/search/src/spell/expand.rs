@@ -6,7 +6,7 @@ use nearmiss_index::{BitSet, Result};
 use nearmiss_lang::identifier::{self, MAX_EDITS, edit_distance, key, key_bytes, subwords};
 
 use super::slips;
-use super::variant::{Similarity, Variant};
+use super::variant::{NameStats, Similarity, Variant};
 use crate::match_class::MatchClass;
 use crate::scoped::ScopedSnapshot;
 use crate::term_matcher::TermMatcher;
@@ -143,6 +143,18 @@ pub fn names_with_words(scoped: ScopedSnapshot, words: &[String]) -> Expansion {
         };
         Some(variant(spelling, MatchClass::Words, similarity))
     })
+}
+
+/// Names that have been chosen already.
+pub fn these(scoped: ScopedSnapshot, names: &[NameStats]) -> Expansion {
+    let expansion = Expansion::collect(scoped, |vocabulary, found| {
+        names.iter().try_for_each(|NameStats { variant, .. }| {
+            vocabulary.spellings(&key(&variant.spelling), |view| {
+                found.extend((view.spelling == variant.spelling).then(|| (variant.clone(), Some(view.term))));
+            })
+        })
+    });
+    expansion.reaching_macros(scoped)
 }
 
 /// The blocks that hold a word in any case.

@@ -8,12 +8,17 @@ mod did_you_mean;
 pub(crate) mod expand;
 mod file_name;
 mod occurrences;
+pub(crate) mod reworded;
+mod rewording;
 pub(crate) mod slips;
+pub(crate) mod synonyms;
 mod variant;
 
-pub use self::did_you_mean::{Correction, MAX_CORRECTIONS, did_you_mean, nearest};
+pub use self::did_you_mean::{
+    Correction, MAX_CORRECTIONS, did_you_mean, nearest, reworded_names, with_reworded,
+};
 pub(crate) use self::did_you_mean::{likeliest, names_within};
 pub(crate) use self::file_name::TypedFileName;
-pub(crate) use self::occurrences::{Occurrence, Occurrences, is_known};
+pub(crate) use self::occurrences::{Occurrence, Occurrences};
 pub use self::variant::NameStats;
 pub(crate) use self::variant::{SLIP, Variant};

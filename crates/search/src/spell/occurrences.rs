@@ -9,7 +9,7 @@ use nearmiss_index::segment::Term;
 use nearmiss_lang::identifier::{key_bytes, stable_hash};
 use nearmiss_lang::symbols::Kind;
 
-use super::expand::{self, Expansion};
+use super::expand::Expansion;
 use super::variant::{NameStats, Variant};
 use crate::match_class::MatchClass;
 use crate::rank;
@@ -44,6 +44,8 @@ pub struct Occurrence {
     pub block_count: u32,
     /// The file's static score, taken while its row is at hand.
     pub file_score: f32,
+    /// The file is not a test, vendored or generated.
+    pub is_own_code: bool,
     /// Whether the file is named after the variant.
     pub is_file_name: bool,
     /// The kind of the best definition, and whether that is only a declaration.
@@ -97,10 +99,9 @@ impl Occurrences {
         let mut stats: Vec<Option<NameStats>> = vec![None; self.variants().len()];
         for run in self.files.iter().flat_map(|files| files.chunk_by(|a, b| a.variant == b.variant)) {
             let number = run[0].variant as usize;
-            let new = || NameStats { variant: self.variants()[number].clone(), files: 0, defined_as: None };
-            let definitions = run.iter().filter_map(|it| it.definition);
-            let defined_as = definitions.map(|(kind, is_declaration)| (is_declaration, kind.id())).min();
-            stats[number].get_or_insert_with(new).add(run.len() as u32, defined_as);
+            let name = stats[number].get_or_insert_with(|| NameStats::new(self.variants()[number].clone()));
+            name.files += run.len() as u32;
+            run.iter().for_each(|it| name.add_file(it.file_score, it.is_own_code, it.definition));
         }
         stats.into_iter().flatten().collect()
     }
@@ -119,25 +120,6 @@ impl Occurrence {
     pub fn name_and_source(&self) -> (u32, u32) {
         (self.variant, self.source_rank)
     }
-}
-
-/// Whether any file in scope has `typed`, in any case or style.
-pub fn is_known(scoped: ScopedSnapshot, typed: &str) -> bool {
-    let expansion = expand::spellings(scoped, typed);
-    let in_segments = scoped.map_segments(|segment| {
-        let mut blocks: Vec<u32> =
-            segment.part.definitions_of(typed.as_bytes())?.iter().map(|it| it.block()).collect();
-        for &(_, term) in &expansion.terms[segment.number] {
-            blocks.extend(blocks_of(segment, term)?);
-        }
-        for block in blocks {
-            if scoped.scope.best_row(segment, segment.part.segment.block(block)?.blob)?.is_some() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    });
-    in_segments.contains(&true)
 }
 
 fn blocks_of(segment: &VisibleSegment, term: Option<Term>) -> Result<Vec<u32>> {
@@ -183,6 +165,7 @@ fn add_files(
                 block: definition.map_or(first, |it| it.block()),
                 block_count: block_count as u32,
                 file_score: rank::file(row),
+                is_own_code: row.traits().bits() == 0,
                 is_file_name: row.stem_hash == stem_hash,
                 definition: definition.map(|it| (it.kind(), it.is_declaration())),
             });

@@ -3,11 +3,20 @@
 use nearmiss_lang::symbols::Kind;
 use serde::{Deserialize, Serialize};
 
+use super::rewording::Rewording;
 use crate::match_class::MatchClass;
-use crate::rank::{Feature, doublings};
+use crate::rank::{self, Feature, doublings};
 
 /// See [`slips`](super::slips).
 pub const SLIP: Feature = Feature::named("unlikely slip");
+const OTHER_CASE: Feature = Feature::named("in another case");
+const OTHER_STYLE: Feature = Feature::named("in another style");
+const INSIDE: Feature = Feature::named("inside a longer name");
+const MID_WORD: Feature = Feature::named("begins in the middle of a word");
+const NEAR_MISS: Feature = Feature::named("near miss");
+const EDITS: Feature = Feature::named("edits");
+const SHARE_EDITED: Feature = Feature::named("share of the name edited");
+const AMONG_WORDS: Feature = Feature::named("name has the words among others");
 const OTHER_UNDERSCORES: Feature = Feature::named("other underscores around the name");
 const SHARE_TYPED: Feature = Feature::named("share of the name typed");
 const ENDS_WORD: Feature = Feature::named("ends where a word ends");
@@ -38,6 +47,7 @@ pub struct Similarity {
     pub edits: u8,
     /// The typed text begins in the middle of one of the name's words.
     pub is_mid_word: bool,
+    pub(super) rewording: Option<Rewording>,
     pub(super) slip_cost: f32,
     pub(super) share_typed: f32,
     pub(super) share_of_whole_words: f32,
@@ -59,14 +69,33 @@ pub struct NameStats {
     pub(crate) files: u32,
     /// Whether it is only declared, and the id of its kind. Of several, the least.
     pub(crate) defined_as: Option<(bool, u8)>,
+    /// The best score of one of its files, with that of its definition there.
+    pub(super) best_file: f32,
+    is_in_own_code: bool,
 }
 
 impl Variant {
     /// The ranking features of this variant, if so many files have it.
     #[inline]
-    pub fn features(&self, files: u32) -> [(Feature, f32); 12] {
+    pub fn features(&self, files: u32) -> impl Iterator<Item = (Feature, f32)> + use<> {
         let similarity = &self.similarity;
-        [
+        let by_letters = similarity.rewording.is_none();
+        let is_near_miss = by_letters && similarity.edits > 0;
+        let own = [
+            (OTHER_CASE, (self.class == MatchClass::Case).into()),
+            (OTHER_STYLE, (self.class == MatchClass::Style).into()),
+            (INSIDE, (by_letters && !is_near_miss && self.class == MatchClass::Partial).into()),
+            (MID_WORD, similarity.is_mid_word.into()),
+            (NEAR_MISS, (is_near_miss && !similarity.is_made_of_words).into()),
+            (EDITS, if is_near_miss { similarity.edits.into() } else { 0.0 }),
+            (
+                SHARE_EDITED,
+                if is_near_miss { f32::from(similarity.edits) / self.spelling.len() as f32 } else { 0.0 },
+            ),
+            (
+                AMONG_WORDS,
+                (by_letters && self.class == MatchClass::Words && !similarity.is_made_of_words).into(),
+            ),
             (OTHER_UNDERSCORES, similarity.has_other_underscores.into()),
             (SHARE_TYPED, similarity.share_typed),
             (ENDS_WORD, similarity.ends_word.into()),
@@ -79,7 +108,8 @@ impl Variant {
             (LEADING_UNDERSCORE, similarity.has_leading_underscore.into()),
             (WHOLE_WORDS, similarity.share_of_whole_words),
             (WIDE_USE, doublings(files).min(10.0)),
-        ]
+        ];
+        own.into_iter().chain(similarity.rewording.into_iter().flat_map(Rewording::features))
     }
 }
 
@@ -99,9 +129,31 @@ impl NameStats {
         self.defined_as.and_then(|(_, kind)| Kind::from_id(kind))
     }
 
-    pub(super) fn add(&mut self, files: u32, defined_as: Option<(bool, u8)>) {
-        self.files += files;
-        self.defined_as = self.defined_as.into_iter().chain(defined_as).min();
+    /// Whether a file has it that is not a test, vendored or generated.
+    pub fn is_in_own_code(&self) -> bool {
+        self.is_in_own_code
+    }
+
+    /// In no file yet.
+    pub(super) fn new(variant: Variant) -> Self {
+        Self { variant, files: 0, defined_as: None, best_file: f32::MIN, is_in_own_code: false }
+    }
+
+    /// Takes in a file without counting it. `definition` has the kind, and whether it is only a declaration.
+    #[inline]
+    pub(super) fn add_file(
+        &mut self,
+        static_score: f32,
+        is_own_code: bool,
+        definition: Option<(Kind, bool)>,
+    ) {
+        let mut score = static_score;
+        if let Some((kind, is_declaration)) = definition {
+            score += rank::definition(kind, is_declaration);
+            self.defined_as = self.defined_as.into_iter().chain([(is_declaration, kind.id())]).min();
+        }
+        self.best_file = self.best_file.max(score);
+        self.is_in_own_code |= is_own_code;
     }
 
     /// Leaves one entry for each name, in the order of their spellings.
@@ -110,7 +162,10 @@ impl NameStats {
         names.dedup_by(|next, kept| {
             let is_same = next.variant.spelling == kept.variant.spelling;
             if is_same {
-                kept.add(next.files, next.defined_as);
+                kept.files += next.files;
+                kept.defined_as = kept.defined_as.into_iter().chain(next.defined_as).min();
+                kept.best_file = kept.best_file.max(next.best_file);
+                kept.is_in_own_code |= next.is_in_own_code;
             }
             is_same
         });

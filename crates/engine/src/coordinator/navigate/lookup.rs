@@ -50,15 +50,22 @@ impl LookupScope {
     }
 }
 
-/// The other spellings of `typed`, or else the names that are fewest edits away, the likeliest first.
+/// The other spellings of `typed`, or else the names that are fewest edits away, the likeliest first. Unless
+/// the product's own code has one of these, names with other words compete with them.
 pub fn did_you_mean(
     fanout: &Fanout,
     filters: Vec<FilterText>,
     typed: &str,
     must_be_defined: bool,
 ) -> Result<Vec<NameStats>> {
-    let names = fanout.collect(&FindNearestNames { typed: typed.to_owned(), filters, must_be_defined })?;
-    Ok(spell::did_you_mean(names, must_be_defined))
+    let mut request =
+        FindNearestNames { typed: typed.to_owned(), filters, must_be_defined, is_reworded: false };
+    let nearest = spell::did_you_mean(fanout.collect(&request)?, must_be_defined);
+    if nearest.iter().any(NameStats::is_in_own_code) {
+        return Ok(nearest);
+    }
+    request.is_reworded = true;
+    Ok(spell::with_reworded(nearest, fanout.collect(&request)?))
 }
 
 /// The places that a typed one may mean, the likeliest first. Without `repo`, a path may begin with a
@@ -103,6 +110,8 @@ pub struct FindNearestNames {
     typed: String,
     filters: Vec<FilterText>,
     must_be_defined: bool,
+    /// Nearest by their words, and not by their letters.
+    is_reworded: bool,
 }
 
 impl Request for FindNearestNames {
@@ -111,6 +120,9 @@ impl Request for FindNearestNames {
 
     fn run(&self, visible: &VisibleSnapshot) -> Result<Self::Reply> {
         let scope = Scope::new(visible, &FilterText::compile(&self.filters)?);
-        Ok(spell::nearest(visible, &scope, &self.typed, self.must_be_defined))
+        Ok(match self.is_reworded {
+            true => spell::reworded_names(visible, &scope, &self.typed),
+            false => spell::nearest(visible, &scope, &self.typed, self.must_be_defined),
+        })
     }
 }

@@ -1,11 +1,13 @@
 //! Ranked search, by query then fetch.
 //!
-//! `tiers` opens the query's retrievers while the page is short, with their `statistics`, `windows` ranks one tier's matches, `hits`
+//! `ranking` opens the query's `tiers` while the page is short, with their `statistics`, `windows` ranks one tier's matches, `hits`
 //! folds copies, and `page` fetches what is shown. Neither tiers nor windows depend on the page that was
 //! asked for, so pages never repeat or skip a hit.
 
+pub mod contenders;
 mod hits;
 mod page;
+mod ranking;
 mod statistics;
 mod tiers;
 mod windows;
@@ -89,7 +91,7 @@ fn run(
     let mut restarts = 0;
     loop {
         let (search, missing) = (search()?, fanout.missing_sources());
-        let ranking = tiers::rank(fanout, &search, page.end().max(1))?;
+        let ranking = ranking::rank(fanout, &search, page.end().max(1))?;
         let (results, has_all_files) = page::fetch(fanout, &search, &ranking, page)?;
         if fanout.missing_sources() != missing {
             continue;

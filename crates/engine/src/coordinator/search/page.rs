@@ -6,14 +6,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use nearmiss_api::{self as api, FacetCount, Facets, Fragment, Hit, Results, ScorePart};
 use nearmiss_search::ranked::{
-    CopyOfHit, Counts, Fetch, FetchedHit, MAX_COPIES, Match, MatchClass, Search, Snippet,
+    CopyOfHit, Counts, FeatureValue, Fetch, FetchedHit, MAX_COPIES, Match, MatchClass, Search, Snippet,
 };
 use nearmiss_search::spell::{Correction, MAX_CORRECTIONS};
 use nearmiss_search::{Result, VisibleSnapshot};
 use nearmiss_sources::git::link_to;
 use serde::{Deserialize, Serialize};
 
-use super::tiers::Ranking;
+use super::ranking::Ranking;
 use crate::coordinator::Page;
 use crate::fanout::Fanout;
 use crate::partition::Request;
@@ -78,6 +78,7 @@ pub fn fetch(fanout: &Fanout, search: &Search, ranking: &Ranking, page: Page) ->
         total_is_exact: !ranking.is_lower_bound,
         has_more: ranking.has_more,
         notes: Vec::from_iter(all.is_empty().then(|| format!("tried: {}", ranking.tried.join(", ")))),
+        missing_words: ranking.missing_words.clone(),
         corrections: ranking.corrections.iter().take(MAX_CORRECTIONS).cloned().map(correction).collect(),
         facets: Facets {
             repo: facet(counts.sources),
@@ -93,7 +94,11 @@ pub fn fetch(fanout: &Fanout, search: &Search, ranking: &Ranking, page: Page) ->
 fn hit(found: &Match, fetched: FetchedHit) -> Hit {
     let FetchedHit { language, source, revisions, full_path, snippets, .. } = fetched;
     let (line, round) = (found.highlights.line, |points: f32| (points * 100.0).round() / 100.0);
-    let explain = |(name, points): &(String, f32)| ScorePart { reason: name.clone(), points: round(*points) };
+    let explain = |it: &FeatureValue| ScorePart {
+        reason: it.name.clone(),
+        value: round(it.value),
+        points: round(it.points),
+    };
     Hit {
         repo: found.file.source.clone(),
         path: String::from_utf8_lossy(&found.file.path).into_owned(),
@@ -111,7 +116,7 @@ fn hit(found: &Match, fetched: FetchedHit) -> Hit {
             .and_then(|&revision| link_to(&source, revision, &full_path, Some(line.into()))),
         copies: Vec::new(),
         fragments: snippets.into_iter().map(fragment).collect(),
-        explanation: found.explanation.iter().map(explain).collect(),
+        explanation: found.features.iter().filter(|it| it.points != 0.0).map(explain).collect(),
     }
 }
 

@@ -17,6 +17,18 @@ use crate::partition::Request;
 /// One request asks for this many windows at most.
 const MAX_WINDOWS: usize = 16;
 
+/// The steps that compete in one tier.
+pub struct Windows<'a> {
+    fanout: &'a Fanout<'a>,
+    search: &'a Search,
+    query: &'a CompiledQuery,
+    pub open: OpenSteps,
+    /// For each of the open steps.
+    pub streams: Vec<Stream<'a>>,
+    /// A partition ran out of time.
+    timed_out: bool,
+}
+
 /// One step's matches, from all partitions.
 pub struct Stream<'a> {
     step: &'a Step,
@@ -39,54 +51,79 @@ impl Request for TopK<'_> {
     }
 }
 
-/// Adds windows to `hits` until there are `wanted`. Returns each step's stream, and the step of each match in turn.
-pub fn rank<'a>(
-    fanout: &Fanout,
-    search: &Search,
-    query: &'a CompiledQuery,
-    OpenSteps { steps, partitions }: &OpenSteps,
-    hits: &mut Hits,
-    wanted: usize,
-) -> Result<(Vec<Stream<'a>>, Vec<usize>)> {
-    let mut streams: Vec<Stream> = steps.iter().map(|open| Stream::new(&query.steps[open.step])).collect();
-    let (mut found, mut timed_out) = (Vec::new(), false);
-    while hits.all.len() < wanted && !timed_out && streams.iter().any(|stream| !stream.is_exhausted) {
-        for stream in &mut streams {
+impl<'a> Windows<'a> {
+    /// Has no steps yet.
+    pub fn new(fanout: &'a Fanout<'a>, search: &'a Search, query: &'a CompiledQuery) -> Self {
+        Self { fanout, search, query, open: OpenSteps::default(), streams: Vec::new(), timed_out: false }
+    }
+
+    /// Lets more steps compete.
+    pub fn add(&mut self, more: OpenSteps) {
+        self.streams.extend(more.steps.iter().map(|open| Stream::new(&self.query.steps[open.step])));
+        self.open.steps.extend(more.steps);
+        self.open.partitions.extend(more.partitions);
+    }
+
+    /// Adds windows to `hits` until there are `wanted`. Returns the step of each match in turn.
+    pub fn rank(&mut self, hits: &mut Hits, wanted: usize) -> Result<Vec<usize>> {
+        let mut found = Vec::new();
+        while hits.all.len() < wanted && self.streams.iter().any(|stream| !stream.is_exhausted) {
+            self.fill(hits, wanted)?;
+            let mut window: Vec<Match> = self.streams.iter_mut().flat_map(Stream::take_window).collect();
+            window.sort_by(Match::by_score);
+            for next in window {
+                found.push(next.step);
+                hits.add(&self.query.steps[next.step], next);
+            }
+            if self.timed_out {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    /// Gets the matches of the next window, and of those that are sure to follow.
+    pub fn fill(&mut self, hits: &Hits, wanted: usize) -> Result<()> {
+        // No fewer windows can fill the page, so asking for them at once confirms nothing in vain.
+        let most_hits: usize = self.streams.iter().filter(|it| !it.is_exhausted).map(Stream::window).sum();
+        let windows = (wanted - hits.all.len()).div_ceil(most_hits.max(1)).min(MAX_WINDOWS);
+        for stream in &mut self.streams {
             stream.buffer.retain(|found| !hits.has(stream.step, found));
         }
-        // No fewer windows can fill the page, so asking for them at once confirms nothing in vain.
-        let most_hits: usize = streams.iter().filter(|it| !it.is_exhausted).map(Stream::window).sum();
-        let windows = (wanted - hits.all.len()).div_ceil(most_hits).min(MAX_WINDOWS);
-        let k: Vec<usize> = streams.iter().map(|stream| stream.wanted(windows)).collect();
-        if k.iter().any(|&k| k > 0) {
-            let (search, listed) = (Cow::Borrowed(search), Cow::Borrowed(&hits.listed));
-            let request = TopK { search, steps: Cow::Borrowed(steps), k, listed };
-            timed_out = refill(&request, fanout.ask_some(partitions, &request)?, &mut streams);
-        }
-
-        let mut window: Vec<Match> = streams.iter_mut().flat_map(Stream::take_window).collect();
-        window.sort_by(Match::by_score);
-        for next in window {
-            found.push(next.step);
-            hits.add(&query.steps[next.step], next);
-        }
+        self.refill(hits, self.streams.iter().map(|stream| stream.wanted(windows)).collect())
     }
-    Ok((streams, found))
-}
 
-/// Replaces the buffers that the request asks about, and says whether a partition ran out of time.
-fn refill(request: &TopK, replies: Vec<(usize, TopMatches)>, streams: &mut [Stream]) -> bool {
-    let timed_out = replies.iter().any(|(_, reply)| reply.timed_out);
-    let mut replies: Vec<_> = replies.into_iter().map(|(_, reply)| reply.matches.into_iter()).collect();
-    for (stream, &k) in streams.iter_mut().zip(&request.k) {
-        let mut matches: Vec<Match> = replies.iter_mut().filter_map(Iterator::next).flatten().collect();
-        if k > 0 {
-            Match::keep_best(&mut matches, k, stream.step.strategy.retriever.is_by_content());
-            stream.is_drained = matches.len() < k && !timed_out;
-            stream.buffer = matches;
-        }
+    /// The next window, in no order. Call [`fill`](Self::fill) first.
+    pub fn next_window(&self) -> impl Iterator<Item = &Match> {
+        self.streams.iter().flat_map(|stream| stream.buffer.iter().take(stream.window()))
     }
-    timed_out
+
+    /// The matches of so many windows, unranked.
+    pub fn into_matches(mut self, hits: &Hits, windows: usize) -> Result<Vec<Match>> {
+        self.refill(hits, self.streams.iter().map(|stream| windows * stream.window()).collect())?;
+        Ok(self.streams.into_iter().flat_map(|stream| stream.buffer).collect())
+    }
+
+    /// Replaces each stream's buffer with its `k` next matches, unless that is 0.
+    fn refill(&mut self, hits: &Hits, k: Vec<usize>) -> Result<()> {
+        if self.timed_out || k.iter().all(|&k| k == 0) {
+            return Ok(());
+        }
+        let (search, listed) = (Cow::Borrowed(self.search), Cow::Borrowed(&hits.listed));
+        let request = TopK { search, steps: Cow::Borrowed(&self.open.steps), k, listed };
+        let replies = self.fanout.ask_some(&self.open.partitions, &request)?;
+        self.timed_out = replies.iter().any(|(_, reply)| reply.timed_out);
+        let mut replies: Vec<_> = replies.into_iter().map(|(_, reply)| reply.matches.into_iter()).collect();
+        for (stream, &k) in self.streams.iter_mut().zip(&request.k) {
+            let mut matches: Vec<Match> = replies.iter_mut().filter_map(Iterator::next).flatten().collect();
+            if k > 0 {
+                Match::keep_best(&mut matches, k, stream.step.strategy.retriever.is_by_content());
+                stream.is_drained = matches.len() < k && !self.timed_out;
+                stream.buffer = matches;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Stream<'a> {

@@ -1,15 +1,15 @@
 //! The list of retrievers, in the order in which they are tried.
 //!
-//! The hits of one tier compete by score, and come before those of the next. A retriever that does not
-//! apply to a query gives `None`.
+//! The hits of one tier compete by score, and come before those of the next, unless their [`Standing`] says
+//! otherwise. A retriever that does not apply to a query gives `None`.
 
 mod pasted;
 
 use nearmiss_lang::identifier;
 
 pub use self::pasted::of_pasted;
-use super::retriever::Strategy;
-use super::{all_words, message, name, path, qualified, text};
+use super::retriever::{Standing, Strategy};
+use super::{all_words, message, name, path, qualified, reworded, text, words};
 use crate::query::{AnalysedQuery, Atom, QueryError};
 
 /// From this many words on, a hit is not followed by files that merely hold the words.
@@ -45,17 +45,20 @@ fn of_name(query: &AnalysedQuery, names: &name::Expansions) -> Result<Vec<Tier>,
     // Text that begins no word anywhere is likelier a typo than the middle of a word:
     // `adPod` means `addPod` before it means `loadPod`. So this has two places, and runs in the first that opens.
     let mid_word = names.mid_word();
-    let has_hyphens = query.words.len() > 1 && names.typed == query.text;
+    // With its edits given, a name is meant letter by letter.
+    let is_loose = !query.is_strict() && !query.text.contains('~');
     let mut tiers = vec![
         (When::Always, vec![names.as_typed(), path::exact(query)]),
-        (When::Always, vec![names.other_case()]),
-        (When::Always, vec![names.other_style()]),
-        (When::Always, vec![names.inside_longer(), path::by_stem(query, names.typed)]),
-        (When::AfterHits, vec![mid_word.clone()]),
-        (When::Always, vec![names.near_misses(1)]),
-        (When::Always, vec![mid_word]),
-        (When::Always, vec![names.near_misses(2)]),
-        (When::WithoutHits, vec![path::loose(query), all_words::inside(query).filter(|_| has_hyphens)]),
+        (When::Always, contested([names.other_case()])),
+        (When::Always, rivals([names.other_style()])),
+        (When::Always, rivals([names.inside_longer(), path::by_stem(query, names.typed)])),
+        (When::AfterHits, rivals([mid_word.clone()])),
+        (When::Always, rivals([names.near_misses(1)])),
+        (When::Always, rivals([mid_word])),
+        (When::Always, rivals([names.near_misses(2)])),
+        (When::WithoutHits, rivals([reworded::names(query, names.typed).filter(|_| is_loose)])),
+        (When::WithoutHits, vec![path::loose(query)]),
+        (When::WithoutHits, vec![words::of_name(query).filter(|_| is_loose)]),
     ];
     if query.text.starts_with("--") {
         tiers.insert(0, (When::Always, vec![text::flag(names.typed)?]));
@@ -66,23 +69,46 @@ fn of_name(query: &AnalysedQuery, names: &name::Expansions) -> Result<Vec<Tier>,
 fn of_text(query: &AnalysedQuery) -> Vec<Tier> {
     let is_few_words = query.words.len() < MESSAGE_WORDS && query.text.split_whitespace().eq(&query.words);
     let loosely = if is_few_words && !pasted::is_place(query) { When::Always } else { When::WithoutHits };
+    // A few plain words are a name or a phrase far more often than a message with a value in it.
+    let is_name_like = is_few_words && !query.words.iter().any(|word| identifier::is_number(word.as_bytes()));
     let mut tiers = vec![
         (
             When::Always,
-            vec![qualified::as_typed(query), name::of_words(query), text::phrase(query), path::module(query)],
+            contested([
+                qualified::as_typed(query),
+                name::of_words(query),
+                text::phrase(query),
+                path::module(query),
+                message::printed(query).filter(|_| !is_name_like),
+            ]),
         ),
         (
             When::WithoutHits,
-            vec![path::loose(query), qualified::mistyped(query), name::of_mistyped_words(query)],
+            contested([
+                path::loose(query),
+                qualified::mistyped(query),
+                name::of_mistyped_words(query),
+                message::printed(query).filter(|_| is_name_like),
+            ]),
         ),
-        (loosely, vec![name::with_words(query)]),
-        (loosely, vec![all_words::whole(query)]),
-        (loosely, vec![all_words::inside(query)]),
-        (When::WithoutHits, vec![all_words::corrected(query)]),
+        (loosely, vec![all_words::in_one_file(query)]),
+        (loosely, rivals([name::with_words(query).filter(|_| is_name_like), words::best_matching(query)])),
     ];
-    // A few plain words are a name or a phrase far more often than a message with a value in it.
-    let is_name_like = is_few_words && !query.words.iter().any(|word| identifier::is_number(word.as_bytes()));
-    tiers[usize::from(is_name_like)].1.push(message::printed(query));
     pasted::add_places_and_code(query, &mut tiers);
     tiers
+}
+
+fn contested(strategies: impl IntoIterator<Item = Option<Strategy>>) -> Vec<Option<Strategy>> {
+    with_standing(strategies, Standing::Contested)
+}
+
+fn rivals(strategies: impl IntoIterator<Item = Option<Strategy>>) -> Vec<Option<Strategy>> {
+    with_standing(strategies, Standing::Rival)
+}
+
+fn with_standing(
+    strategies: impl IntoIterator<Item = Option<Strategy>>,
+    standing: Standing,
+) -> Vec<Option<Strategy>> {
+    strategies.into_iter().map(|strategy| Some(Strategy { standing, ..strategy? })).collect()
 }

@@ -1,0 +1,42 @@
+//! The matches that compete for a query's first page, with their features: what weights are fitted to.
+
+use nearmiss_search::Result;
+use nearmiss_search::query::Query;
+use nearmiss_search::ranked::{Match, Search};
+
+use super::hits::Hits;
+use super::tiers::Tiers;
+use crate::coordinator::Coordinator;
+
+/// A match of the first tier that has any, or of a rival of that tier.
+pub struct Contender {
+    /// With its features.
+    pub found: Match,
+    /// It competes only if none of the tier's own matches is conclusive.
+    pub is_rival: bool,
+    /// The query is one name.
+    pub is_of_name: bool,
+}
+
+impl Coordinator<'_> {
+    /// Up to `windows` rerank windows of matches from each retriever that may decide the first hit. A file
+    /// comes once for each retriever that found it.
+    pub fn contenders(&self, text: &str, windows: usize) -> Result<Vec<Contender>> {
+        let (fanout, search) = (self.fanout(), Search::new(text, &Query::parse(text)?, &[], true)?);
+        let (query, hits) = (search.compiled()?, Hits::default());
+        let mut tiers = Tiers::new(&fanout, &search, &query);
+        tiers.always_contests = true;
+        while let Some(steps) = tiers.next_steps(false) {
+            let matches = tiers.open(&steps, &hits, 1)?.into_matches(&hits, windows)?;
+            let contender = |found: Match| Contender {
+                is_rival: !steps.contains(&found.step),
+                is_of_name: query.clauses[query.steps[found.step].clause].analysed.name.is_some(),
+                found,
+            };
+            if !matches.is_empty() {
+                return Ok(matches.into_iter().map(contender).collect());
+            }
+        }
+        Ok(Vec::new())
+    }
+}

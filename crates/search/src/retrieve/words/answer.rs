@@ -1,0 +1,44 @@
+//! The part of a file that answers: a definition about the terms, or else the lines that have most of them.
+
+use nearmiss_lang::symbols::Kind;
+
+use super::idf::TermWeights;
+use super::mentions::{Defined, Mentions};
+use super::rescore::{FEW, best_window, between, union};
+use crate::match_class::MatchClass;
+use crate::passage::Passages;
+use crate::rank::Features;
+use crate::retrieve::retriever::Finding;
+
+/// How far into a definition its terms count.
+const BODY_LINES: u32 = 60;
+/// A file that is one long line has no more marks than this.
+const MAX_MARKS: usize = 64;
+
+/// `None` if the terms are only in imports, and no name has them.
+pub fn finding(found: Mentions, weights: &TermWeights, features: Features) -> Option<Finding> {
+    let (in_lines, lines) = best_window(&found.mentions, weights, FEW, 0.2);
+    let score = |Defined { symbol, terms, coverage }: &Defined| {
+        let up_to = |last| weights.share(terms | union(between(&found.mentions, symbol.first_line, last)));
+        let is_minor = matches!(symbol.kind, Kind::Field | Kind::Variable | Kind::EnumMember | Kind::Module);
+        0.3 * weights.share(*terms) * (1.0 + coverage)
+            + 0.3 * up_to(symbol.line + 1)
+            + 0.3 * up_to(symbol.last_line.min(symbol.line + BODY_LINES))
+            - 0.15 * f32::from(is_minor || symbol.is_declaration)
+    };
+    let best =
+        found.definitions.iter().rev().map(|it| (score(it), &it.symbol)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let shown = best.filter(|(score, _)| *score > 0.7 * in_lines).map(|(_, symbol)| symbol.clone());
+
+    let line = shown.as_ref().map(|symbol| symbol.line).or(lines.first().map(|it| it.line))?;
+    let in_definition =
+        shown.iter().flat_map(|it| between(&found.mentions, it.first_line, it.last_line.min(it.line + 5)));
+    let marks = in_definition.take(MAX_MARKS).chain(lines.iter().take(MAX_MARKS));
+    let finding =
+        Finding::new(MatchClass::Words, features, line, marks.map(|it| (it.line, it.span.clone())).collect());
+    let mut passages = Passages::default();
+    let mut read = found.passages;
+    read.sort_by_key(|passage| (passage.first_line > line, line.abs_diff(passage.first_line)));
+    read.into_iter().for_each(|passage| passages.keep(passage));
+    Some(Finding { shown, passages, ..finding })
+}

@@ -1,0 +1,152 @@
+//! The files in scope that have any term, and how many have each.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use nearmiss_index::Result;
+use nearmiss_index::sidecar::stems::LEVELS;
+
+use super::terms::{MAX_TERMS, TermSet, Terms, numbers};
+use crate::scoped::ScopedSnapshot;
+use crate::visible::VisibleSegment;
+
+/// The result of one walk over the terms' postings.
+pub struct Matching {
+    pub terms: Terms,
+    /// For each segment.
+    pub segments: Vec<SegmentMatches>,
+    /// By the source's rank. A source lies in one partition, so these need no summing.
+    pub sources: HashMap<u32, Frequencies>,
+}
+
+/// One segment's part of a [`Matching`].
+#[derive(Default)]
+pub struct SegmentMatches {
+    /// For each block.
+    pub blocks: Vec<BlockTerms>,
+    /// A content comes once for each source that has it.
+    pub files: Vec<MatchingFile>,
+}
+
+/// The terms of one block.
+#[derive(Clone, Copy, Default)]
+pub struct BlockTerms {
+    /// Those that reach each of the [`LEVELS`].
+    pub levels: [TermSet; LEVELS.len()],
+    /// Those that it has a related word for.
+    pub related: TermSet,
+}
+
+/// A file with some of the terms.
+pub struct MatchingFile {
+    pub source_rank: u32,
+    pub row: u32,
+    pub blob: u32,
+    pub size: u32,
+    pub blocks: Range<u32>,
+}
+
+/// Document frequencies.
+#[derive(Clone, Copy, Default)]
+pub struct Frequencies {
+    /// All files.
+    pub files: u32,
+    /// Those with each term.
+    same: [u32; MAX_TERMS],
+    /// Those with only a related word for it.
+    related: [u32; MAX_TERMS],
+}
+
+impl Matching {
+    /// Reads postings, and no text.
+    pub fn find(scoped: ScopedSnapshot, terms: Terms) -> Self {
+        let (mut segments, mut sources) = (Vec::new(), HashMap::<u32, Frequencies>::default());
+        for (matches, counts) in scoped.map_segments(|segment| find_in(scoped, segment, &terms)) {
+            segments.push(matches);
+            counts.iter().for_each(|(source, more)| sources.entry(*source).or_default().add(more));
+        }
+        Self { terms, segments, sources }
+    }
+
+    /// The frequencies in this partition, as numbers that add up.
+    pub fn counts(&self) -> Vec<u64> {
+        let mut all = Frequencies::default();
+        self.sources.values().for_each(|more| all.add(more));
+        [all.files].into_iter().chain(all.same).chain(all.related).map(u64::from).collect()
+    }
+}
+
+impl Frequencies {
+    /// The reverse of [`Matching::counts`].
+    pub fn from_counts(counts: &[u64]) -> Self {
+        let count = |at: usize| counts.get(at).map_or(0, |&count| count as u32);
+        Self {
+            files: count(0),
+            same: std::array::from_fn(|term| count(1 + term)),
+            related: std::array::from_fn(|term| count(1 + MAX_TERMS + term)),
+        }
+    }
+
+    /// The files with a term, or if there are none, with a related word.
+    pub fn of(&self, term: usize) -> u32 {
+        if self.has(term) { self.same[term] } else { self.related[term] }
+    }
+
+    /// Whether any file has the term itself.
+    pub fn has(&self, term: usize) -> bool {
+        self.same[term] > 0
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.files += other.files;
+        for term in 0..MAX_TERMS {
+            self.same[term] += other.same[term];
+            self.related[term] += other.related[term];
+        }
+    }
+}
+
+/// Also gives the frequencies in each run of one source's files.
+fn find_in(
+    scoped: ScopedSnapshot,
+    segment: &VisibleSegment,
+    terms: &Terms,
+) -> Result<(SegmentMatches, Vec<(u32, Frequencies)>)> {
+    let store = &segment.part.segment;
+    let mut blocks = vec![BlockTerms::default(); store.block_count() as usize];
+    for form in &terms.forms {
+        let levels = segment.part.blocks_with_stem(&form.stem)?;
+        for (level, postings) in
+            levels.iter().take(if form.is_related { 1 } else { LEVELS.len() }).enumerate()
+        {
+            postings.for_each(|block| match blocks.get_mut(block as usize) {
+                Some(block) if form.is_related => block.related |= form.terms,
+                Some(block) => block.levels[level] |= form.terms,
+                None => {}
+            });
+        }
+    }
+
+    let (mut files, mut counts) = (Vec::new(), Vec::<(u32, Frequencies)>::new());
+    for blob in 0..store.blob_count() {
+        let stored = store.blob(blob)?;
+        let own = blocks[stored.blocks.start as usize..stored.blocks.end as usize].iter();
+        let (same, related) =
+            own.fold((0, 0), |(same, related), it| (same | it.levels[0], related | it.related));
+        scoped.scope.best_rows(segment, blob, |row, record| {
+            let source_rank = scoped.visible.source(segment.shard, record.source).rank;
+            if counts.last().is_none_or(|(source, _)| *source != source_rank) {
+                counts.push((source_rank, Frequencies::default()));
+            }
+            let (_, frequencies) = counts.last_mut().expect("one was pushed");
+            frequencies.files += 1;
+            numbers(same).for_each(|term| frequencies.same[term] += 1);
+            numbers(related & !same).for_each(|term| frequencies.related[term] += 1);
+            if same | related != 0 {
+                let (size, blocks) = (stored.text_length, stored.blocks.clone());
+                files.push(MatchingFile { source_rank, row, blob, size, blocks });
+            }
+        })?;
+    }
+    Ok((SegmentMatches { blocks, files }, counts))
+}

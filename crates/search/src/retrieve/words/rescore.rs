@@ -1,0 +1,176 @@
+//! The features of a file that need its text: how often and how closely the terms stand, and in what.
+
+use nearmiss_lang::identifier::{key_bytes, subwords};
+use nearmiss_lang::symbols::Kind;
+
+use super::idf::TermWeights;
+use super::mentions::{Defined, Mention, Mentions};
+use super::terms::{MAX_TERMS, TermSet, numbers};
+use crate::rank::{Feature, Features, doublings};
+
+const TEXT: Feature = Feature::named("words: BM25 of the text");
+const DENSE: Feature = Feature::named("words: often in the text");
+const PASSAGE: Feature = Feature::named("words: BM25 of the best passage");
+const FEW_LINES: Feature = Feature::named("words: within a few lines");
+const LINE: Feature = Feature::named("words: on one line");
+const NEIGHBOURS: Feature = Feature::named("words: neighbours as typed");
+const NEAR: Feature = Feature::named("words: next to each other");
+const COMMENTS: Feature = Feature::named("words: BM25 of the comments");
+const OPENING: Feature = Feature::named("words: in the opening comment");
+const NAMES: Feature = Feature::named("words: in defined names");
+const NAMES_BM25: Feature = Feature::named("words: BM25 of the defined names");
+const BEST_NAME: Feature = Feature::named("words: in one defined name");
+const TYPE: Feature = Feature::named("words: make a type's name");
+const FUNCTION: Feature = Feature::named("words: make a function's name");
+const FIRST_TYPE: Feature = Feature::named("words: in the largest type's name");
+const DOCUMENTED: Feature = Feature::named("words: in one name and its comment");
+const NAME_DEFINED: Feature = Feature::named("words: an identifier of the query is defined");
+const NAME_USED: Feature = Feature::named("words: an identifier of the query is used");
+const WORD_DEFINED: Feature = Feature::named("words: a word of the query is defined");
+const DEFINITIONS: Feature = Feature::named("words: number of definitions");
+const DECLARATIONS: Feature = Feature::named("words: share of declarations");
+
+/// The lines of a passage.
+const PASSAGE_LINES: u32 = 30;
+/// The lines of what a snippet can show.
+pub const FEW: u32 = 4;
+
+/// Takes the query's words as typed.
+pub fn features(found: &Mentions, weights: &TermWeights, words: &[String]) -> Features {
+    let (mentions, bytes) = (&found.mentions, found.passages.iter().map(|it| it.text.len()).sum::<usize>());
+    let (all, prose) = (frequencies(mentions.iter()), frequencies(mentions.iter().filter(|it| it.is_prose)));
+    let length = 0.4 + bytes as f32 / 12288.0;
+    let first = found.definitions.iter().find(|it| it.symbol.kind != Kind::Module);
+    let opening = mentions.iter().take_while(|it| first.is_none_or(|first| it.line < first.symbol.line));
+    let (as_typed, near) = neighbours(mentions, weights);
+    Features::default()
+        .with(TEXT, weights.bm25(&all, 1.2 * length))
+        .with(DENSE, weights.bm25(&all, 12.0 * length))
+        .with(PASSAGE, best_window(mentions, weights, PASSAGE_LINES, 1.2).0)
+        .with(FEW_LINES, best_window(mentions, weights, FEW, 0.2).0)
+        .with(LINE, best_window(mentions, weights, 1, 0.1).0)
+        .with(NEIGHBOURS, as_typed)
+        .with(NEAR, near)
+        .with(COMMENTS, weights.bm25(&prose, length))
+        .with(OPENING, weights.share(union(opening.filter(|it| it.is_prose && it.line <= 100))))
+        .with_all(of_definitions(found, weights))
+        .with_all(of_identifiers(found, words))
+}
+
+/// The highest BM25 of any so many lines, and their mentions.
+pub fn best_window<'a>(
+    mentions: &'a [Mention],
+    weights: &TermWeights,
+    lines: u32,
+    half: f32,
+) -> (f32, &'a [Mention]) {
+    let (mut counts, mut start, mut end, mut best) = ([0.0; MAX_TERMS], 0, 0, (0.0, &mentions[..0]));
+    for on_line in mentions.chunk_by(|a, b| a.line == b.line) {
+        on_line.iter().for_each(|it| numbers(it.terms).for_each(|term| counts[term] += it.credit));
+        end += on_line.len();
+        while mentions[start].line + lines <= on_line[0].line {
+            let old = &mentions[start];
+            numbers(old.terms).for_each(|term| counts[term] = (counts[term] - old.credit).max(0.0));
+            start += 1;
+        }
+        let score = weights.bm25(&counts, half);
+        if score > best.0 {
+            best = (score, &mentions[start..end]);
+        }
+    }
+    best
+}
+
+/// The mentions on some lines.
+pub fn between(mentions: &[Mention], first: u32, last: u32) -> &[Mention] {
+    let rest = &mentions[mentions.partition_point(|it| it.line < first)..];
+    &rest[..rest.partition_point(|it| it.line <= last)]
+}
+
+/// The terms of any of the mentions.
+pub fn union<'a>(mentions: impl IntoIterator<Item = &'a Mention>) -> TermSet {
+    mentions.into_iter().fold(0, |set, it| set | it.terms)
+}
+
+fn frequencies<'a>(mentions: impl Iterator<Item = &'a Mention>) -> [f32; MAX_TERMS] {
+    let mut counts = [0.0; MAX_TERMS];
+    mentions.for_each(|it| numbers(it.terms).for_each(|term| counts[term] += it.credit));
+    counts
+}
+
+/// How often terms stand right before the term that follows them in the query, and close to any other.
+fn neighbours(mentions: &[Mention], weights: &TermWeights) -> (f32, f32) {
+    let (mut as_typed, mut near) = ([0.0; MAX_TERMS], [0.0; MAX_TERMS]);
+    for [a, b] in mentions.array_windows().filter(|[a, b]| a.line == b.line) {
+        let (gap, credit) = (b.span.start.saturating_sub(a.span.end), a.credit * b.credit);
+        // The gap has room for a sign or a short word.
+        let firsts = a.terms & b.terms >> 1;
+        numbers(if gap <= 5 { firsts | firsts << 1 } else { 0 }).for_each(|term| as_typed[term] += credit);
+        let is_near = gap <= 12 && a.terms != b.terms;
+        numbers(if is_near { a.terms | b.terms } else { 0 }).for_each(|term| near[term] += credit);
+    }
+    // Two terms that are run together in one word are neighbours too.
+    for it in mentions.iter().filter(|it| it.terms & it.terms >> 1 != 0) {
+        numbers(it.terms).for_each(|term| as_typed[term] += it.credit);
+    }
+    (weights.bm25(&as_typed, 1.0), weights.bm25(&near, 2.0))
+}
+
+fn is_type(kind: Kind) -> bool {
+    matches!(kind, Kind::Class | Kind::Struct | Kind::Interface | Kind::Enum | Kind::TypeAlias)
+}
+
+fn of_definitions(found: &Mentions, weights: &TermWeights) -> [(Feature, f32); 9] {
+    let named = || found.definitions.iter().filter(|it| it.terms != 0);
+    let best = |value: &dyn Fn(&Defined) -> f32| named().map(value).fold(0.0, f32::max);
+    let fit = |it: &Defined, is_kind: bool| f32::from(is_kind) * weights.share(it.terms) * it.coverage;
+    let is_function = |kind| matches!(kind, Kind::Function | Kind::Method | Kind::Macro);
+    let mut counts = [0.0; MAX_TERMS];
+    named().for_each(|it| numbers(it.terms).for_each(|term| counts[term] += 1.0));
+    let types = found.definitions.iter().filter(|it| is_type(it.symbol.kind));
+    let largest = types.max_by_key(|it| it.symbol.last_line.saturating_sub(it.symbol.line));
+    let with_comment = |it: &Defined| {
+        weights.share(it.terms | union(between(&found.mentions, it.symbol.first_line, it.symbol.line + 1)))
+    };
+    let (count, declared) =
+        (found.definitions.len(), found.definitions.iter().filter(|it| it.symbol.is_declaration));
+    [
+        (NAMES, weights.share(named().fold(0, |set, it| set | it.terms))),
+        (NAMES_BM25, weights.bm25(&counts, 2.0 + count as f32 / 30.0)),
+        (BEST_NAME, best(&|it| weights.share(it.terms))),
+        (TYPE, best(&|it| fit(it, is_type(it.symbol.kind) && !it.symbol.is_declaration))),
+        (FUNCTION, best(&|it| fit(it, is_function(it.symbol.kind) && !it.symbol.is_declaration))),
+        (FIRST_TYPE, largest.map_or(0.0, |it| fit(it, true))),
+        (DOCUMENTED, best(&with_comment)),
+        (DEFINITIONS, doublings(count as u32 + 1)),
+        (DECLARATIONS, declared.count() as f32 / count.max(1) as f32),
+    ]
+}
+
+/// What became of the query's words as whole names. One of several subwords, or with a capital in the
+/// middle of the query, is surely an identifier.
+fn of_identifiers(found: &Mentions, words: &[String]) -> [(Feature, f32); 3] {
+    let (mut identifiers, mut defined, mut used, mut plain) = (0.0_f32, 0.0, 0.0, 0.0);
+    for (place, word) in words.iter().take(2 * MAX_TERMS).map(String::as_bytes).enumerate() {
+        let is_defined = found.definitions.iter().any(|Defined { symbol, terms, .. }| {
+            let name = || found.passages.iter().map(|it| it.name_of(symbol)).find(|name| !name.is_empty());
+            let counts =
+                *terms != 0 && !symbol.is_declaration && !matches!(symbol.kind, Kind::Field | Kind::Variable);
+            counts && name().is_some_and(|name| key_bytes(name).eq(key_bytes(word)))
+        });
+        let is_capitalised = word[0].is_ascii_uppercase() && word.iter().any(u8::is_ascii_lowercase);
+        if subwords(word).len() > 1 || place > 0 && is_capitalised {
+            identifiers += 1.0;
+            defined += f32::from(is_defined);
+            used += f32::from(found.passages.iter().any(|it| memchr::memmem::find(&it.text, word).is_some()));
+        } else {
+            plain += f32::from(is_defined);
+        }
+    }
+    let of_identifiers = |count: f32| count / identifiers.max(1.0);
+    [
+        (NAME_DEFINED, of_identifiers(defined)),
+        (NAME_USED, of_identifiers(used)),
+        (WORD_DEFINED, plain / words.len().max(1) as f32),
+    ]
+}
