@@ -33,11 +33,14 @@ impl Origin {
     /// The flags of `add` that give this source its options; empty if it has none.
     pub fn options(&self) -> String {
         let switch = |flag: &str, is_on: bool| Vec::from_iter(is_on.then(|| flag.to_owned()));
-        let each =
-            |flag: &str, globs: &[String]| globs.iter().map(|glob| format!("{flag} '{glob}'")).collect();
+        let each = |flag: &str, globs: &[String]| {
+            globs.iter().map(|glob| format!("{flag} {}", quoted(glob))).collect()
+        };
         let token = |token: &Option<SecretSource>| match token {
             Some(SecretSource::Variable(name)) => vec![format!("--token-env {name}")],
-            Some(SecretSource::File(path)) => vec![format!("--token-file '{}'", path.display())],
+            Some(SecretSource::File(path)) => {
+                vec![format!("--token-file {}", quoted(&path.to_string_lossy()))]
+            }
             None => Vec::new(),
         };
         let flags = match self {
@@ -65,7 +68,27 @@ impl Origin {
     }
 }
 
+/// A word as a shell must be given it.
+pub(crate) fn quoted(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
+}
+
 fn join(new: &mut Vec<String>, old: &[String]) {
     new.retain(|glob| !old.contains(glob));
     new.splice(..0, old.iter().cloned());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::GitSource;
+
+    #[test]
+    fn a_shell_reads_the_options_back() {
+        let (branch, file) = ("o'brien/*", "/home/o'brien/my token");
+        let token = Some(SecretSource::File(file.into()));
+        let git = GitSource::new("https://example.com/app", vec![branch.to_owned()], token);
+        let words = shlex::split(&Origin::Git(git).options()).unwrap();
+        assert_eq!(words, ["--branch", branch, "--token-file", file]);
+    }
 }

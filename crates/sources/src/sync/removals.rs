@@ -18,6 +18,7 @@ use super::listing::is_unreadable;
 use crate::catalog::{Origin, Source};
 use crate::folder::{ancestors, prefix_of};
 use crate::hosts::Repository;
+use crate::options::quoted;
 
 /// A source is as good as empty once this many files have gone for each that is left.
 const GONE_FOR_EACH_LEFT: usize = 10;
@@ -139,8 +140,4 @@ fn is_bare_mount_point(folder: &Path, last_sync: Option<u64>) -> bool {
         metadata.created().is_ok_and(|created| created == modified) || modified + CLOCK_MARGIN < last_sync
     });
     is_untouched && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
-}
-
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }

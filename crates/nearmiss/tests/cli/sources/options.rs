@@ -32,7 +32,7 @@ fn a_host_s_exclusions_add_up_and_need_no_confirmation() {
     }
     scene.succeed(&["add", &host.selector(), "--exclude", "secret"]);
     let stated = scene.succeed(&["add", &host.selector(), "--exclude", "old-*"]).stderr;
-    assert!(stated.contains_str("are now --exclude 'secret' --exclude 'old-*'"), "{stated}");
+    assert!(stated.contains_str("are now --exclude secret --exclude 'old-*'"), "{stated}");
     assert_eq!(scene.grep("."), ["acme/kept/file:common"]);
 }
 
