@@ -151,7 +151,7 @@ impl Container {
         #[cfg(unix)]
         let read = std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset);
         #[cfg(windows)]
-        let read = std::os::windows::fs::FileExt::seek_read(file, buffer, offset).map(drop);
+        let read = io::Read::read_exact(&mut ReaderAt { file, offset }, buffer);
         match read {
             Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
                 Err(self.damaged("it is cut short"))
@@ -205,4 +205,20 @@ pub(crate) fn partition_point(
         }
     }
     Ok(low)
+}
+
+/// Reads a file from an offset on. Windows has no `read_exact_at`, and its `seek_read` may read too little.
+#[cfg(windows)]
+struct ReaderAt<'a> {
+    file: &'a File,
+    offset: u64,
+}
+
+#[cfg(windows)]
+impl io::Read for ReaderAt<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = std::os::windows::fs::FileExt::seek_read(self.file, buffer, self.offset)?;
+        self.offset += count as u64;
+        Ok(count)
+    }
 }
