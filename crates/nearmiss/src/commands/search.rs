@@ -6,6 +6,7 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 
+use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 use clap::Args;
 use nearmiss_api::{MatchClass, Results};
@@ -79,13 +80,21 @@ pub fn run(location: &Location, arguments: SearchArguments) -> Result<ExitCode> 
         let folders = takes_links.then(|| Folders::of(&engine).ok()).flatten();
         results::for_people(&found, shows_repo, folders.as_ref())
     };
-    anstream::stdout().write_all(text.as_bytes())?;
+    print_page(&text)?;
     if !arguments.json {
         let notes = [results::notes(&found, arguments.offset), hints(&arguments, &found)];
         notes.iter().flatten().for_each(|note| complain(printable(note)));
     }
     found.warnings.iter().for_each(|warning| complain(describe_warning(found.complete, warning)));
     Ok(ExitCode::from(if found.complete { u8::from(found.total_files == 0) } else { 2 }))
+}
+
+/// Prints in one write. A stream that strips colours itself would write each line on its own.
+fn print_page(text: &str) -> io::Result<()> {
+    if AutoStream::choice(&io::stdout()) == ColorChoice::Never {
+        return io::stdout().write_all(&anstream::adapter::strip_bytes(text.as_bytes()).into_vec());
+    }
+    anstream::stdout().write_all(text.as_bytes())
 }
 
 /// For words that were searched for, but look like a flag, a folder or a mistyped command.
