@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use nearmiss_index::write::ProgressReport;
 use nearmiss_index::{Directory, Snapshot};
@@ -21,10 +21,10 @@ use crate::call::{Call, Need};
 use crate::client::Client;
 use crate::coordinator::Coordinator;
 use crate::error::{Error, ErrorKind, Result};
-use crate::partitioned::Partitioned;
+use crate::partitioned::{CallOptions, Partitioned};
 use crate::question::Question;
 use crate::reader::Reader;
-use crate::rights::Rights;
+use crate::rights::Principal;
 
 /// Answers questions from a working folder, an index, a cluster or a server. Threads may share it.
 ///
@@ -86,7 +86,7 @@ impl Engine {
     }
 
     /// For a cluster. `newest` gives its present state at no cost, or `None` until there is an index.
-    pub fn serve_cluster(newest: impl Fn() -> Option<Box<dyn Partitioned>> + Send + Sync + 'static) -> Self {
+    pub fn serve_cluster(newest: impl Fn() -> Option<Arc<dyn Partitioned>> + Send + Sync + 'static) -> Self {
         Self::local(Arc::new(Cluster(newest)), None)
     }
 
@@ -136,22 +136,16 @@ impl Engine {
     }
 
     fn with_reader<T>(&self, view: &View, call: &Call, work: impl FnOnce(&Reader) -> T) -> T {
-        let principal = call.principal.map(|find| find(view.snapshot.as_deref()));
-        let may_see = principal.as_ref().and_then(|principal| principal.may_see());
-        let access = Access {
-            may_see: may_see.as_ref().map(|may_see| may_see as _),
-            folder: self.working.as_ref().map(|working| working.searched()),
-            deadline: call.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
-            is_cancelled: call.is_cancelled,
-        };
-        let everything = Rights::Everything;
-        let rights = principal.as_ref().map_or(&everything, |principal| principal.rights());
-        let partitions = view.partitions.as_ref().map(|it| it.connect(rights, access.deadline, call));
-        let coordinator = view
-            .snapshot
-            .as_deref()
-            .map(|snapshot| Coordinator::new(snapshot, access, partitions.as_deref()));
-        work(&Reader::Local { coordinator, caveat: view.caveat() })
+        let (snapshot, Call { time_limit, is_cancelled, is_scan, .. }) = (view.snapshot.as_deref(), *call);
+        let principal = call.principal.map_or_else(Principal::unrestricted, |find| find(snapshot));
+        principal.with_access(time_limit, is_cancelled, |access| {
+            let access = Access { folder: self.working.as_deref().map(Working::searched), ..access };
+            let options =
+                CallOptions { rights: principal.rights(), deadline: access.deadline, is_cancelled, is_scan };
+            let partitions = view.partitions.as_ref().map(|it| it.connect(options));
+            let coordinator = snapshot.map(|it| Coordinator::new(it, access, partitions.as_deref()));
+            work(&Reader::Local { coordinator, caveat: view.caveat() })
+        })
     }
 
     /// The working folder, if that is what is searched.

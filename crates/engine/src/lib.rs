@@ -27,7 +27,7 @@ pub use self::error::{Error, ErrorKind, Result};
 pub use self::fanout::Fanout;
 pub use self::handlers::HANDLERS;
 pub use self::partition::{RemotePartitions, Request, Unavailable, open_visible};
-pub use self::partitioned::Partitioned;
+pub use self::partitioned::{CallOptions, Partitioned};
 pub use self::reader::Reader;
 pub use self::rights::{Principal, Rights};
 pub use self::wire::Handler;

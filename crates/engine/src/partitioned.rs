@@ -1,11 +1,11 @@
 //! What the engine needs of a cluster.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use nearmiss_index::Snapshot;
 
-use crate::call::Call;
 use crate::partition::RemotePartitions;
 use crate::rights::Rights;
 
@@ -18,10 +18,15 @@ pub trait Partitioned: Send + Sync {
     fn is_first_build(&self) -> bool;
 
     /// One call's way to the partitions.
-    fn connect<'a>(
-        &'a self,
-        rights: &'a Rights,
-        deadline: Option<Instant>,
-        call: &Call<'a>,
-    ) -> Box<dyn RemotePartitions + 'a>;
+    fn connect<'a>(&'a self, options: CallOptions<'a>) -> Box<dyn RemotePartitions + 'a>;
+}
+
+/// The rights and limits of all of one caller's requests.
+#[derive(Clone, Copy)]
+pub struct CallOptions<'a> {
+    pub rights: &'a Rights,
+    pub deadline: Option<Instant>,
+    pub is_cancelled: Option<&'a AtomicBool>,
+    /// The requests may read all the text, so they get threads of their own.
+    pub is_scan: bool,
 }

@@ -1,10 +1,13 @@
 //! Which sources somebody may see.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use globset::{Glob, GlobSet};
+use nearmiss_search::Access;
 use serde::{Deserialize, Serialize};
 
 /// The sources that a user may see, as plain data that travels with a request. A [`Principal`] applies them.
@@ -68,6 +71,12 @@ impl Principal {
         Self { rights, names, globs, verdicts: Mutex::default() }
     }
 
+    /// Somebody from whom no source is hidden.
+    pub fn unrestricted() -> Arc<Self> {
+        static SHARED: LazyLock<Arc<Principal>> = LazyLock::new(|| Principal::new(Rights::Everything).into());
+        Arc::clone(&SHARED)
+    }
+
     /// The rights as they were given.
     pub fn rights(&self) -> &Rights {
         &self.rights
@@ -78,8 +87,20 @@ impl Principal {
         self.rights == Rights::Everything
     }
 
+    /// Lends `work` the access of one request. The time limit counts from now.
+    pub fn with_access<T>(
+        &self,
+        time_limit: Option<Duration>,
+        is_cancelled: Option<&AtomicBool>,
+        work: impl FnOnce(Access) -> T,
+    ) -> T {
+        let may_see = self.may_see();
+        let deadline = time_limit.and_then(|limit| Instant::now().checked_add(limit));
+        work(Access { may_see: may_see.as_ref().map(|it| it as _), folder: None, deadline, is_cancelled })
+    }
+
     /// The test of a source's name, for one question; `None` for somebody who sees everything.
-    pub fn may_see(&self) -> Option<impl Fn(&str) -> bool + Sync> {
+    fn may_see(&self) -> Option<impl Fn(&str) -> bool + Sync> {
         let verdicts = || self.verdicts.lock().expect("no holder panics");
         let known = (!self.sees_everything()).then(|| Arc::clone(&verdicts()))?;
         Some(move |name: &str| {

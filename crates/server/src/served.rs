@@ -1,14 +1,13 @@
 //! What a server answers from, and the background work that keeps it current.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use nearmiss_cluster::connection::Connection;
 use nearmiss_cluster::jobs::Scheduler;
-use nearmiss_cluster::search::{CallOptions, NatsPartitions, Topology, TopologyFollower};
-use nearmiss_engine::{Call, Engine, Partitioned, RemotePartitions, Rights};
-use nearmiss_index::{Directory, Snapshot};
+use nearmiss_cluster::search::TopologyFollower;
+use nearmiss_engine::{Engine, Partitioned};
+use nearmiss_index::Directory;
 use nearmiss_sources::sync::{self, Declaration, Outcome};
 use nearmiss_sources::working::WorkingFolder;
 use prometheus_client::metrics::counter::Counter;
@@ -55,7 +54,7 @@ impl Served {
                     Scheduler::start(connection.clone(), directory.clone(), interval, declared.clone())
                 });
                 let follower = TopologyFollower::start(connection.clone(), directory.clone());
-                let newest = move || Some(Box::new(OverNats(follower.topology()?)) as Box<dyn Partitioned>);
+                let newest = move || Some(follower.topology()? as Arc<dyn Partitioned>);
                 (Engine::serve_cluster(newest).into(), scheduler)
             }
         }
@@ -67,32 +66,6 @@ impl Served {
             self,
             Self::Index { poll_interval: Some(_), .. } | Self::Cluster { poll_interval: Some(_), .. }
         )
-    }
-}
-
-struct OverNats(Arc<Topology>);
-
-impl Partitioned for OverNats {
-    fn outline(&self) -> Arc<Snapshot> {
-        Arc::clone(&self.0.snapshot)
-    }
-
-    fn is_first_build(&self) -> bool {
-        self.0.is_first_build()
-    }
-
-    fn connect<'a>(
-        &'a self,
-        rights: &'a Rights,
-        deadline: Option<Instant>,
-        call: &Call<'a>,
-    ) -> Box<dyn RemotePartitions + 'a> {
-        static NEVER: AtomicBool = AtomicBool::new(false);
-        let is_cancelled = call.is_cancelled.unwrap_or(&NEVER);
-        Box::new(NatsPartitions::new(
-            &self.0,
-            CallOptions { rights, deadline, is_cancelled, is_scan: call.is_scan },
-        ))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Searching through NATS. The engine says what is asked; this carries it.
 //!
-//! A server follows the index's [`Topology`], and sends each request through [`NatsPartitions`] to a
-//! partition's queue group. Whichever [`Worker`] takes it answers from its newest snapshot. Requests are
-//! stateless, so one whose worker is lost is sent again, and NATS picks among the replicas that are left.
+//! A server follows the index's [`Topology`], and sends each request to a partition's queue group.
+//! Whichever [`Worker`] takes it answers from its newest snapshot. Requests are stateless, so one whose
+//! worker is lost is sent again, and NATS picks among the replicas that are left.
 
 mod call;
 mod partitions;
@@ -10,6 +10,5 @@ mod topology;
 mod transport;
 mod worker;
 
-pub use self::partitions::{CallOptions, NatsPartitions};
 pub use self::topology::{Topology, TopologyFollower};
 pub use self::worker::Worker;

@@ -1,14 +1,16 @@
 //! The partitions as one caller reaches them, and what to do when a worker fails.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use async_nats::Client;
 use async_nats::connection::State;
 use futures_util::future::join_all;
 use nearmiss_engine::wire::PROTOCOL_VERSION;
-use nearmiss_engine::{RemotePartitions, Rights, Unavailable};
+use nearmiss_engine::{CallOptions, Partitioned, RemotePartitions, Unavailable};
+use nearmiss_index::Snapshot;
 
 use super::call::{Call, Subjects};
 use super::topology::{Layout, Topology};
@@ -20,31 +22,31 @@ const MAX_ATTEMPTS: usize = 3;
 /// How long past its deadline a worker may take to hand over what it has.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// The rights and limits of all of one caller's requests.
-#[derive(Clone, Copy)]
-pub struct CallOptions<'a> {
-    pub rights: &'a Rights,
-    pub deadline: Option<Instant>,
-    pub is_cancelled: &'a AtomicBool,
-    /// The requests may read all the text, so they get threads of their own.
-    pub is_scan: bool,
-}
-
 /// Sends one caller's requests to the search workers.
-pub struct NatsPartitions<'a> {
+struct NatsPartitions<'a> {
     client: &'a Client,
     layout: &'a Layout,
     options: CallOptions<'a>,
 }
 
-impl<'a> NatsPartitions<'a> {
-    /// For a while after shards have moved, this blocks to learn which layout has all its workers.
-    pub fn new(topology: &'a Topology, options: CallOptions<'a>) -> Self {
-        let current = Self { client: &topology.client, layout: &topology.layout, options };
-        let former = topology.former().map(|layout| Self { layout, ..current });
-        former.filter(|former| !current.is_served() && former.is_served()).unwrap_or(current)
+impl Partitioned for Topology {
+    fn outline(&self) -> Arc<Snapshot> {
+        Arc::clone(&self.snapshot)
     }
 
+    fn is_first_build(&self) -> bool {
+        self.is_built == Some(false)
+    }
+
+    /// For a while after shards have moved, this blocks to learn which layout has all its workers.
+    fn connect<'a>(&'a self, options: CallOptions<'a>) -> Box<dyn RemotePartitions + 'a> {
+        let current = NatsPartitions { client: &self.client, layout: &self.layout, options };
+        let former = self.former().map(|layout| NatsPartitions { layout, ..current });
+        Box::new(former.filter(|former| !current.is_served() && former.is_served()).unwrap_or(current))
+    }
+}
+
+impl NatsPartitions<'_> {
     /// A worker replies to an empty request at once.
     fn is_served(&self) -> bool {
         let empty = self.numbers().into_iter().map(|partition| (partition, Vec::new()));
@@ -53,6 +55,7 @@ impl<'a> NatsPartitions<'a> {
 
     async fn ask(&self, partition: usize, request: Vec<u8>) -> Result<Vec<u8>, Unavailable> {
         let CallOptions { rights, deadline, is_cancelled, is_scan } = self.options;
+        let is_cancelled = || is_cancelled.is_some_and(|flag| flag.load(Relaxed));
         let subjects = self.layout.subjects.get(&partition).ok_or(Unavailable::NoAnswer)?;
         for _ in 0..MAX_ATTEMPTS {
             if self.client.connection_state() != State::Connected {
@@ -61,13 +64,13 @@ impl<'a> NatsPartitions<'a> {
             let now = Instant::now();
             let time_left = deadline.map(|deadline| deadline.saturating_duration_since(now));
             let gives_up_at = deadline.and_then(|deadline| deadline.max(now).checked_add(GRACE));
-            let gives_up = || is_cancelled.load(Relaxed) || gives_up_at.is_some_and(|at| Instant::now() > at);
+            let gives_up = || is_cancelled() || gives_up_at.is_some_and(|at| Instant::now() > at);
             let call = Call { rights: Cow::Borrowed(rights), time_left, is_scan, request: &request };
             let call = postcard::to_stdvec(&call).expect("a call is plain data");
             match transport::call(self.client, &subjects.search, &call, gives_up).await {
                 Ok(reply) => return Ok(reply),
                 Err(Failure::NoWorker) => return Err(self.why_no_worker(partition, subjects).await),
-                Err(Failure::Lost) if !is_cancelled.load(Relaxed) => {
+                Err(Failure::Lost) if !is_cancelled() => {
                     tracing::warn!(partition, "a search worker stopped answering");
                 }
                 Err(_) => break,

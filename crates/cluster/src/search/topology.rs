@@ -26,7 +26,7 @@ pub struct Topology {
     /// The layout before shards last moved, and when that was.
     former: Option<(Arc<Layout>, Instant)>,
     /// Whether every source has had a sync, now or at any time since this server started; `None` until there are sources.
-    is_built: Option<bool>,
+    pub(super) is_built: Option<bool>,
 }
 
 /// How the sources are divided.
@@ -87,11 +87,6 @@ impl Topology {
         });
         let client = connection.client.clone();
         Ok(Self { snapshot: snapshot.into(), client, layout: layout.into(), former, is_built })
-    }
-
-    /// Whether some source is still waiting for its first sync.
-    pub fn is_first_build(&self) -> bool {
-        self.is_built == Some(false)
     }
 
     /// The layout that workers may still be on.

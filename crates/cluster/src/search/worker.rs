@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 use async_nats::{Message, Subject, Subscriber};
 use futures_util::StreamExt;
@@ -11,7 +10,7 @@ use nearmiss_engine::wire::{self, PROTOCOL_VERSION};
 use nearmiss_engine::{Principal, Rights, open_visible};
 use nearmiss_index::write::Options;
 use nearmiss_index::{Directory, Follower, Snapshot};
-use nearmiss_search::{Access, RequestCache};
+use nearmiss_search::RequestCache;
 use tokio::sync::watch;
 
 use super::call::{Call, HANDOVER, Subjects};
@@ -135,19 +134,13 @@ impl Shared {
 
     fn answer(&self, partition: &Partition, call: &[u8], is_cancelled: &AtomicBool) -> Option<Vec<u8>> {
         let Call { rights, time_left, is_scan, request } = postcard::from_bytes(call).ok()?;
-        let principal = self.principal_of(&rights);
-        let may_see = principal.may_see();
-        let access = Access {
-            may_see: may_see.as_ref().map(|may_see| may_see as _),
-            folder: None,
-            deadline: time_left.and_then(|left| Instant::now().checked_add(left)),
-            is_cancelled: Some(is_cancelled),
-        };
         let handlers = nearmiss_engine::HANDLERS.iter().chain(nearmiss_zoekt::HANDLERS);
-        let mut visible = open_visible(&partition.snapshot, access);
-        visible.cache = partition.cache.clone();
-        let work = || wire::answer(handlers, &visible, request);
-        let reply = if is_scan { Options::default().on_own_threads(work) } else { work() };
+        let reply = self.principal_of(&rights).with_access(time_left, Some(is_cancelled), |access| {
+            let mut visible = open_visible(&partition.snapshot, access);
+            visible.cache = partition.cache.clone();
+            let work = || wire::answer(handlers, &visible, request);
+            if is_scan { Options::default().on_own_threads(work) } else { work() }
+        });
         // What was read from a file that has changed meanwhile is not sent.
         let confirmed = partition.snapshot.confirm();
         confirmed

@@ -12,7 +12,7 @@ use crate::partitioned::Partitioned;
 /// Holds a function that gives the newest state at no cost, or `None` until there is an index.
 pub struct Cluster<F>(pub F);
 
-impl<F: Fn() -> Option<Box<dyn Partitioned>> + Send + Sync> Backend for Cluster<F> {
+impl<F: Fn() -> Option<Arc<dyn Partitioned>> + Send + Sync> Backend for Cluster<F> {
     fn view(&self, _: &Need, _: &Call) -> Result<View> {
         Ok(self.0().map_or_else(View::default, |state| View {
             snapshot: Some(state.outline()),

@@ -53,7 +53,7 @@ pub struct View {
     /// `None` until something has been indexed. A cluster's has the catalog and no shards.
     pub snapshot: Option<Arc<Snapshot>>,
     /// In a cluster, the way to the shards.
-    pub partitions: Option<Box<dyn Partitioned>>,
+    pub partitions: Option<Arc<dyn Partitioned>>,
     /// Some sources have yet to be indexed for the first time.
     pub is_first_build: bool,
 }

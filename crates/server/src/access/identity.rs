@@ -1,8 +1,8 @@
 //! Who sent a request.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use nearmiss_engine::{Principal, Rights};
+use nearmiss_engine::Principal;
 
 use super::permissions::User;
 use super::session::Session;
@@ -30,9 +30,7 @@ pub(super) enum Credential {
 impl Identity {
     /// Whoever gets into a server that has no login.
     pub fn anybody() -> Self {
-        static EVERYTHING: LazyLock<Arc<Principal>> =
-            LazyLock::new(|| Arc::new(Principal::new(Rights::Everything)));
-        Self::seeing(Arc::clone(&EVERYTHING))
+        Self::seeing(Principal::unrestricted())
     }
 
     /// A caller without a name.
