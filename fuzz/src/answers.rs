@@ -3,7 +3,7 @@
 use std::fmt::{Debug, Display};
 use std::ops::ControlFlow;
 
-use nearmiss_engine::question::Grep;
+use nearmiss_engine::question::{self, Grep, Question};
 use nearmiss_engine::{Coordinator, Page, Reader};
 use nearmiss_index::Snapshot;
 use nearmiss_search::Access;
@@ -75,18 +75,27 @@ impl<'a> Answers<'a> {
 
     pub fn repository(&mut self, repo: &str) {
         let (index, root) = (self.coordinator, Place { repo, ..Place::default() });
-        self.keep("tree", repo, index.tree(root));
-        self.keep("paths", repo, index.paths("e", self.page.limit, root));
-        self.keep("revisions", repo, index.revisions(repo));
-        self.keep("left out", repo, index.left_out(repo, self.page));
+        let (name, Page { offset, limit }) = (|| repo.to_owned(), self.page);
+        self.keep("tree", repo, question::Tree { repo: name(), ..Default::default() }.answer(&index));
+        self.keep("paths", repo, index.paths("e", limit, root));
+        self.keep("revisions", repo, question::Revisions { repo: name() }.answer(&index));
+        self.keep("left out", repo, question::LeftOut { repo: name(), offset, limit }.answer(&index));
     }
 
     pub fn file(&mut self, place: Place) {
-        let index = self.coordinator;
-        self.keep("file", place, index.file(place, 2..=u32::MAX));
-        self.keep("raw", place, index.raw(place));
-        self.keep("outline", place, index.outline(place));
-        let [repository, path, branch] = [place.repo, place.path, place.revision].map(str::to_owned);
+        let (index, owned) =
+            (self.coordinator, || [place.repo, place.path, place.revision].map(str::to_owned));
+        let [repo, path, rev] = owned();
+        self.keep(
+            "file",
+            place,
+            question::File { repo, path, rev, start: Some(2), end: None }.answer(&index),
+        );
+        let [repo, path, rev] = owned();
+        self.keep("raw", place, question::Raw { repo, path, rev }.answer(&index));
+        let [repo, path, rev] = owned();
+        self.keep("outline", place, question::Outline { repo, path, rev }.answer(&index));
+        let [repository, path, branch] = owned();
         self.keep("print", place, print::reply(&self.reader(), &print::Request { repository, path, branch }));
     }
 

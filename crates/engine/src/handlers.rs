@@ -2,10 +2,9 @@
 
 use nearmiss_search::ranked;
 
-use crate::coordinator::navigate::{
-    definitions, examples, files, lookup, paths, references, sources, suggest,
-};
+use crate::coordinator::navigate::{definitions, examples, lookup, paths, references, sources, suggest};
 use crate::coordinator::{empty_filters, grep};
+use crate::question;
 use crate::wire::Handler;
 
 /// One line for each [`Request`](crate::Request) of this crate.
@@ -29,12 +28,12 @@ pub const HANDLERS: &[Handler] = &[
     Handler::of::<examples::SampleFunctions>(),
     // Files
     Handler::of::<paths::FindPaths>(),
-    Handler::of::<files::ReadFile>(),
-    Handler::of::<files::ReadRaw>(),
-    Handler::of::<files::ReadOutline>(),
-    Handler::of::<files::ReadTree>(),
+    Handler::of::<question::File>(),
+    Handler::of::<question::Raw>(),
+    Handler::of::<question::Outline>(),
+    Handler::of::<question::Tree>(),
     // Sources
     Handler::of::<sources::MeasureSources>(),
-    Handler::of::<sources::ListRevisions>(),
-    Handler::of::<sources::ListLeftOut>(),
+    Handler::of::<question::Revisions>(),
+    Handler::of::<question::LeftOut>(),
 ];

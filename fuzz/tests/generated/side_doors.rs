@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use nearmiss_engine::question::{Outline, Question};
 use nearmiss_engine::{Coordinator, Page};
 use nearmiss_fuzz::answers::{Answer, Answers};
 use nearmiss_fuzz::site::Site;
@@ -200,11 +201,8 @@ fn a_hidden_copy_in_another_language_does_not_decide_what_a_file_defines() {
     for _ in ["apart", "merged"] {
         let snapshot = site.open("all");
         let defined = [("a", "x.go"), ("b", "x.py"), ("c", "x.txt")].map(|(repo, path)| {
-            let outline = Coordinator::new(&snapshot, Access::default(), None).outline(Place {
-                repo,
-                path,
-                revision: "",
-            });
+            let question = Outline { repo: repo.to_owned(), path: path.to_owned(), rev: String::new() };
+            let outline = question.answer(&Coordinator::new(&snapshot, Access::default(), None));
             outline.unwrap().symbols.into_iter().map(|symbol| symbol.name).collect::<String>()
         });
         assert_eq!(defined, ["addPod", "retry_later", ""]);

@@ -1,11 +1,15 @@
 //! What is indexed, and what is left out.
 
 use nearmiss_api as api;
-use nearmiss_search::Result;
+use nearmiss_search::navigate::{Repository, sources};
+use nearmiss_search::{Result, VisibleSnapshot};
+use nearmiss_sources::folder::stamp;
 use serde::{Deserialize, Serialize};
 
 use super::common::{Question, number};
-use crate::coordinator::{Coordinator, Page};
+use crate::coordinator::Coordinator;
+use crate::coordinator::navigate::json::lossy;
+use crate::partition::Request;
 
 /// Lists the sources, with their sizes, freshness and errors.
 #[derive(Serialize)]
@@ -42,7 +46,18 @@ impl Question for Revisions {
     const ROUTE: &'static str = "revisions";
 
     fn answer(&self, coordinator: &Coordinator) -> Result<Self::Answer> {
-        coordinator.revisions(&self.repo)
+        coordinator.fanout().ask_holder(&self.repo, self)
+    }
+}
+
+impl Request for Revisions {
+    const KIND: &'static str = "list_revisions";
+    type Reply = api::Revisions;
+
+    fn run(&self, visible: &VisibleSnapshot) -> Result<api::Revisions> {
+        let revisions = Repository::of(visible, &self.repo, "")?.details.revisions;
+        let revisions = revisions.into_iter().map(|it| api::Revision { name: it.name, commit: it.commit });
+        Ok(api::Revisions { repo: self.repo.clone(), revisions: revisions.collect() })
     }
 }
 
@@ -67,6 +82,21 @@ impl Question for LeftOut {
     const ROUTE: &'static str = "left-out";
 
     fn answer(&self, coordinator: &Coordinator) -> Result<Self::Answer> {
-        coordinator.left_out(&self.repo, Page { offset: self.offset, limit: self.limit })
+        coordinator.fanout().ask_holder(&self.repo, self)
+    }
+}
+
+impl Request for LeftOut {
+    const KIND: &'static str = "list_left_out";
+    type Reply = api::LeftOut;
+
+    fn run(&self, visible: &VisibleSnapshot) -> Result<api::LeftOut> {
+        let all = sources::left_out(&Repository::of(visible, &self.repo, "")?)?;
+        let files = all.iter().skip(self.offset).take(self.limit).map(|file| api::LeftOutFile {
+            path: lossy(file.path),
+            reason: file.reason.to_owned(),
+            is_folder: *file.stamp == stamp::FOLDER,
+        });
+        Ok(api::LeftOut { repo: self.repo.clone(), total: all.len(), files: files.collect() })
     }
 }

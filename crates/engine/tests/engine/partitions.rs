@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use fastrand::Rng;
+use nearmiss_engine::question::{self, Question};
 use nearmiss_engine::{Coordinator, HANDLERS, Page, RemotePartitions, Unavailable, open_visible, wire};
 use nearmiss_index::Snapshot;
 use nearmiss_index::write::Options;
@@ -161,6 +162,7 @@ fn answers(coordinator: Coordinator, query: &str, page: Page, place: Place) -> V
     let whole_path = format!("{}/{}", place.repo, place.path);
     let path = format!("{whole_path}x");
     let mistyped = Grep { path, ..options };
+    let [repo, file, rev] = [place.repo, place.path, place.revision].map(str::to_owned);
     let word = query.split(' ').next().unwrap();
     let filtered =
         format!("{word} {}", query.rsplit(' ').next().filter(|it| it.contains(':')).unwrap_or("repo:e"));
@@ -178,9 +180,22 @@ fn answers(coordinator: Coordinator, query: &str, page: Page, place: Place) -> V
         format!("{:#?}", coordinator.definitions(&filtered, limit, near)),
         format!("{:#?}", coordinator.references(&filtered, page, near, 3)),
         format!("{:#?}", coordinator.paths(word, limit, near)),
-        format!("{:#?}", coordinator.file(place, 2..=5)),
-        format!("{:#?}", coordinator.outline(place)),
-        format!("{:#?}", coordinator.tree(Place { path: "", ..place })),
+        format!(
+            "{:#?}",
+            question::File {
+                repo: repo.clone(),
+                path: file.clone(),
+                rev: rev.clone(),
+                start: Some(2),
+                end: Some(5)
+            }
+            .answer(&coordinator)
+        ),
+        format!(
+            "{:#?}",
+            question::Outline { repo: repo.clone(), path: file, rev: rev.clone() }.answer(&coordinator)
+        ),
+        format!("{:#?}", question::Tree { repo, path: String::new(), rev }.answer(&coordinator)),
     ]
 }
 

@@ -53,7 +53,7 @@ impl<'a> FileRanker<'a> {
     ) -> crate::Result<Self> {
         let (mut scope, mut current_source) = (Scope::new(visible, filters), None);
         if visible.names.binary_search(&current.place.repo).is_ok() {
-            let repository = Repository::of(visible, current.place)?;
+            let repository = Repository::of(visible, current.place.repo, current.place.revision)?;
             scope.prefer_revision(repository.shard_number, repository.position, repository.revision);
             current_source = Some((repository.shard_number, repository.position));
         }

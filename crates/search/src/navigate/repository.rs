@@ -39,21 +39,20 @@ impl<'a> Repository<'a> {
         sources(visible).map(|(shard, position, name)| Self::at(visible, shard, position, name)).collect()
     }
 
-    /// The place's source, at its revision.
-    pub fn of(visible: &VisibleSnapshot<'a>, wanted: Place) -> Result<Self> {
-        let Some((shard, position, name)) = sources(visible).find(|(.., name)| *name == wanted.repo) else {
-            visible.require_readable(wanted.repo)?;
-            return Err(Error::NoRepository(wanted.repo.to_owned()));
+    /// The source of this name, at a branch, tag or commit. An empty `revision` is the default one.
+    pub fn of(visible: &VisibleSnapshot<'a>, repo: &str, revision: &str) -> Result<Self> {
+        let Some((shard, position, name)) = sources(visible).find(|(.., name)| *name == repo) else {
+            visible.require_readable(repo)?;
+            return Err(Error::NoRepository(repo.to_owned()));
         };
         let mut repository = Self::at(visible, shard, position, name)?;
-        if !matches!(wanted.revision, "" | "HEAD") {
+        if !matches!(revision, "" | "HEAD") {
             let revisions = &repository.details.revisions;
-            let named = revisions.iter().position(|revision| revision.name == wanted.revision);
-            let by_commit = || revisions.iter().position(|revision| revision.commit == wanted.revision);
-            repository.revision = named.or_else(by_commit).ok_or_else(|| Error::NoRevision {
-                repo: name.to_owned(),
-                revision: wanted.revision.to_owned(),
-            })?;
+            let named = revisions.iter().position(|it| it.name == revision);
+            let by_commit = || revisions.iter().position(|it| it.commit == revision);
+            repository.revision = named
+                .or_else(by_commit)
+                .ok_or_else(|| Error::NoRevision { repo: name.to_owned(), revision: revision.to_owned() })?;
         }
         Ok(repository)
     }

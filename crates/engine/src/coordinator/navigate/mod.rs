@@ -1,9 +1,8 @@
-//! Files and folders, definitions and references, completions and sources.
+//! Paths, definitions and references, completions and sources.
 
 pub(crate) mod definitions;
 pub(crate) mod examples;
-pub(crate) mod files;
-mod json;
+pub(crate) mod json;
 pub(crate) mod lookup;
 pub(crate) mod paths;
 mod place;

@@ -26,6 +26,6 @@ impl PlaceBuf {
 
     /// The place's source, at its revision.
     pub fn repository<'a>(&self, visible: &VisibleSnapshot<'a>) -> Result<Repository<'a>> {
-        Repository::of(visible, self.as_place())
+        Repository::of(visible, &self.repo, &self.revision)
     }
 }

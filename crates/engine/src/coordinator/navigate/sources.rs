@@ -1,16 +1,15 @@
-//! What the index holds, how fresh that is, and what it leaves out.
+//! What the index holds, and how fresh that is.
 
 use std::collections::HashMap;
 
-use nearmiss_api::{LeftOut, LeftOutFile, Revision, Revisions, Source, Sources};
+use nearmiss_api::{Source, Sources};
 use nearmiss_search::navigate::{Repository, sources};
-use nearmiss_search::{Error, Place, Result, VisibleSnapshot};
+use nearmiss_search::{Error, Result, VisibleSnapshot};
 use nearmiss_sources::catalog::{self, Catalog};
-use nearmiss_sources::folder::stamp;
 use serde::{Deserialize, Serialize};
 
 use super::json::lossy;
-use crate::coordinator::{Coordinator, Page};
+use crate::coordinator::Coordinator;
 use crate::partition::Request;
 
 impl Coordinator<'_> {
@@ -23,37 +22,33 @@ impl Coordinator<'_> {
         let subfolder = folder.and_then(|folder| folder.prefix.strip_suffix(b"/"));
         let subfolder = subfolder.map(|path| format!("/{}", lossy(path))).unwrap_or_default();
         let mut sources = Vec::new();
-        for listed in catalog.sources {
-            let name = folder.map_or(listed.name, |folder| folder.name.to_owned());
-            if !self.access.allows(&name) {
+        for listed in &catalog.sources {
+            let name = folder.map_or(&*listed.name, |folder| folder.name);
+            if !self.access.allows(name) {
                 continue;
             }
+            let mut source = describe_source(listed, measured.remove(name).unwrap_or_default());
+            name.clone_into(&mut source.name);
+            source.location += &subfolder;
             // An error may name other sources, as a code host's does.
-            let last_error = match listed.last_error {
-                Some(_) if !self.access.sees_everything() => Some("the server's log says why".to_owned()),
-                error => error,
-            };
-            let size = measured.remove(&name).unwrap_or_default();
-            sources.push(Source {
-                name,
-                kind: listed.origin.kind().to_owned(),
-                location: listed.origin.location() + &subfolder,
-                last_success: listed.last_success.map(catalog::timestamp),
-                last_error,
-                ..size
-            });
+            if source.last_error.is_some() && !self.access.sees_everything() {
+                source.last_error = Some("the server's log says why".to_owned());
+            }
+            sources.push(source);
         }
         Ok(Sources { coverage: fanout.coverage(), sources })
     }
+}
 
-    /// The indexed branches and tags of a repository.
-    pub fn revisions(&self, repo: &str) -> Result<Revisions> {
-        self.fanout().ask_holder(repo, &ListRevisions(repo.to_owned()))
-    }
-
-    /// One page of a repository's files, of any revision, whose text is not in the index.
-    pub fn left_out(&self, repo: &str, page: Page) -> Result<LeftOut> {
-        self.fanout().ask_holder(repo, &ListLeftOut(repo.to_owned(), page))
+/// A source with what the catalog says of it, and the counts of `size`.
+pub fn describe_source(listed: &catalog::Source, size: Source) -> Source {
+    Source {
+        name: listed.name.clone(),
+        kind: listed.origin.kind().to_owned(),
+        location: listed.origin.location(),
+        last_success: listed.last_success.map(catalog::timestamp),
+        last_error: listed.last_error.clone(),
+        ..size
     }
 }
 
@@ -80,41 +75,5 @@ impl Request for MeasureSources {
             })
         };
         Repository::all(visible)?.iter().map(measure).collect()
-    }
-}
-
-/// Asks for a repository's branches and tags.
-#[derive(Serialize, Deserialize)]
-pub struct ListRevisions(String);
-
-impl Request for ListRevisions {
-    const KIND: &'static str = "list_revisions";
-    type Reply = Revisions;
-
-    fn run(&self, visible: &VisibleSnapshot) -> Result<Revisions> {
-        let revisions =
-            Repository::of(visible, Place { repo: &self.0, ..Place::default() })?.details.revisions;
-        let revisions = revisions.into_iter().map(|it| Revision { name: it.name, commit: it.commit });
-        Ok(Revisions { repo: self.0.clone(), revisions: revisions.collect() })
-    }
-}
-
-/// Asks for a page of what is left out of a repository.
-#[derive(Serialize, Deserialize)]
-pub struct ListLeftOut(String, Page);
-
-impl Request for ListLeftOut {
-    const KIND: &'static str = "list_left_out";
-    type Reply = LeftOut;
-
-    fn run(&self, visible: &VisibleSnapshot) -> Result<LeftOut> {
-        let Self(repo, page) = self;
-        let all = sources::left_out(&Repository::of(visible, Place { repo, ..Place::default() })?)?;
-        let files = all.iter().skip(page.offset).take(page.limit).map(|file| LeftOutFile {
-            path: lossy(file.path),
-            reason: file.reason.to_owned(),
-            is_folder: *file.stamp == stamp::FOLDER,
-        });
-        Ok(LeftOut { repo: repo.clone(), total: all.len(), files: files.collect() })
     }
 }
