@@ -2,17 +2,18 @@
 
 use std::fmt::Display;
 use std::io::{BufReader, Read};
-use std::net::IpAddr;
+use std::ops::ControlFlow;
 use std::time::Duration;
 
+use nearmiss_api::{GrepEvent, GrepFile, GrepSummary, LeftOutFile, Source, Status};
+use nearmiss_sources::git::is_loopback;
 use nearmiss_sources::secret::{Secret, SecretError, SecretSource};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use ureq::{Agent, BodyReader};
-use url::{Host, Url};
+use url::Url;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::question::Question;
+use crate::question::{self, Question};
 
 const TOKEN_VARIABLE: &str = "NEARMISS_TOKEN";
 const ALLOW_HTTP_VARIABLE: &str = "NEARMISS_ALLOW_HTTP";
@@ -20,6 +21,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than a server lets a scan run.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(900);
 const MAX_ERROR_BYTES: u64 = 1 << 20;
+const LEFT_OUT_PAGE: usize = 10_000;
 
 /// A connection to a server, with the user's token.
 pub struct Client {
@@ -80,13 +82,44 @@ impl Client {
         Q::decode(self.open(Q::ROUTE, question)?).map_err(|cause| self.not_understood(cause))
     }
 
-    /// The JSON of a route under `/api/v1`.
-    pub fn get<T: DeserializeOwned>(&self, route: &str, parameters: &[(&str, &str)]) -> Result<T> {
-        serde_json::from_reader(self.open(route, &parameters)?).map_err(|cause| self.not_understood(cause))
+    /// The server's sources, and the state of its index.
+    pub fn status(&self) -> Result<Status> {
+        let body = self.open(question::Sources::ROUTE, &question::Sources {})?;
+        serde_json::from_reader(body).map_err(|cause| self.not_understood(cause))
+    }
+
+    /// All of a source's files whose text is not in the index.
+    pub fn left_out(&self, source: &Source) -> Result<Vec<LeftOutFile>> {
+        let mut files = Vec::new();
+        for offset in (0..source.left_out as usize).step_by(LEFT_OUT_PAGE) {
+            let page = question::LeftOut { repo: source.name.clone(), offset, limit: LEFT_OUT_PAGE };
+            files.extend(self.ask(&page)?.files);
+        }
+        Ok(files)
+    }
+
+    /// Hands `emit` each matching file as it arrives, until it breaks or the summary comes.
+    pub fn grep<B>(
+        &self,
+        question: &question::Grep,
+        mut emit: impl FnMut(GrepFile) -> ControlFlow<B>,
+    ) -> Result<ControlFlow<B, GrepSummary>> {
+        let events = serde_json::Deserializer::from_reader(self.open("grep", question)?).into_iter();
+        for event in events.map_while(Result::ok) {
+            match event {
+                GrepEvent::Done(summary) => return Ok(ControlFlow::Continue(summary)),
+                GrepEvent::File(file) => {
+                    if let ControlFlow::Break(outcome) = emit(file) {
+                        return Ok(ControlFlow::Break(outcome));
+                    }
+                }
+            }
+        }
+        Err(unavailable("the answer is partial: the server's reply broke off"))
     }
 
     /// The body of a successful reply from a route under `/api/v1`.
-    pub fn open<P: Serialize>(&self, route: &str, parameters: &P) -> Result<BufReader<BodyReader<'static>>> {
+    fn open<P: Serialize>(&self, route: &str, parameters: &P) -> Result<BufReader<BodyReader<'static>>> {
         let query = serde_urlencoded::to_string(parameters).expect("parameters are flat");
         let mut request = self.agent.get(format!("{}/api/v1/{route}?{query}", self.address));
         if let Some(token) = &self.token {
@@ -126,11 +159,9 @@ impl Client {
 
 impl From<Cause> for Error {
     fn from(Cause { code, reason, message }: Cause) -> Self {
-        // A server of the first release gives no reason.
-        let by_code = if code == "not_found" { ErrorKind::NoPath } else { ErrorKind::Unavailable };
         // The message is printed, and a server must not be able to drive the user's terminal.
         let message = message.replace(|it: char| it.is_control() && !matches!(it, '\n' | '\t'), "\u{fffd}");
-        let mut error = Self::new(reason.unwrap_or(by_code), message);
+        let mut error = Self::new(reason.unwrap_or(ErrorKind::Unavailable), message);
         error.server_code = Some(code);
         error
     }
@@ -142,10 +173,5 @@ fn unavailable(message: impl Display) -> Error {
 
 /// A server that listens on every address prints the unspecified one, which also leads here.
 fn is_this_machine(url: &Url) -> bool {
-    let is_local = |address: IpAddr| address.is_loopback() || address.is_unspecified();
-    match url.host() {
-        Some(Host::Ipv4(address)) => is_local(address.into()),
-        Some(Host::Ipv6(address)) => is_local(address.to_canonical()),
-        host => host == Some(Host::Domain("localhost")),
-    }
+    is_loopback(url) || matches!(url.host_str(), Some("0.0.0.0" | "[::]"))
 }

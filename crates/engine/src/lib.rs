@@ -21,6 +21,7 @@ pub mod wire;
 pub use self::call::{Call, Need};
 pub use self::client::Client;
 pub use self::coordinator::navigate::references::MAX_REFERENCE_LINES;
+pub use self::coordinator::navigate::sources::describe_source;
 pub use self::coordinator::{Coordinator, Page};
 pub use self::engine::Engine;
 pub use self::error::{Error, ErrorKind, Result};

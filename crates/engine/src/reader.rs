@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use nearmiss_api::{GrepEvent, GrepFile, GrepSummary};
+use nearmiss_api::{GrepFile, GrepSummary};
 use nearmiss_search::Warning;
 
 use crate::client::Client;
@@ -86,18 +86,13 @@ fn grep_server(
     mut emit: impl FnMut(GrepFile) -> ControlFlow<()>,
 ) -> Result<GrepSummary> {
     let mut seen = GrepSummary::default();
-    for event in serde_json::Deserializer::from_reader(client.open("grep", question)?).into_iter() {
-        match event {
-            Ok(GrepEvent::Done(summary)) => return Ok(summary),
-            Ok(GrepEvent::File(file)) => {
-                (seen.files, seen.lines) = (seen.files + 1, seen.lines + file.matching_lines());
-                if emit(file).is_break() {
-                    // The stream's warnings come at its end, but the list of sources also says what is missing.
-                    return Ok(GrepSummary { coverage: client.ask(&question::Sources {})?.coverage, ..seen });
-                }
-            }
-            Err(_) => break,
-        }
+    let flow = client.grep(question, |file| {
+        (seen.files, seen.lines) = (seen.files + 1, seen.lines + file.matching_lines());
+        emit(file)
+    })?;
+    if let ControlFlow::Continue(summary) = flow {
+        return Ok(summary);
     }
-    Err(Error::new(ErrorKind::Unavailable, "the answer is partial: the server's reply broke off"))
+    // The stream's warnings come at its end, but the list of sources also says what is missing.
+    Ok(GrepSummary { coverage: client.ask(&question::Sources {})?.coverage, ..seen })
 }

@@ -1,19 +1,18 @@
 //! What `list` and `status` know of an index, read from its tables or asked of a server.
 //!
-//! A local index is not opened through the engine, which would download all of one in a bucket.
+//! A local index is not asked through the engine. That would download all of one in a bucket, and would
+//! walk all sources again for each one's revisions and left-out files.
 
 use anyhow::Result;
 use indicatif::{DecimalBytes, HumanCount};
 use nearmiss_api::{Revision, Source, Status};
-use nearmiss_engine::{Client, question};
+use nearmiss_engine::{Client, describe_source, question};
 use nearmiss_index::sidecar::Pass;
 use nearmiss_index::{Depth, Directory, Error, Shard, ShardSummary, Snapshot, table};
-use nearmiss_sources::catalog::{Catalog, timestamp};
+use nearmiss_sources::catalog::Catalog;
 use nearmiss_sources::sync::{pending_sidecars, places};
 
 use crate::terminal::messages::{complain, describe_warning};
-
-const LEFT_OUT_PAGE: usize = 10_000;
 
 /// How much is read. Each level includes the ones before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -66,14 +65,7 @@ impl Inventory {
                 None => Entry::default(),
             };
             entry.repositories = listed.origin.as_host().map(|_| catalog.members(listed.id).count());
-            entry.source = Source {
-                name: listed.name.clone(),
-                kind: listed.origin.kind().to_owned(),
-                location: listed.origin.location(),
-                last_success: listed.last_success.map(timestamp),
-                last_error: listed.last_error.clone(),
-                ..entry.source
-            };
+            entry.source = describe_source(listed, entry.source);
             sources.push(entry);
         }
         let overview = if detail == Detail::Overview { overview(directory, &snapshot)? } else { Vec::new() };
@@ -83,7 +75,7 @@ impl Inventory {
 
     /// Asks a server for the sources that the user may see.
     pub fn of_server(client: &Client, detail: Detail) -> Result<Self> {
-        let Status { version, index_bytes, indexing, sources: listed, .. } = client.get("sources", &[])?;
+        let Status { version, index_bytes, indexing, sources: listed, .. } = client.status()?;
         let text = DecimalBytes(listed.sources.iter().map(|source| source.bytes).sum());
         let size =
             if index_bytes == 0 { String::new() } else { format!("{} for ", DecimalBytes(index_bytes)) };
@@ -92,16 +84,14 @@ impl Inventory {
 
         let mut sources = Vec::new();
         for source in listed.sources {
-            let repo = source.name.clone();
             let mut entry = Entry { is_measured: source.kind != "host", source, ..Entry::default() };
             if detail >= Detail::Revisions && entry.source.revision_count > 0 {
-                entry.revisions = client.ask(&question::Revisions { repo: repo.clone() })?.revisions;
+                entry.revisions =
+                    client.ask(&question::Revisions { repo: entry.source.name.clone() })?.revisions;
             }
-            let count = if detail >= Detail::LeftOut { entry.source.left_out as usize } else { 0 };
-            for offset in (0..count).step_by(LEFT_OUT_PAGE) {
-                let page =
-                    client.ask(&question::LeftOut { repo: repo.clone(), offset, limit: LEFT_OUT_PAGE })?;
-                entry.left_out.extend(page.files.into_iter().map(|file| (file.path, file.reason)));
+            if detail >= Detail::LeftOut {
+                let files = client.left_out(&entry.source)?.into_iter();
+                entry.left_out = files.map(|file| (file.path, file.reason)).collect();
             }
             sources.push(entry);
         }

@@ -1,13 +1,14 @@
 //! The driver that searches a server's index. The server picks the lines, and they are matched and
 //! printed here again, so that flags mean what they always do.
 
-use std::io::Read;
+use std::ops::ControlFlow;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use grep_matcher::Matcher;
-use nearmiss_api::{GrepEvent, GrepFile, LeftOut, Sources};
+use nearmiss_api::GrepFile;
 use nearmiss_engine::Client;
+use nearmiss_engine::question::{self, Sensitivity};
 use nearmiss_index::table::UNREADABLE;
 use nearmiss_search::grep::MAX_CONTEXT;
 
@@ -37,70 +38,64 @@ fn print_matches(remote: &Client, paths: &StoredPaths, settings: &Settings, outp
         || settings.mode == Mode::Json
         || context > MAX_CONTEXT as usize
         || settings.matcher.is_match(b"")?;
-    let case = match syntax.case {
-        Case::Sensitive => "sensitive",
-        Case::Insensitive => "insensitive",
-        Case::Smart => "smart",
+    let question = question::Grep {
+        case: match syntax.case {
+            Case::Sensitive => Sensitivity::Sensitive,
+            Case::Insensitive => Sensitivity::Insensitive,
+            Case::Smart => Sensitivity::Smart,
+        },
+        word: syntax.boundary == Boundary::Word,
+        crlf: syntax.crlf,
+        context: if needs_whole_files { 0 } else { context as u32 },
+        repo: repositories(remote, settings)?,
+        ..question::Grep::new(pattern(settings))
     };
-    let parameters = [
-        ("q", &*pattern(settings)),
-        ("case", case),
-        ("word", &(syntax.boundary == Boundary::Word).to_string()),
-        ("crlf", &syntax.crlf.to_string()),
-        ("context", &if needs_whole_files { 0 } else { context }.to_string()),
-        ("repo", &repositories(remote, settings)?),
-    ];
-    let events = serde_json::Deserializer::from_reader(remote.open("grep", &parameters)?).into_iter();
-
     let (mut worker, mut held) = (Worker::new(settings, output), Vec::new());
     // Only a named path in which nothing matches can be one that is left out.
     let mut unmatched = settings.inputs.paths.clone();
     let mut print = |(path, file): (PathBuf, GrepFile)| {
         if needs_whole_files || !file.is_verbatim {
-            let mut raw = Vec::new();
-            remote.open("raw", &[("repo", &file.repo), ("path", &file.path)])?.read_to_end(&mut raw)?;
+            let raw = remote.ask(&question::Raw { repo: file.repo, path: file.path, rev: String::new() })?;
             worker.search(&path, Origin::Found, Content::Reader(&mut &raw[..]));
         } else {
             worker.search(&path, Origin::Found, Content::Slice(&excerpt(&file)));
         }
         anyhow::Ok(())
     };
-    for event in events {
-        match event.context("the answer is partial: the server's reply broke off")? {
-            _ if output.is_stopped() => return Ok(()),
-            GrepEvent::File(file) => {
-                let path = PathBuf::from(format!("{}/{}", file.repo, file.path));
-                unmatched.retain(|named| !path.starts_with(named));
-                let (size, is_hidden) = (file.size.into(), file.is_hidden);
-                match paths.selects(Entry {
-                    source: &file.repo,
-                    path: &path,
-                    is_folder: false,
-                    size,
-                    is_hidden,
-                }) {
-                    true if settings.selection.sort.is_some() => held.push((path, file)),
-                    true => print((path, file))?,
-                    false => {}
-                }
-            }
-            GrepEvent::Done(summary) => {
-                held.sort_by(|a, b| a.0.cmp(&b.0));
-                if settings.selection.sort.is_some_and(|sort| sort.reverse) {
-                    held.reverse();
-                }
-                held.into_iter().try_for_each(&mut print)?;
-                for warning in &summary.coverage.warnings {
-                    output.warn_of_index(warning, !summary.coverage.complete);
-                }
-                if paths.widens() || !unmatched.is_empty() {
-                    find_missing(remote, paths, &unmatched)?.report(output);
-                }
-                return Ok(());
-            }
+    let flow = remote.grep(&question, |file| {
+        if output.is_stopped() {
+            return ControlFlow::Break(Ok(()));
         }
+        let path = PathBuf::from(format!("{}/{}", file.repo, file.path));
+        unmatched.retain(|named| !path.starts_with(named));
+        let (size, is_hidden) = (file.size.into(), file.is_hidden);
+        if !paths.selects(Entry { source: &file.repo, path: &path, is_folder: false, size, is_hidden }) {
+            return ControlFlow::Continue(());
+        }
+        if settings.selection.sort.is_some() {
+            held.push((path, file));
+        } else if let Err(error) = print((path, file)) {
+            return ControlFlow::Break(Err(error));
+        }
+        ControlFlow::Continue(())
+    })?;
+    let summary = match flow {
+        ControlFlow::Break(outcome) => return outcome,
+        ControlFlow::Continue(_) if output.is_stopped() => return Ok(()),
+        ControlFlow::Continue(summary) => summary,
+    };
+    held.sort_by(|a, b| a.0.cmp(&b.0));
+    if settings.selection.sort.is_some_and(|sort| sort.reverse) {
+        held.reverse();
     }
-    bail!("the answer is partial: the server's reply broke off")
+    held.into_iter().try_for_each(print)?;
+    for warning in &summary.coverage.warnings {
+        output.warn_of_index(warning, !summary.coverage.complete);
+    }
+    if paths.widens() || !unmatched.is_empty() {
+        find_missing(remote, paths, &unmatched)?.report(output);
+    }
+    Ok(())
 }
 
 /// Refuses what would need the server's whole text.
@@ -129,15 +124,13 @@ fn check(settings: &Settings) -> Result<()> {
 
 /// What the server leaves out of the selected files. A named path that it knows nothing of is refused.
 fn find_missing(remote: &Client, paths: &StoredPaths, unmatched: &[PathBuf]) -> Result<Missing> {
-    const PAGE: usize = 1000;
     let (mut missing, mut unknown) = (Missing::default(), unmatched.to_vec());
-    let sources = remote.get::<Sources>("sources", &[])?.sources;
+    let sources = remote.ask(&question::Sources {})?.sources;
     for source in sources.iter().filter(|source| paths.reaches(&source.name)) {
         let repo = source.name.as_str();
         let holds_named = unmatched.iter().any(|named| named.starts_with(repo) && named != Path::new(repo));
-        for offset in (0..source.left_out).step_by(PAGE).filter(|_| paths.widens() || holds_named) {
-            let page = [("repo", repo), ("offset", &offset.to_string()), ("limit", &PAGE.to_string())];
-            for file in remote.get::<LeftOut>("left-out", &page)?.files {
+        if paths.widens() || holds_named {
+            for file in remote.left_out(source)? {
                 let path = Path::new(repo).join(&file.path);
                 unknown.retain(|named| !named.starts_with(&path));
                 let entry =
@@ -150,9 +143,11 @@ fn find_missing(remote: &Client, paths: &StoredPaths, unmatched: &[PathBuf]) -> 
         }
         for named in unknown.iter().filter(|_| holds_named) {
             let Ok(inside) = named.strip_prefix(repo) else { continue };
-            let place = [("repo", repo), ("path", &*inside.to_string_lossy())];
-            let is_there = |route| remote.open(route, &place).is_ok();
-            ensure!(is_there("tree") || is_there("raw"), "{}: not on the server", named.display());
+            let (repo, path) = (repo.to_owned(), inside.to_string_lossy().into_owned());
+            let tree = question::Tree { repo: repo.clone(), path: path.clone(), rev: String::new() };
+            let first_line = question::File { repo, path, end: Some(1), ..Default::default() };
+            let is_there = remote.ask(&tree).is_ok() || remote.ask(&first_line).is_ok();
+            ensure!(is_there, "{}: not on the server", named.display());
         }
     }
     Ok(missing)
@@ -175,7 +170,7 @@ fn repositories(remote: &Client, settings: &Settings) -> Result<String> {
     if paths.is_empty() || paths.iter().any(|path| path.components().all(|part| part == Component::CurDir)) {
         return Ok(String::new());
     }
-    let (listed, mut names) = (remote.get::<Sources>("sources", &[])?, Vec::new());
+    let (listed, mut names) = (remote.ask(&question::Sources {})?, Vec::new());
     for path in paths {
         let all = listed.sources.iter().map(|source| Path::new(&source.name));
         let before = names.len();

@@ -4,15 +4,13 @@
 use std::path::Path;
 
 use anyhow::Result;
-use nearmiss_engine::{Client, question};
+use nearmiss_engine::Client;
+use nearmiss_engine::question::{self, MAX_SERVED_LIMIT};
 
 use super::filters::globs_of;
 use super::flags::TypeChange;
 use super::settings::Settings;
 use super::stored_paths::{Entry, StoredPaths};
-
-/// The most paths that a server lists at once.
-const MAX_PATHS: usize = 1000;
 
 /// False only if no file is selected. Where the server has too many paths to list, one may be.
 pub fn may_select_any(server: &Client, paths: &StoredPaths, settings: &Settings) -> Result<bool> {
@@ -23,12 +21,15 @@ pub fn may_select_any(server: &Client, paths: &StoredPaths, settings: &Settings)
     for glob in required_globs(settings) {
         let letters = plain_runs(glob).into_iter().filter(is_in_path).max_by_key(|run| run.len());
         let q = letters.unwrap_or_default().to_owned();
-        let found = server.ask(&question::Paths { q, limit: MAX_PATHS, ..Default::default() })?;
+        let found = server.ask(&question::Paths { q, limit: MAX_SERVED_LIMIT, ..Default::default() })?;
         let is_selected = |file: &nearmiss_api::FoundPath| {
             let path = &Path::new(&file.repo).join(&file.path);
             paths.selects(Entry { source: &file.repo, path, is_folder: false, size: 0, is_hidden: false })
         };
-        if found.files.len() == MAX_PATHS || !found.coverage.complete || found.files.iter().any(is_selected) {
+        if found.files.len() == MAX_SERVED_LIMIT
+            || !found.coverage.complete
+            || found.files.iter().any(is_selected)
+        {
             return Ok(true);
         }
     }

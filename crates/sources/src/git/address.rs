@@ -146,7 +146,7 @@ pub(crate) fn network_url(text: &str) -> Option<Url> {
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
         host => host == Some(Host::Domain("localhost")),
     }
 }
