@@ -135,12 +135,6 @@ impl From<Error> for ApiError {
     }
 }
 
-impl From<nearmiss_search::Error> for ApiError {
-    fn from(error: nearmiss_search::Error) -> Self {
-        Error::from(error).into()
-    }
-}
-
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         if self.status.is_server_error() {

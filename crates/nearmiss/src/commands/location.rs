@@ -103,7 +103,7 @@ impl Location {
 
     /// The index that flags or variables name; `None` for the working folder.
     pub fn searched(&self) -> Result<Option<Directory>> {
-        (self.named.is_some() || self.config.is_some() || self.all).then(|| self.managed()).transpose()
+        (self.is_named() || self.all).then(|| self.managed()).transpose()
     }
 
     /// Whether a flag or a variable names an index or a configuration file.

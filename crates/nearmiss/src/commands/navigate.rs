@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::terminal::call::with_call;
 use crate::terminal::messages::{complain, describe_warning};
-use crate::terminal::printable;
+use crate::terminal::{printable, results};
 
 #[derive(Args)]
 pub struct NavigateArguments {
@@ -105,9 +105,9 @@ fn run<Q: Question<Answer: Serialize>>(
         text = serde_json::to_string(&found)? + "\n";
     } else {
         for (Location { repo, path, .. }, line, content, marks) in &lines {
-            let path = if engine.folder().is_some() { path.clone() } else { format!("{repo}/{path}") };
+            let path = results::name(repo, path, engine.folder().is_none());
             let column = marks.first().map_or(0, |mark| mark.start) + 1;
-            text += &format!("{}:{line}:{column}:{}\n", printable(path), printable(content));
+            text += &format!("{path}:{line}:{column}:{}\n", printable(content));
         }
     }
     std::io::stdout().write_all(text.as_bytes())?;

@@ -1,6 +1,5 @@
 //! A server's login: its tokens, its identity provider or proxy, and its permissions.
 
-use std::net::IpAddr;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -89,10 +88,6 @@ impl Login {
             let (mirror, engine) = (Arc::clone(mirror), engine.clone());
             std::thread::spawn(move || mirror.follow(&engine));
         }
-    }
-
-    pub(super) fn client_address(&self, head: &Parts) -> Option<IpAddr> {
-        self.proxy.as_ref().map(|proxy| proxy.client_address(head))
     }
 }
 

@@ -48,10 +48,8 @@ impl Access {
 
     /// The sender's address, as a trusted proxy gives it or else as the connection does.
     pub(super) fn client_address(&self, head: &Parts) -> IpAddr {
-        self.login
-            .as_ref()
-            .and_then(|login| login.client_address(head))
-            .unwrap_or_else(|| Peer::of(head).address)
+        let proxy = self.login.as_ref().and_then(|login| login.proxy.as_ref());
+        proxy.map_or_else(|| Peer::of(head).address, |proxy| proxy.client_address(head))
     }
 
     /// Adds a line to the audit log, if there is one.

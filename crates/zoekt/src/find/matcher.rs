@@ -50,6 +50,12 @@ struct Evaluation<'a> {
     excerpt: &'a mut Excerpt,
     /// Whether `excerpt` is of this file. It is read only once a pattern needs it.
     is_read: bool,
+    kept: Kept,
+}
+
+/// The matches of the parts that hold and are shown.
+#[derive(Default)]
+struct Kept {
     in_text: Vec<Span>,
     in_path: Vec<Span>,
     revisions: Vec<usize>,
@@ -71,21 +77,8 @@ impl Matcher<File<'_>> for TreeMatcher<'_> {
         if !path.is_ascii() {
             mark_stray_bytes(path.to_mut());
         }
-        let (is_read, in_text, in_path, revisions, is_cut) = Default::default();
-        let (matcher, path) = (*self, &*path);
-        let mut evaluation = Evaluation {
-            matcher,
-            file,
-            row,
-            path,
-            stored,
-            excerpt,
-            is_read,
-            in_text,
-            in_path,
-            revisions,
-            is_cut,
-        };
+        let (matcher, path, kept) = (*self, &*path, Kept::default());
+        let mut evaluation = Evaluation { matcher, file, row, path, stored, excerpt, is_read: false, kept };
         // Once time is up, a pattern may not have been tried, so its negation proves nothing.
         if !evaluation.holds(file.tree, self.detail != Detail::None)? || self.visible.has_stopped() {
             return Ok(None);
@@ -101,12 +94,12 @@ impl Evaluation<'_> {
         Ok(match node {
             Node::Constant(holds) => *holds,
             Node::All(nodes) => {
-                let lengths = (self.in_text.len(), self.in_path.len(), self.revisions.len());
+                let lengths = (self.kept.in_text.len(), self.kept.in_path.len(), self.kept.revisions.len());
                 for node in nodes {
                     if !self.holds(node, shows)? {
-                        self.in_text.truncate(lengths.0);
-                        self.in_path.truncate(lengths.1);
-                        self.revisions.truncate(lengths.2);
+                        self.kept.in_text.truncate(lengths.0);
+                        self.kept.in_path.truncate(lengths.1);
+                        self.kept.revisions.truncate(lengths.2);
                         return Ok(false);
                     }
                 }
@@ -124,9 +117,11 @@ impl Evaluation<'_> {
             Node::Language(language) => self.row.language() == *language,
             Node::Revisions(wanted) => {
                 let all = self.file.repository.shard.table.revisions(self.row)?;
-                keep(wanted.iter().copied().filter(|&it| all.contains(it)), shows, &mut self.revisions)
+                keep(wanted.iter().copied().filter(|&it| all.contains(it)), shows, &mut self.kept.revisions)
             }
-            Node::Path(number) => keep(spans(&patterns[*number], 0, self.path), shows, &mut self.in_path),
+            Node::Path(number) => {
+                keep(spans(&patterns[*number], 0, self.path), shows, &mut self.kept.in_path)
+            }
             Node::Content(number) => self.read(*number)? && self.in_content(&patterns[*number], shows),
             Node::Symbol(number) => self.read(*number)? && self.in_symbols(*number, shows)?,
             Node::Somewhere(_) | Node::Name(_) | Node::Flag(_) | Node::Branch(_) | Node::Among(_) => {
@@ -156,11 +151,12 @@ impl Evaluation<'_> {
     fn in_content(&mut self, pattern: &Pattern, shows: bool) -> bool {
         let is_empty = self.stored.as_ref().is_some_and(|(_, blob)| blob.blocks.is_empty());
         let runs = self.excerpt.runs().chain(is_empty.then_some((0, &[][..])));
-        let (visible, room) = (self.matcher.visible, MAX_FILE_MATCHES.saturating_sub(self.in_text.len()));
+        let (visible, room) =
+            (self.matcher.visible, MAX_FILE_MATCHES.saturating_sub(self.kept.in_text.len()));
         let found = (1..).zip(runs.flat_map(|(offset, text)| spans(pattern, offset, text)));
         let found = found.take_while(|(count, _)| count % MATCHES_PER_CHECK != 0 || !visible.must_stop());
-        let holds = keep(found.map(|(_, span)| span).take(room + 1), shows, &mut self.in_text);
-        self.is_cut |= self.in_text.len() > MAX_FILE_MATCHES;
+        let holds = keep(found.map(|(_, span)| span).take(room + 1), shows, &mut self.kept.in_text);
+        self.kept.is_cut |= self.kept.in_text.len() > MAX_FILE_MATCHES;
         holds
     }
 
@@ -176,26 +172,16 @@ impl Evaluation<'_> {
                 let name =
                     self.excerpt.around(symbol.name.start).1.get(..symbol.name.len()).unwrap_or_default();
                 let found = spans(pattern, symbol.name.start, name).take(max);
-                holds |= keep(found.map(|span| Span { is_symbol: true, ..span }), shows, &mut self.in_text);
+                holds |=
+                    keep(found.map(|span| Span { is_symbol: true, ..span }), shows, &mut self.kept.in_text);
             }
         }
         Ok(holds)
     }
 
     fn into_hit(self) -> Result<Hit> {
-        let Self {
-            matcher,
-            file,
-            row,
-            path,
-            stored,
-            excerpt,
-            mut in_text,
-            mut in_path,
-            revisions,
-            is_cut,
-            ..
-        } = self;
+        let Self { matcher, file, row, path, stored, excerpt, kept, .. } = self;
+        let Kept { mut in_text, mut in_path, revisions, is_cut } = kept;
         drop_overlaps(&mut in_text);
         drop_overlaps(&mut in_path);
         in_path.iter_mut().for_each(|span| span.score = score::in_path(path, span));

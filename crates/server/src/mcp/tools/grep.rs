@@ -67,7 +67,7 @@ impl Grep {
         let gather = |files: Vec<GrepFile>| {
             for file in &files {
                 file_count += 1;
-                line_count += file.lines.iter().filter(|line| !line.matches.is_empty()).count();
+                line_count += file.matching_lines();
                 let skipped = to_skip.min(file.lines.len());
                 to_skip -= skipped;
                 for at in skipped..file.lines.len() {

@@ -48,16 +48,12 @@ pub fn meanings(reader: &Reader, repo: &str, typed: &str) -> Result<Vec<Meaning>
     if !repo.is_empty() {
         sources.retain(|source| source.name == repo);
         if sources.is_empty() {
-            return Err(advised(
-                reader,
-                repo,
-                "",
-                nearmiss_search::Error::NoRepository(repo.to_owned()).into(),
-            ));
+            let error = nearmiss_search::Error::NoRepository(repo.to_owned());
+            return Err(advised(reader, repo, "", error.into()));
         }
     }
     let path = TypedPath::new(typed);
-    let on_disk = path.on_disk(reader.coordinator().is_ok_and(|local| local.access.may_see.is_none()));
+    let on_disk = path.on_disk(reader.coordinator().is_ok_and(|local| local.access.sees_everything()));
     let meaning = |source: &Source, within: &str, line| Meaning {
         repo: source.name.clone(),
         path: within.to_owned(),
