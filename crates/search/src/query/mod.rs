@@ -20,8 +20,8 @@ mod text_mark;
 mod token;
 pub(crate) mod typed_path;
 
+pub(crate) use self::analysed::default_edits;
 pub use self::analysed::{AnalysedQuery, TypedName};
-pub(crate) use self::analysed::{default_edits, is_one_term};
 pub use self::clause::{Atom, Clause};
 pub use self::error::{MAX_QUERY_BYTES, QueryError, within_limit};
 pub use self::filter::{Filter, Test};

@@ -36,12 +36,6 @@ impl TermWeights {
         }
     }
 
-    /// One term's share.
-    #[inline]
-    pub fn of(&self, term: usize) -> f32 {
-        self.shares[term]
-    }
-
     /// The share of some terms.
     #[inline]
     pub fn share(&self, set: TermSet) -> f32 {

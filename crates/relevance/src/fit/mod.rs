@@ -1,0 +1,87 @@
+//! Fits the ranking's weights to judged queries.
+//!
+//! The engine lists each query's contenders with their features. Which those are depends on the weights that
+//! it was built with, so after a large change, fit, build and fit again.
+
+mod conclusive;
+mod example;
+mod softmax;
+mod weights;
+
+use anyhow::{Context, Result};
+use nearmiss_engine::Coordinator;
+use nearmiss_index::Snapshot;
+use nearmiss_search::Access;
+use rayon::prelude::*;
+
+use self::example::{Example, Stage};
+use self::weights::Weights;
+use crate::judged::Judged;
+
+/// The rerank windows whose matches are compared. The second shows the estimate what it has passed over.
+const WINDOWS: usize = 2;
+/// One query in so many is also asked of all repositories, which teaches the ranking to choose among them.
+const EVERYWHERE: usize = 3;
+/// A query that was written as people type counts for this many that a script drew.
+const WRITTEN: f32 = 2.5;
+const WRITTEN_CLASSES: [&str; 7] =
+    ["concept", "keywords", "message", "name", "question", "snippet", "symbol"];
+
+/// Writes `weights.txt`.
+pub fn run(snapshot: &Snapshot, queries: &[Judged]) -> Result<()> {
+    let (coordinator, mut weights) =
+        (Coordinator::new(snapshot, Access::default(), None), Weights::priors()?);
+    let everywhere = queries.iter().step_by(EVERYWHERE).map(|query| (query, true));
+    let asked: Vec<(&Judged, bool)> = queries.iter().map(|query| (query, false)).chain(everywhere).collect();
+    let mut examples = [Vec::new(), Vec::new()];
+    let mut dump =
+        std::env::var_os("DUMP").map(|path| std::io::BufWriter::new(std::fs::File::create(path).unwrap())); //DUMP
+    for batch in asked.chunks(64) {
+        let contenders = batch.par_iter().map(|(query, is_everywhere)| {
+            let text = query.text(*is_everywhere);
+            coordinator.contenders(&text, WINDOWS).with_context(|| text.clone())
+        });
+        for ((query, _e), contenders) in batch.iter().zip(contenders.collect::<Result<Vec<_>>>()?) {
+            if let Some(out) = &mut dump {
+                use std::io::Write;
+                let f = |v: &[nearmiss_search::ranked::FeatureValue]| {
+                    Vec::from_iter(v.iter().map(|it| {
+                        (weights.number_of(&it.name).unwrap(), (it.value as f64 * 1e4).round() / 1e4)
+                    }))
+                };
+                let c = Vec::from_iter(contenders.iter().map(|it| {
+                    (
+                        &it.found.file.source,
+                        String::from_utf8_lossy(&it.found.file.path),
+                        it.is_rival,
+                        it.is_of_name,
+                        f(&it.found.features),
+                        f(&it.found.estimate_features),
+                    )
+                }));
+                writeln!(out, "{}", serde_json::to_string(&(query, _e, c))?)?;
+            } //DUMP
+            let importance = if WRITTEN_CLASSES.contains(&query.class.as_str()) { WRITTEN } else { 1.0 };
+            for (stage, examples) in [Stage::Estimate, Stage::Score].into_iter().zip(&mut examples) {
+                examples.extend(Example::of(query, &contenders, stage, importance, &weights)?);
+            }
+        }
+    }
+    if dump.is_some() {
+        return Ok(());
+    } //DUMP
+
+    let [of_estimate, of_score] = examples;
+    println!("{} queries, of which {} have an answer among their contenders", asked.len(), of_score.len());
+    // The two stages share no feature, so each fit leaves the other's weights as they were.
+    weights.values = softmax::fit(&of_estimate, &weights.values);
+    weights.values = softmax::fit(&of_score, &weights.values);
+    for (name, is_of_name) in [("conclusive score of a name", true), ("conclusive score of a text", false)] {
+        let examples = of_score.iter().filter(|example| example.is_of_name == is_of_name);
+        let number = weights.number_of(name)?;
+        weights.values[number] =
+            conclusive::least_score(examples, &weights.values).unwrap_or(weights.values[number]);
+    }
+    println!("wrote {}", weights.write()?.display());
+    Ok(())
+}

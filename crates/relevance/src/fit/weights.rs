@@ -1,0 +1,45 @@
+//! The files of weights: `priors.txt`, which people write, and `weights.txt`, which the fit does.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../search/src/rank");
+const HEADER: &str = "# Written by `nearmiss-relevance fit`. priors.txt says what each feature means.\n";
+
+/// A weight for every feature.
+pub struct Weights {
+    names: Vec<String>,
+    numbers: HashMap<String, usize>,
+    /// In the order of the file.
+    pub values: Vec<f32>,
+}
+
+impl Weights {
+    pub fn priors() -> Result<Self> {
+        let text = std::fs::read_to_string(Path::new(FOLDER).join("priors.txt"))
+            .context("cannot read priors.txt")?;
+        let mut weights = Self { names: Vec::new(), numbers: HashMap::new(), values: Vec::new() };
+        for (name, value) in
+            text.lines().filter(|line| !line.starts_with('#')).filter_map(|it| it.split_once(" = "))
+        {
+            weights.numbers.insert(name.to_owned(), weights.names.len());
+            weights.names.push(name.to_owned());
+            weights.values.push(value.parse().with_context(|| format!("the prior of {name} is no number"))?);
+        }
+        Ok(weights)
+    }
+
+    pub fn number_of(&self, name: &str) -> Result<usize> {
+        self.numbers.get(name).copied().with_context(|| format!("priors.txt has no line for {name}"))
+    }
+
+    /// Returns the file's path.
+    pub fn write(&self) -> Result<PathBuf> {
+        let path = Path::new(FOLDER).canonicalize()?.join("weights.txt");
+        let lines = self.names.iter().zip(&self.values).map(|(name, value)| format!("{name} = {value:.2}\n"));
+        std::fs::write(&path, HEADER.to_owned() + &lines.collect::<String>())?;
+        Ok(path)
+    }
+}
