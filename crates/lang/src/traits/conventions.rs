@@ -2,9 +2,12 @@
 //!
 //! Names that libraries also give their own source (`testing`, `external`, `gen`, `spec`) are left out.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 
 use super::set::Traits;
+use crate::identifier::subwords;
 use crate::text::{file_name, without_bom};
 
 impl Traits {
@@ -43,6 +46,9 @@ fn from_folder(folder: &[u8], parent: &[u8]) -> Traits {
         b"test" | b"tests" | b"testdata" | b"test_data" | b"test-data" | b"testsuite" | b"testfixtures"
         | b"unittest" | b"unittests" | b"selftests" | b"e2e" | b"__tests__" | b"__mocks__"
         | b"__snapshots__" | b"__fixtures__" => Traits::TEST,
+        // Test doubles and helpers.
+        b"mock" | b"mocks" | b"fake" | b"fakes" | b"stubs" | b"fixtures" | b"testutil" | b"testutils"
+        | b"test_utils" | b"test-utils" | b"testhelpers" | b"test_helpers" => Traits::TEST,
         b"vendor" | b"vendored" | b"_vendor" | b"third_party" | b"third-party" | b"thirdparty"
         | b"3rdparty" | b"3rd_party" | b"node_modules" | b"bower_components" | b"site-packages" => {
             Traits::VENDORED
@@ -57,6 +63,7 @@ fn from_folder(folder: &[u8], parent: &[u8]) -> Traits {
 fn is_test_name(name: &[u8]) -> bool {
     let Some((stem, extension)) = name.rsplit_once_str(".") else { return false };
     ends_with_any(stem, &["_test", "_tests", "-test", "_unittest", ".test", ".spec"])
+        || is_double(stem, extension)
         || match extension {
             b"py" => stem.starts_with(b"test_") || stem == b"conftest" || stem == b"tests",
             b"rb" => stem.ends_with(b"_spec"),
@@ -64,6 +71,16 @@ fn is_test_name(name: &[u8]) -> bool {
             b"cs" | b"swift" => stem.len() > 5 && stem.ends_with(b"Tests"),
             _ => false,
         }
+}
+
+/// `mock_store`, `store.fake`, `StubStore` and the like. In C a stub or a fake is mostly a part of the product.
+fn is_double(stem: &[u8], extension: &[u8]) -> bool {
+    let words = subwords(stem);
+    let is_marker = |word: &Range<usize>| {
+        let is = |marker: &str| stem[word.clone()].eq_ignore_ascii_case(marker.as_bytes());
+        is("mock") || is("mocks") || (is("fake") || is("stub")) && !matches!(extension, b"c" | b"h" | b"S")
+    };
+    matches!(&words[..], [first, .., last] if is_marker(first) || is_marker(last))
 }
 
 fn is_generated(path: &[u8], head: &[u8]) -> bool {
