@@ -5,6 +5,7 @@ mod filters;
 mod fixture;
 mod grep;
 mod partitions;
+mod pasted;
 mod queries;
 mod ranking;
 mod replicas;

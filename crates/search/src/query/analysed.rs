@@ -39,7 +39,16 @@ pub struct TypedName {
 impl AnalysedQuery {
     /// Analyses the first thing that a clause wants.
     pub fn of(clause: &Clause) -> Self {
-        let atom = clause.wanted.first();
+        Self::of_atom(clause.wanted.first(), clause.is_case_sensitive)
+    }
+
+    /// The same query with another text.
+    pub(crate) fn with_text(&self, text: &str) -> Self {
+        let atom = if self.wants_definitions() { Atom::Definition } else { Atom::Text };
+        Self::of_atom(Some(&atom(text.to_owned())), self.is_case_sensitive)
+    }
+
+    fn of_atom(atom: Option<&Atom>, is_case_sensitive: Option<bool>) -> Self {
         let text = match atom {
             Some(Atom::Text(text) | Atom::Definition(text)) => text.as_str(),
             _ => "",
@@ -52,7 +61,7 @@ impl AnalysedQuery {
             words: text.split(ends_word).filter(|word| !word.is_empty()).map(str::to_owned).collect(),
             locations: location::locations(text),
             qualified: QualifiedName::detect(text),
-            is_case_sensitive: clause.is_case_sensitive,
+            is_case_sensitive,
         }
     }
 
@@ -64,6 +73,12 @@ impl AnalysedQuery {
     /// Whether `case:yes` rules out other cases, other styles and typos.
     pub fn is_strict(&self) -> bool {
         self.is_case_sensitive == Some(true)
+    }
+
+    /// Whether the text has as many signs as words, so that its spacing may matter.
+    pub(crate) fn is_line_of_code(&self) -> bool {
+        let signs = self.text.bytes().filter(|&byte| byte.is_ascii_punctuation() && byte != b'_').count();
+        signs >= self.words.len().max(1) && self.text.trim().contains(' ')
     }
 
     /// The text on one short line, for descriptions.

@@ -105,9 +105,9 @@ impl Clause {
                     let (typed, value, test) =
                         (typed.to_owned(), value.to_owned(), Test::Revision(glob(revision)?));
                     self.filters.push(Filter { typed, name, value, is_negated, test });
-                    Test::Repo(regex(repo)?)
+                    Test::Repo(regex(&with_optional_host(repo))?)
                 }
-                _ => Test::Repo(regex(value)?),
+                _ => Test::Repo(regex(&with_optional_host(value))?),
             },
             Name::Owner => Test::Repo(regex(&format!("(^|/){}/", regex_syntax::escape(value)))?),
             Name::File | Name::Path | Name::Basename | Name::Extension => {
@@ -157,6 +157,24 @@ impl Clause {
         self.filters.push(Filter { typed, name, value: value.to_owned(), is_negated, test });
         Ok(())
     }
+}
+
+/// Sourcegraph and Zoekt begin a repository's name with its host, which a source's name need not have.
+fn with_optional_host(pattern: &str) -> String {
+    let (anchor, rest) = pattern.split_at(usize::from(pattern.starts_with('^')));
+    match rest.split_once('/') {
+        Some((host, name)) if is_public_host(host) && name.starts_with(char::is_alphanumeric) => {
+            format!("{anchor}(?:{host}/)?{name}")
+        }
+        _ => pattern.to_owned(),
+    }
+}
+
+fn is_public_host(pattern: &str) -> bool {
+    matches!(
+        pattern.replace('\\', "").as_str(),
+        "github.com" | "gitlab.com" | "bitbucket.org" | "codeberg.org"
+    )
 }
 
 fn unknown<'a>(what: &str, value: &str, known: impl IntoIterator<Item = &'a str>) -> String {

@@ -50,7 +50,10 @@ pub fn locations(text: &str) -> Vec<Location> {
         let others = text[line_start..line_end]
             .split_whitespace()
             .filter(|other| !other.contains(token) && is_prose(other));
-        found.push(Location { parts, line, is_subject: others.count() <= 1 });
+        let (before, after) = (&text[line_start..start], &text[start + path.len()..]);
+        let is_subject = (others.count() <= 1 || line.is_some() && is_frame(before, path, after))
+            && !is_panic_with_message(before, &text[line_end..]);
+        found.push(Location { parts, line, is_subject });
         if found.len() == MAX_LOCATIONS {
             break;
         }
@@ -60,6 +63,42 @@ pub fn locations(text: &str) -> Vec<Location> {
         found.retain(|location| location.line.is_some());
     }
     found
+}
+
+/// The text with a number in place of each path that has a line. Loggers and wrapped errors add those,
+/// and their words would otherwise match imports.
+pub fn without_places(text: &str) -> String {
+    let (mut rest, mut done) = (String::new(), 0);
+    for token in path_tokens(text) {
+        let (path, position) = split_position(token);
+        if path.contains('.') && line_number(position).is_some() {
+            let start = token.as_ptr() as usize - text.as_ptr() as usize;
+            rest.extend([&text[done..start], "0"]);
+            done = start + token.len();
+        }
+    }
+    rest + &text[done..]
+}
+
+/// Whether what surrounds a path makes its line a frame, or an error that was raised there, whatever its words.
+fn is_frame(before: &str, path: &str, after: &str) -> bool {
+    let lead = before.trim_start();
+    let is_numbered =
+        lead.strip_prefix('#').is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()));
+    let after_line = after.trim_start_matches(|it: char| it == ':' || it.is_ascii_digit());
+    is_numbered
+        || lead.starts_with("at ") && lead.contains('(')
+        || lead == "rspec "
+        || path.ends_with(".rb") && after_line.starts_with("in ")
+        || path.ends_with(".php") && before.ends_with(" in ")
+}
+
+/// Whether this is the place of a Rust panic whose message, on the next line, says more than the place.
+fn is_panic_with_message(before: &str, later_lines: &str) -> bool {
+    const LEAST_WORDS: usize = 8;
+    let message = later_lines.trim_start().lines().next().unwrap_or_default();
+    before.ends_with("panicked at ")
+        && message.split_whitespace().filter(|it| is_prose(it)).count() >= LEAST_WORDS
 }
 
 /// Splits at white space, quotes and brackets, but not at the brackets of `app/(shop)/[id].tsx`.
@@ -108,13 +147,17 @@ fn is_prose(word: &str) -> bool {
 /// Splits `a.go:12:3` or `a.go#L12` after the path, which may begin with a drive or a scheme.
 fn split_position(token: &str) -> (&str, &str) {
     let name_start = token.rfind(['/', '\\']).map_or(0, |at| at + 1);
-    token.split_at(token[name_start..].find([':', '#']).map_or(token.len(), |at| name_start + at))
+    token.split_at(token[name_start..].find([':', '#', '?']).map_or(token.len(), |at| name_start + at))
 }
 
 fn line_number(after_path: &str) -> Option<u32> {
-    let digits = [":line ", "\", line ", ", line ", " line ", ":", "#L", "("]
-        .iter()
-        .find_map(|lead| after_path.strip_prefix(lead))?;
+    // A bundler's frame has a query string before the line: `a.js?t=1:12:5`.
+    let query_string = after_path.strip_prefix('?').and_then(|rest| rest.find([':', '#', ' ']));
+    let after_path = &after_path[query_string.map_or(0, |length| length + 1)..];
+    let digits =
+        [":line ", "\", line ", ", line ", " line ", " on line ", "\"},{line,", ": line ", ":", "#L", "("]
+            .iter()
+            .find_map(|lead| after_path.strip_prefix(lead))?;
     digits[..digits.find(|character: char| !character.is_ascii_digit()).unwrap_or(digits.len())].parse().ok()
 }
 
@@ -133,14 +176,19 @@ pub fn function_of_offset(text: &str) -> Option<&str> {
     (!name.is_empty() && after.split_whitespace().count() <= 2).then_some(name)
 }
 
-/// The function of a JavaScript or a Python frame: `at Cart.add (shop.js:1:2)`, `File "shop.py", line 1, in add`.
+/// The function of a frame that has a file too: `at Cart.add (shop.js:1:2)`, `File "shop.py", line 1, in add`,
+/// `cart.rb:1:in 'Cart#add'`, `#0 cart.php(1): Cart->add()`, `at Cart.Add(Item it) in Cart.cs:line 1`, `cart.ex:1: Cart.add/2`.
 pub fn function_of_frame(text: &str) -> Option<&str> {
     let line = text.trim_start().lines().next()?;
     let written = match line.strip_prefix("at ") {
+        Some(call) if line.contains(":line ") => call.split_once('(')?.0,
         Some(call) => call.split_once(" (")?.0,
+        None if line.contains(".rb:") => line.split_once(":in ")?.1.get(1..)?.split('\'').next()?,
+        None if line.contains(".php(") => line.split_once("): ")?.1.split('(').next()?,
+        None if line.contains(".ex:") => line.rsplit_once('/')?.0,
         None => line.rsplit_once(", in ")?.1,
     };
-    let name = written.trim_end().rsplit([' ', '.']).next()?;
+    let name = written.trim_end().rsplit([' ', '.', '#', '>', ':', '`']).next()?;
     (!name.is_empty() && name.bytes().all(is_word_byte)).then_some(name)
 }
 

@@ -3,6 +3,7 @@
 use super::error::{QueryError, within_limit};
 use super::filter::{Filter, Name};
 use super::parse::Query;
+use super::reading::without_markup;
 use super::token::{Kind, tokenise};
 
 /// A name to look up, and the files to look in.
@@ -39,7 +40,7 @@ impl Lookup {
                 _ => filters.push(typed),
             }
         }
-        let name = (name + &text[done..]).trim().to_owned();
+        let name = without_markup((name + &text[done..]).trim()).to_owned();
         if name.is_empty() && filters.is_empty() {
             return Err(QueryError::Empty);
         }
@@ -75,6 +76,7 @@ mod tests {
                 "Cache::add(a, b) | lang:go -path:\"my dir\"",
             ),
             ("sym:addPod r:app", "addPod | r:app"),
+            ("`addPod` r:app", "addPod | r:app"),
             ("f:close", "f:close | "),
             ("get(a, path:B)", "get(a, path:B) | "),
             ("x lang:pyhton", "lang:pyhton: no such language; did you mean python?"),

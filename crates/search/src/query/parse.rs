@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::clause::{Atom, Clause, MAX_CONDITIONS, TOO_MANY_CONDITIONS};
 use super::error::{MAX_QUERY_BYTES, QueryError};
 use super::filter::Name;
+use super::foreign;
 use super::pasted::{self, Pasted};
 use super::token::{Kind, Token, tokenise, word_count};
 
@@ -32,6 +33,23 @@ impl Query {
             return Err(QueryError::TooLong(text.len()));
         }
         let text = text.trim_start_matches('\u{feff}');
+        let as_typed = Self::parse_own_syntax(text);
+        let translated = foreign::translate(text).and_then(|text| Self::parse_own_syntax(&text).ok());
+        let Some(mut query) = translated.filter(|query| query.fault.is_none()) else { return as_typed };
+        // The code may have the very text, as it does `READ|WRITE`.
+        if let Some(clause) = as_typed.ok().and_then(Self::into_plain_text) {
+            query.pasted.insert(0, Pasted { clause, is_likely: true, is_verbatim: true });
+        }
+        Ok(query)
+    }
+
+    /// The reading that takes most of the query as one text.
+    fn into_plain_text(self) -> Option<Clause> {
+        let clause = self.pasted.into_iter().map(|pasted| pasted.clause).chain(self.clauses).next()?;
+        matches!(clause.wanted.first(), Some(Atom::Text(_))).then_some(clause)
+    }
+
+    fn parse_own_syntax(text: &str) -> Result<Self, QueryError> {
         let tokens = tokenise(text);
         if tokens.is_empty() {
             return Err(QueryError::Empty);

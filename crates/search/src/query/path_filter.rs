@@ -8,6 +8,7 @@ use super::error::QueryError;
 use super::filter_name::Name;
 use super::regex::compile_regex;
 use super::typed_path::TypedPath;
+use super::unicode::in_any_form;
 
 /// Signs of patterns that the names of files and folders have too, as in `app/(shop)/[id]/+page.ts`.
 const NAME_SIGNS: [char; 5] = ['[', '(', '{', '+', '$'];
@@ -140,7 +141,7 @@ fn of_path(value: &str, brackets: Brackets, is_whole: bool, typed: &str) -> Resu
         let ends_name = (is_whole || from_root.is_some()) && !rest.is_empty() && !rest.ends_with('/');
         return Ok(smart_case(
             rest,
-            &format!("{start}{}{}", escape(rest), if ends_name { "(/|$)" } else { "" }),
+            &format!("{start}{}{}", in_any_form(rest), if ends_name { "(/|$)" } else { "" }),
         ));
     }
     let mut glob = if rest.len() < value.len() { String::new() } else { "**/".to_owned() };
@@ -161,7 +162,7 @@ fn of_path(value: &str, brackets: Brackets, is_whole: bool, typed: &str) -> Resu
 }
 
 fn of_file_name(value: &str) -> String {
-    match &value.split('*').map(escape).collect::<Vec<_>>()[..] {
+    match &value.split('*').map(in_any_form).collect::<Vec<_>>()[..] {
         [part] => format!("{part}[^/]*$"),
         pieces => format!("(^|/){}$", pieces.join("[^/]*")),
     }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use nearmiss_lang::identifier::{is_number, is_word_byte};
+use nearmiss_lang::identifier::is_number;
+
+use super::unicode::is_in_word;
 
 /// Only the innermost qualifiers of a longer name count.
 const MAX_QUALIFIERS: usize = 8;
@@ -17,6 +19,11 @@ pub struct QualifiedName {
 }
 
 impl QualifiedName {
+    /// A name without qualifiers.
+    pub fn alone(name: &str) -> Self {
+        Self { qualifiers: Vec::new(), name: name.to_owned() }
+    }
+
     /// Splits `a.b.c`, `a::b<T>::c()`, `a->b`, `A#b` and `A\b`, and the frames of Go and Rust:
     /// `net/http.(*Server).Serve(0xc0)`, `3: a::b::h0123456789abcdef`. Any other text is a name
     /// without qualifiers.
@@ -39,14 +46,19 @@ impl QualifiedName {
     /// The same for a query that may be anything: `None` unless it is plainly a qualified name.
     pub fn detect(text: &str) -> Option<Self> {
         let bare = without_arguments(without_frame_prefix(text));
-        let is_joined = ["::", ".", "->", "#"].iter().any(|separator| bare.contains(separator));
-        let is_plain = bare.bytes().all(|byte| is_word_byte(byte) || b".:#$/-<>(*){}".contains(&byte));
+        let is_joined = ["::", ".", "->", "#", "\\"].iter().any(|separator| bare.contains(separator));
+        let is_plain = bare
+            .trim_end_matches(['?', '!'])
+            .chars()
+            .all(|it| is_in_word(it) || ".:#$/\\-<>(*){}".contains(it));
         // With a semicolon it is a line of code, which is wanted as typed.
         if !is_joined || !is_plain || text.ends_with(';') {
             return None;
         }
         let Self { qualifiers, name } = Self::split(text);
-        let name = name.trim_matches(|it: char| !is_word_byte(it as u8)).to_owned();
+        let name = name.trim_matches(|it: char| !is_in_word(it) && !matches!(it, '?' | '!')).to_owned();
+        // The `!` of a Rust macro is no part of its name, as that of a Ruby method is.
+        let name = if bare.contains(['.', '#']) { name } else { name.trim_end_matches('!').to_owned() };
         let is_name = !name.is_empty() && !is_number(name.as_bytes());
         (is_name && !qualifiers.is_empty()).then_some(Self { qualifiers, name })
     }
@@ -54,12 +66,15 @@ impl QualifiedName {
 
 impl fmt::Display for QualifiedName {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if self.qualifiers.is_empty() {
+            return write!(formatter, "the definition of {}", self.name);
+        }
         write!(formatter, "{} defined within {}", self.name, self.qualifiers.join(" and "))
     }
 }
 
 /// Drops what a stack trace prints before a function: `at `, `created by ` or `3: `.
-fn without_frame_prefix(text: &str) -> &str {
+pub(super) fn without_frame_prefix(text: &str) -> &str {
     let text = text.trim().trim_start_matches("at ").trim_start_matches("created by ");
     match text.split_once(": ") {
         Some((number, rest)) if number.parse::<u32>().is_ok() => rest,

@@ -3,7 +3,7 @@
 
 use crate::query::{AnalysedQuery, Clause, Query, QueryError};
 use crate::retrieve::tiers::{self, Tier, When};
-use crate::retrieve::{Conditions, Strategy};
+use crate::retrieve::{Conditions, Strategy, readings};
 
 /// A query, ready to be run on one snapshot.
 pub struct CompiledQuery {
@@ -55,7 +55,7 @@ impl CompiledQuery {
         let first = query.pasted.iter().filter(|pasted| pasted.is_likely).count();
         let (mut before, mut after) = (0, first);
         for clause in 0..query.clauses.len() {
-            for (tier, retrievers) in (first..).zip(tiers::of_clause(&compiled.clauses[clause].analysed)?) {
+            for (tier, retrievers) in (first..).zip(readings::tiers_of(&compiled.clauses[clause].analysed)?) {
                 compiled.add(tier, clause, retrievers);
                 after = after.max(tier + 1);
             }

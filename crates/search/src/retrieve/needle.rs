@@ -7,12 +7,15 @@ use nearmiss_lang::identifier::{self, is_word_byte};
 use regex_automata::meta::Regex;
 
 use crate::plan::Plan;
+use crate::query::unicode::{has_other_forms, in_any_form};
 use crate::query::{Atom, QueryError, compile_regex};
 
 /// More matches in one passage change neither its rank nor its snippets.
 pub const MAX_MATCHES: usize = 64;
 /// The rest of a long phrase is only checked on the text.
 const PLANNED_TOKENS: usize = 48;
+/// A longer phrase is matched by ASCII's rules of case alone, as its regex would be slow to compile.
+const MAX_FOLDED_BYTES: usize = 1024;
 
 /// A regex, a phrase or a word, compiled.
 pub struct Needle {
@@ -61,16 +64,16 @@ impl Needle {
         if !text.bytes().all(|byte| is_word_byte(byte) || byte == b'-')
             || identifier::key(text.as_bytes()).is_empty()
         {
-            return Self::literal(text, true);
+            return Self::regex(&in_any_form(text), true, text);
         }
         let words: Vec<&str> =
             identifier::subwords(text.as_bytes()).into_iter().map(|word| &text[word]).collect();
         Self::regex(&format!("(?-u){}", words.join("[_-]*")), true, text)
     }
 
-    /// In any ASCII case. A short word must stand alone, since it lies inside too many others.
+    /// In any case. A short word must stand alone, since it lies inside too many others.
     pub fn word(word: &str) -> Self {
-        if word.len() < 3 {
+        if word.len() < 3 || has_other_forms(word) {
             return Self::phrase(word, false);
         }
         let plan = plan_of(&format!("(?i-u:{})", escape_bytes(word.as_bytes())), false);
@@ -79,7 +82,12 @@ impl Needle {
 
     /// The words and signs of `text` in order, however they are spaced, and on one line if it is one.
     pub fn phrase(text: &str, is_case_sensitive: bool) -> Self {
-        Self::of_phrase(Phrase::new(text, is_case_sensitive, tokens_of))
+        let needs_regex = text.len() <= MAX_FOLDED_BYTES && has_other_forms(text);
+        let in_any_form =
+            needs_regex.then(|| Self::regex(&phrase_pattern(text), !is_case_sensitive, text).ok());
+        in_any_form
+            .flatten()
+            .unwrap_or_else(|| Self::of_phrase(Phrase::new(text, is_case_sensitive, tokens_of)))
     }
 
     /// A phrase with its white space as typed.
@@ -152,6 +160,21 @@ fn find_within_lines(regex: &Regex, text: &[u8]) -> Vec<Range<usize>> {
         start = end + 1;
     }
     found
+}
+
+/// A regex for what a [`Phrase`] matches, in any normal form.
+fn phrase_pattern(text: &str) -> String {
+    let mut pattern = if text.contains('\n') { "(?s)" } else { "" }.to_owned();
+    let edge = |byte: u8| if is_word_byte(byte) { r"(?-u:\b)" } else { "" };
+    for (number, token) in tokens_of(text.as_bytes()).iter().enumerate() {
+        let space = if number > 0 { r"(?-u:\s)*" } else { "" };
+        let forms = in_any_form(&String::from_utf8_lossy(token));
+        // An accent that follows its letter makes the letter ASCII, and the edge of a word unsure.
+        let end = if token.is_ascii() { edge(token[token.len() - 1]) } else { "" };
+        let start = if token.is_ascii() { edge(token[0]) } else { "" };
+        pattern.extend([space, start, &forms, end]);
+    }
+    pattern
 }
 
 fn plan_of(pattern: &str, spans_lines: bool) -> Plan {

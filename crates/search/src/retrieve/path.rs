@@ -10,7 +10,7 @@ use super::retriever::{Candidates, Confirmer, Finding, Retriever, Strategy};
 use super::statistics::Statistics;
 use crate::match_class::MatchClass;
 use crate::passage::Passage;
-use crate::query::{AnalysedQuery, Location, QualifiedName};
+use crate::query::{AnalysedQuery, Location, QualifiedName, Route, unicode};
 use crate::rank::{Feature, Features};
 use crate::scoped::ScopedSnapshot;
 use crate::spell::{Correction, SLIP, TypedFileName};
@@ -29,15 +29,40 @@ const EDITS: Feature = Feature::named("edits to the file name");
 const PART_OF_PATH: Feature = Feature::named("only part of the path");
 const REST_OF_PATH: Feature = Feature::named("rest of the path");
 const NO_SUCH_LINE: Feature = Feature::named("the file has no such line");
+const ROUTE_FILE: Feature = Feature::named("file of a route");
+const ROUTE_LITERAL: Feature = Feature::named("share of the route spelled out");
 
+/// Where frameworks that route by file keep their routes, and the files that stand for a route's folder.
+const ROUTE_ROOTS: [&str; 4] = ["app", "pages", "routes", "server"];
+const ROUTE_STEMS: [&str; 5] = ["page", "route", "index", "+page", "+server"];
 /// The files that stand for their folders.
 const PACKAGE_STEMS: [&str; 3] = ["__init__", "mod", "index"];
 
 /// Files with the name of a location, the more of its folders the better.
 pub fn exact(query: &AnalysedQuery) -> Option<Strategy> {
-    let description = format!("file {}", query.locations.first()?);
-    let patterns = (0..).zip(&query.locations).map(|(frame, it)| Pattern::Exact(it.clone(), frame));
+    of_locations(&query.locations)
+}
+
+/// The same for locations that are not in the query's text as they stand.
+pub fn of_locations(locations: &[Location]) -> Option<Strategy> {
+    let description = format!("file {}", locations.first()?);
+    let patterns = (0..).zip(locations).flat_map(|(frame, location)| {
+        let respell = move |path: String| {
+            let parts = path.split('/').map(str::to_owned).collect();
+            Pattern::Exact(Location { parts, ..location.clone() }, frame)
+        };
+        spellings(&location.parts.join("/")).into_iter().map(respell)
+    });
     Some(Strategy::new("as a path", description, Paths(patterns.collect())))
+}
+
+/// The file that serves a request in a framework that routes by file: `app/users/[id]/page.tsx`.
+pub fn of_route(route: &Route) -> Option<Strategy> {
+    Some(Strategy::new(
+        "as a route",
+        format!("the route of {route}"),
+        Paths(vec![Pattern::Route(route.clone())]),
+    ))
 }
 
 /// Files whose name is a near miss of the location's, or whose path holds it.
@@ -54,14 +79,19 @@ pub fn loose(query: &AnalysedQuery) -> Option<Strategy> {
 
 /// Files named after an identifier, whatever their extension.
 pub fn by_stem(query: &AnalysedQuery, name: &str) -> Option<Strategy> {
-    let paths = Paths(vec![Pattern::Stem(name.to_owned())]);
+    let paths = Paths(spellings(name).into_iter().map(Pattern::Stem).collect());
     (!query.is_strict()).then(|| Strategy::new("as a path", format!("a file named {name}"), paths))
 }
 
 /// The file that `a.b.c` is imported from: `a/b/c.py`, or `a/b/c/__init__.py`.
 pub fn module(query: &AnalysedQuery) -> Option<Strategy> {
-    let paths = Paths(vec![Pattern::Module(query.qualified.clone().filter(|_| !query.is_strict())?)]);
-    Some(Strategy::new("as a path", format!("module {}", query.short_text()), paths))
+    of_module(query, query.qualified.clone()?)
+}
+
+/// The same for a name that is not the query's text.
+pub fn of_module(query: &AnalysedQuery, name: QualifiedName) -> Option<Strategy> {
+    let paths = Paths(vec![Pattern::Module(name)]);
+    (!query.is_strict()).then(|| Strategy::new("as a path", format!("module {}", query.short_text()), paths))
 }
 
 /// For a query that is only filters.
@@ -84,6 +114,7 @@ enum Pattern {
     },
     Stem(String),
     Module(QualifiedName),
+    Route(Route),
     Any,
 }
 
@@ -169,6 +200,11 @@ impl Pattern {
                     table.for_each_path_containing(path.as_bytes(), |row| rows.push(row))?;
                 }
             }
+            Self::Route(route) => {
+                for word in route.words() {
+                    table.for_each_path_containing(format!("/{word}").as_bytes(), |row| rows.push(row))?;
+                }
+            }
             Self::Module(module) => {
                 for stem in PACKAGE_STEMS.into_iter().chain([module.name.as_str()]) {
                     rows.extend(table.rows_with_stem(stem_hash(stem.as_bytes()))?);
@@ -212,6 +248,11 @@ impl Pattern {
                 });
                 as_typo.into_iter().chain(as_part).max_by(|a, b| a.score().total_cmp(&b.score()))
             }
+            Self::Route(route) => {
+                let share =
+                    literals_in_route_file(path.to_str().ok()?, route)? as f32 / route.segments.len() as f32;
+                Some(of(ROUTE_FILE).with(ROUTE_LITERAL, share))
+            }
             Self::Module(module) => {
                 let mut parts = path.rsplit_str("/").peekable();
                 parts.next_if(|name| PACKAGE_STEMS.iter().any(|stem| has_stem(name, stem)));
@@ -221,6 +262,39 @@ impl Pattern {
             }
         }
     }
+}
+
+/// A path as typed and, since the table folds only ASCII, in the other normal forms and the usual cases of its name.
+fn spellings(path: &str) -> Vec<String> {
+    if !unicode::has_other_forms(path) {
+        return vec![path.to_owned()];
+    }
+    let (folders, name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
+    let lower = name.to_lowercase();
+    let mut letters = lower.chars();
+    let capital: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let mut spellings: Vec<String> = Vec::new();
+    for name in [name, &lower, &capital, &name.to_uppercase()] {
+        for form in unicode::normal_forms(&format!("{folders}{name}")) {
+            if !spellings.iter().any(|known| known.eq_ignore_ascii_case(&form)) {
+                spellings.push(form);
+            }
+        }
+    }
+    spellings
+}
+
+/// How many of a route's segments a script's path spells out, if that script serves the route.
+fn literals_in_route_file(path: &str, route: &Route) -> Option<usize> {
+    let (stem, extension) = path.rsplit_once('.')?;
+    // A folder in round brackets groups routes, and is no part of them.
+    let mut parts: Vec<&str> = stem.split('/').filter(|part| !part.starts_with('(')).collect();
+    parts.pop_if(|last| ROUTE_STEMS.contains(last));
+    let (folders, pattern) = parts.split_at(parts.len().checked_sub(route.segments.len())?);
+    let is_script = matches!(extension, "js" | "jsx" | "ts" | "tsx" | "vue" | "svelte" | "astro" | "mdx");
+    route
+        .literals_matched(pattern, 0)
+        .filter(|_| is_script && folders.last().is_some_and(|it| ROUTE_ROOTS.contains(it)))
 }
 
 fn has_stem(name: &[u8], stem: &str) -> bool {

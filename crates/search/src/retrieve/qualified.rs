@@ -1,8 +1,12 @@
 //! `a.b.c`: definitions of the last name that lie within the others, as scope, folder or file.
+//! The words of a signature tell the definitions of one name apart.
 
-use nearmiss_index::Result;
+use bstr::ByteSlice;
 use nearmiss_index::table::stem_hash;
+use nearmiss_index::text::words::for_each_word;
+use nearmiss_index::{BitSet, Result};
 use nearmiss_lang::identifier::{edit_distance, key};
+use nearmiss_lang::symbols::Symbol;
 
 use super::candidate::Candidate;
 use super::retriever::{Candidates, Confirmer, Finding, Retriever, Strategy};
@@ -19,27 +23,46 @@ const QUALIFIED: Feature = Feature::named("qualified name");
 const SAME_CASE: Feature = Feature::named("qualified name in the same case");
 const LATER_CORRECTION: Feature = Feature::named("later correction");
 const QUALIFIER_NEARBY: Feature = Feature::named("qualifier near the definition");
+const SIGNATURE: Feature = Feature::named("share of the signature");
 
+/// A signature is looked for in this many lines from its name on.
+const SIGNATURE_LINES: u32 = 6;
 /// Only the likeliest corrections of the last name are looked up.
 const MAX_CORRECTED: usize = 8;
 
 /// The names in any case and style.
 pub fn as_typed(query: &AnalysedQuery) -> Option<Strategy> {
-    let typed = query.qualified.clone()?;
-    Some(Strategy::new("as a qualified name", typed.to_string(), Qualified { typed, has_typo: false }))
+    defined(query, query.qualified.clone()?, &[])
+}
+
+/// The definitions of a name, first those whose signature has most of `words`.
+pub fn defined(query: &AnalysedQuery, typed: QualifiedName, words: &[String]) -> Option<Strategy> {
+    let summary = if typed.qualifiers.is_empty() { "as a definition" } else { "as a qualified name" };
+    let description = typed.to_string();
+    let retriever = Qualified { typed, words: words.to_vec(), has_typo: false, is_strict: query.is_strict() };
+    Some(Strategy::new(summary, description, retriever))
 }
 
 /// With a typo in the last name or in its scope.
 pub fn mistyped(query: &AnalysedQuery) -> Option<Strategy> {
-    let typed = query.qualified.clone().filter(|_| !query.is_strict())?;
-    Some(Strategy::new("with typos", format!("{typed}, mistyped"), Qualified { typed, has_typo: true }))
+    defined_mistyped(query, query.qualified.clone()?, &[])
+}
+
+/// The same for a name that is not the query's text.
+pub fn defined_mistyped(query: &AnalysedQuery, typed: QualifiedName, words: &[String]) -> Option<Strategy> {
+    let description = format!("{typed}, mistyped");
+    let retriever = Qualified { typed, words: words.to_vec(), has_typo: true, is_strict: false };
+    (!query.is_strict()).then(|| Strategy::new("with typos", description, retriever))
 }
 
 /// With a typo, its one pass counts the near misses of the last name.
 #[derive(Clone)]
 struct Qualified {
     typed: QualifiedName,
+    /// The other words of a signature.
+    words: Vec<String>,
     has_typo: bool,
+    is_strict: bool,
 }
 
 impl Retriever for Qualified {
@@ -97,7 +120,8 @@ impl QualifiedConfirmer {
         scoped: ScopedSnapshot,
         segment: &VisibleSegment,
     ) -> Result<(Vec<Candidate>, Vec<Candidate>)> {
-        let (store, qualifiers) = (&segment.part.segment, &self.query.typed.qualifiers);
+        let (store, innermost) = (&segment.part.segment, self.query.typed.qualifiers.last());
+        let blocks_with = |word: &String| expand::blocks_with(segment, word.as_bytes());
         let (mut candidates, mut rejected, mut rows, mut mentions) =
             (Vec::new(), Vec::new(), Vec::new(), None);
         for tag in 0..=self.corrections.len() as u32 {
@@ -105,13 +129,15 @@ impl QualifiedConfirmer {
                 let (block, blob) = (definition.block(), store.block(definition.block())?.blob);
                 scoped.scope.best_rows(segment, blob, |number, row| rows.push((number, row)))?;
                 for (number, row) in rows.drain(..) {
-                    let mentions = match &mentions {
+                    let (of_qualifier, of_words): &(Option<BitSet>, Vec<BitSet>) = match &mentions {
                         Some(blocks) => blocks,
-                        None => mentions.insert(expand::blocks_with(
-                            segment,
-                            qualifiers[qualifiers.len() - 1].as_bytes(),
-                        )?),
+                        None => mentions.insert((
+                            innermost.map(blocks_with).transpose()?,
+                            self.query.words.iter().map(blocks_with).collect::<Result<_>>()?,
+                        )),
                     };
+                    let is_mentioned = |block| of_qualifier.as_ref().is_some_and(|it| it.contains(block));
+                    let words_nearby = of_words.iter().filter(|blocks| blocks.contains(block)).count();
                     let (stored, path) =
                         (store.blob(blob)?, key(&scoped.visible.full_path(segment, number)?));
                     let in_path =
@@ -121,12 +147,14 @@ impl QualifiedConfirmer {
                         + rank::definition(definition.kind(), definition.is_declaration())
                         + rank::score(in_path().map(|feature| (feature, 1.0)))
                         + FILE_NAME.score(row.stem_hash == stem_hash(self.name(tag)))
-                        + QUALIFIER_NEARBY.score(mentions.contains(block))
+                        + QUALIFIER_NEARBY.score(is_mentioned(block))
+                        + SIGNATURE.score(words_nearby as f32 / of_words.len().max(1) as f32)
                         + LATER_CORRECTION.score(tag as f32);
                     // A scope is named somewhere in the file, so without that or the path nothing can match.
                     let may_match = self.query.has_typo
+                        || innermost.is_none()
                         || in_path().next().is_some()
-                        || stored.blocks.clone().any(|block| mentions.contains(block));
+                        || stored.blocks.clone().any(is_mentioned);
                     let list = if may_match { &mut candidates } else { &mut rejected };
                     list.push(Candidate { estimate, size: stored.text_length, block, tag, ..file });
                 }
@@ -147,7 +175,21 @@ impl QualifiedConfirmer {
             found = if is_scope { Some(qualifier::SCOPE) } else { qualifier::in_path(path, wanted) };
             features = features.with(found.unwrap_or(qualifier::NOT_FOUND), true);
         }
-        found.map(|_| features)
+        (found.is_some() || self.qualifier_keys.is_empty()).then_some(features)
+    }
+
+    /// The share of the typed words that a definition has before its body.
+    fn share_of_signature(&self, passage: &Passage, symbol: &Symbol) -> f32 {
+        if self.query.words.is_empty() {
+            return 0.0;
+        }
+        let lines =
+            passage.text_of(symbol.line..=symbol.last_line.clamp(symbol.line, symbol.line + SIGNATURE_LINES));
+        let body = [&b"{\n"[..], b":\n"].iter().filter_map(|opening| lines.find(opening)).min();
+        let (header, mut keys) = (&lines[..body.unwrap_or(lines.len())], Vec::new());
+        for_each_word(header, |word| keys.push(key(&header[word])));
+        let shared = self.query.words.iter().filter(|word| keys.contains(&key(word.as_bytes())));
+        shared.count() as f32 / self.query.words.len() as f32
     }
 }
 
@@ -177,7 +219,11 @@ impl Confirmer for QualifiedConfirmer {
                 } else {
                     MatchClass::of_spelling(passage.name_of(&symbol), self.query.typed.name.as_bytes())
                 };
+                if self.query.is_strict && class != MatchClass::Exact {
+                    continue;
+                }
                 let features = features
+                    .with(SIGNATURE, self.share_of_signature(&passage, &symbol))
                     .with(QUALIFIED, true)
                     .with(LATER_CORRECTION, candidate.tag as f32)
                     .with(FILE_NAME, is_file_name)

@@ -57,6 +57,14 @@ pub fn flag(name: &str) -> Result<Option<Strategy>, QueryError> {
     Ok(Some(Strategy::new("as a flag", format!("flag --{name}"), text)))
 }
 
+/// Where `name` is all of a string.
+pub fn whole_string(name: &str) -> Result<Option<Strategy>, QueryError> {
+    let pattern = format!(r#"["']{}["']"#, regex_syntax::escape(name));
+    let needle = Arc::new(Needle::regex(&pattern, false, name)?);
+    let text = Text::new(move || needle.clone(), Kind::Flag, Vec::new());
+    Ok(Some(Strategy::new("as a key", format!("the key {name}"), text)))
+}
+
 fn of_phrase(query: &AnalysedQuery, compile: fn(&str, bool) -> Needle) -> Option<Strategy> {
     let (text, is_strict) = (query.text.clone(), query.is_strict());
     let needle = move || Arc::new(compile(&text, is_strict));

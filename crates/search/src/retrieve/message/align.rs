@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use foldhash::HashMap;
-use nearmiss_index::text::words::for_each_word;
 use nearmiss_lang::identifier::is_number;
 
+use super::pieces::for_each_piece;
 use crate::passage::{Passage, Span};
 use crate::rank::{Feature, Features, IN_STRING};
 
@@ -28,7 +29,7 @@ pub struct Message {
     weights: Vec<f32>,
     /// For each word in lower case, its places in the message.
     places: HashMap<Vec<u8>, Vec<usize>>,
-    /// For each first byte, the lengths of the words that begin with it; turns most words away at once.
+    /// For each first byte within ASCII, the lengths of the words that begin with it; turns most words away at once.
     lengths: [u64; 128],
 }
 
@@ -63,10 +64,12 @@ impl Message {
     /// Splits a message into words.
     pub fn new(text: &[u8]) -> Self {
         let mut message = Self { weights: Vec::new(), places: HashMap::default(), lengths: [0; 128] };
-        for_each_word(text, |word| {
-            let word = text[word].to_ascii_lowercase();
+        for_each_piece(text, |word| {
+            let word = text[word].to_lowercase();
             if message.weights.len() < MAX_WORDS {
-                message.lengths[usize::from(word[0])] |= 1 << word.len().min(63);
+                if let Some(lengths) = message.lengths.get_mut(usize::from(word[0])) {
+                    *lengths |= 1 << word.len().min(63);
+                }
                 let weight = if is_number(&word) { 0.25 } else { 1.0 + word.len().min(8) as f32 / 4.0 };
                 let places = message.places.entry(word).or_default();
                 places.extend((places.len() < MAX_RECURRENCES).then_some(message.weights.len()));
@@ -98,14 +101,14 @@ impl Message {
 
     fn links(&self, text: &[u8]) -> Vec<Link> {
         let (mut links, mut lower) = (Vec::<Link>::new(), Vec::new());
-        for_each_word(text, |word| {
+        for_each_piece(text, |word| {
             let Some(word) = literal_word(text, word) else { return };
-            if self.lengths[usize::from(text[word.start].to_ascii_lowercase())] >> word.len().min(63) & 1 == 0
-            {
+            let lengths = self.lengths.get(usize::from(text[word.start].to_ascii_lowercase()));
+            if lengths.is_some_and(|lengths| lengths >> word.len().min(63) & 1 == 0) {
                 return;
             }
             lower.clear();
-            lower.extend(text[word.clone()].iter().map(u8::to_ascii_lowercase));
+            text[word.clone()].to_lowercase_into(&mut lower);
             let earlier = links.len();
             for &place in self.places.get(&lower).into_iter().flatten() {
                 let mut best = (0.0, None);
@@ -204,7 +207,9 @@ fn step_points(gap: &Gap, skipped: usize) -> f32 {
 fn literal_word(text: &[u8], word: Range<usize>) -> Option<Range<usize>> {
     let before = &text[..word.start];
     match before.last() {
-        Some(b'\\') => Some(word.start + 1..word.end).filter(|rest| !rest.is_empty()),
+        Some(b'\\') if text[word.start].is_ascii() => {
+            Some(word.start + 1..word.end).filter(|rest| !rest.is_empty())
+        }
         Some(b'%' | b'$' | b'{') => None,
         Some(b'-' | b'+' | b'#' | b'.' | b'*' | b'(' | b':' | b'!' | b')') => {
             let lead = before
@@ -253,7 +258,7 @@ fn gap(text: &[u8], range: Range<usize>) -> Gap {
 fn plain_gap(text: &[u8], range: Range<usize>) -> Gap {
     let mut gap =
         Gap { has_hole: text[range.clone()].iter().any(|byte| b"%{$".contains(byte)), ..Gap::default() };
-    for_each_word(&text[range.clone()], |word| {
+    for_each_piece(&text[range.clone()], |word| {
         gap.missed +=
             u32::from(literal_word(text, range.start + word.start..range.start + word.end).is_some())
     });

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use nearmiss_index::text::grams;
-use nearmiss_index::text::words::for_each_word;
+use nearmiss_index::text::grams::{self, Gram};
 use nearmiss_index::{BitSet, Result};
 use nearmiss_lang::identifier::is_number;
 
+use super::pieces::for_each_piece;
 use super::tally::Tally;
 use crate::scoped::ScopedSnapshot;
 use crate::spell::expand;
@@ -15,15 +15,21 @@ use crate::visible::VisibleSegment;
 
 /// Only this many words vote, from the start of the message.
 const MAX_VOTERS: usize = 40;
+/// A word beyond ASCII is looked up by this many of its grams.
+const MAX_WORD_GRAMS: usize = 12;
 /// A rare word is as likely a value as the message's own, so its IDF counts only up to this.
 const MAX_VOTES: u32 = 7;
 /// For two words that may stand together in a block as they do in the message.
 pub const PAIR_VOTES: u32 = 5;
+/// For a word of a route that may have a slash on the same side in a block.
+const SLASH_VOTES: u32 = 2;
 
 /// The words of a message that vote.
 pub struct Voters {
     text: Vec<u8>,
     words: Vec<Range<usize>>,
+    /// Whether a slash beside a word earns votes too.
+    is_route: bool,
     /// For each segment, the blocks that hold each word.
     postings: OnceLock<Vec<Vec<BitSet>>>,
 }
@@ -32,10 +38,15 @@ impl Voters {
     /// Numbers and single letters have no vote.
     pub fn of(text: &[u8]) -> Self {
         let mut words = Vec::new();
-        for_each_word(text, |word| words.push(word));
+        for_each_piece(text, |word| words.push(word));
         words.retain(|word| word.len() > 1 && !is_number(&text[word.clone()]));
         words.truncate(MAX_VOTERS);
-        Self { text: text.to_vec(), words, postings: OnceLock::new() }
+        Self { text: text.to_vec(), words, is_route: false, postings: OnceLock::new() }
+    }
+
+    /// The words of a request, whose neighbours in a router's pattern are slashes and parameters.
+    pub fn of_route(text: &str) -> Self {
+        Self { is_route: true, ..Self::of(text.as_bytes()) }
     }
 
     /// How many blocks the sources in scope have, and then how many of them hold each word. A block
@@ -84,6 +95,16 @@ impl Voters {
                     tally.add(&together, PAIR_VOTES);
                 }
             }
+            for (word, blocks) in self.words.iter().zip(sets).filter(|_| self.is_route) {
+                let edges = [word.start.saturating_sub(1)..word.start + 2, word.end - 2..word.end + 1];
+                for edge in
+                    edges.into_iter().filter_map(|it| self.text.get(it)).filter(|it| it.contains(&b'/'))
+                {
+                    let mut with_slash = blocks.clone();
+                    narrow_by_gram(segment, edge, &mut with_slash)?;
+                    tally.add(&with_slash, SLASH_VOTES);
+                }
+            }
             Ok(Some(tally))
         })
     }
@@ -91,17 +112,44 @@ impl Voters {
     fn postings(&self, scoped: ScopedSnapshot) -> &[Vec<BitSet>] {
         self.postings.get_or_init(|| {
             scoped.map_segments(|segment| {
-                self.words.iter().map(|word| expand::blocks_with(segment, &self.text[word.clone()])).collect()
+                self.words.iter().map(|word| blocks_with(segment, &self.text[word.clone()])).collect()
             })
         })
     }
 }
 
+/// The blocks that hold a word. The vocabulary has only ASCII, so grams answer for any other word.
+fn blocks_with(segment: &VisibleSegment, word: &[u8]) -> Result<BitSet> {
+    if word.is_ascii() {
+        return expand::blocks_with(segment, word);
+    }
+    let mut blocks = BitSet::full(segment.part.segment.block_count());
+    let mut word_grams: Vec<Gram> = non_ascii_grams(word).collect();
+    if word_grams.len() < 2 {
+        word_grams.extend(grams::within(word));
+    }
+    for gram in word_grams.into_iter().take(MAX_WORD_GRAMS) {
+        keep_with_gram(segment, gram, &mut blocks)?;
+    }
+    Ok(blocks)
+}
+
+fn non_ascii_grams(text: &[u8]) -> impl Iterator<Item = Gram> {
+    let triples = text.array_windows::<3>().filter(|bytes| !bytes.iter().any(u8::is_ascii));
+    triples.map(|bytes| grams::non_ascii_triple(*bytes))
+}
+
 /// Keeps the blocks that have the gram across the gap between two words.
 fn narrow_by_gram(segment: &VisibleSegment, gap: &[u8], blocks: &mut BitSet) -> Result<()> {
-    let grams: Vec<_> = grams::within(gap).collect();
+    let mut gap_grams: Vec<Gram> = non_ascii_grams(gap).collect();
+    if gap_grams.is_empty() {
+        gap_grams.extend(grams::within(gap));
+    }
     // The middle gram, since the rarest would differ from one segment to the next.
-    let Some(&gram) = grams.get(grams.len() / 2) else { return Ok(()) };
+    gap_grams.get(gap_grams.len() / 2).map_or(Ok(()), |&gram| keep_with_gram(segment, gram, blocks))
+}
+
+fn keep_with_gram(segment: &VisibleSegment, gram: Gram, blocks: &mut BitSet) -> Result<()> {
     let mut with_gram = BitSet::empty(segment.part.segment.block_count());
     segment.part.segment.grams().find(&(gram..=gram))?.add_to(&mut with_gram)?;
     blocks.intersect(&with_gram);
