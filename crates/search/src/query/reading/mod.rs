@@ -82,8 +82,8 @@ fn after_brackets(text: &str) -> Option<&str> {
 /// The reading of `a.b.c`, or of a single name.
 fn of_name_path(path: &str) -> Option<Reading> {
     let name = QualifiedName::split(path);
-    is_name_path(path)
-        .then(|| if name.qualifiers.is_empty() { Reading::Name(name.name) } else { Reading::Member(name) })
+    let reading = if name.qualifiers.is_empty() { Reading::Name(name.name) } else { Reading::Member(name) };
+    is_name_path(path).then_some(reading)
 }
 
 #[cfg(test)]
