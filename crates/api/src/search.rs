@@ -30,6 +30,23 @@ pub struct Results {
     pub hits: Vec<Hit>,
 }
 
+impl Results {
+    /// Whether a hit is there because something typed was taken for a mistake.
+    pub fn is_corrected(&self, hit: &Hit) -> bool {
+        let shows = |name: &str| hit.fragments.iter().any(|fragment| fragment.text.contains(name));
+        match hit.class {
+            MatchClass::Typo | MatchClass::Path => !self.corrections.is_empty(),
+            MatchClass::Words => self.corrections.iter().any(|correction| shows(&correction.found)),
+            _ => false,
+        }
+    }
+
+    /// A sentence about the `missing_words`, if there are any.
+    pub fn note_on_missing_words(&self) -> Option<String> {
+        (!self.missing_words.is_empty()).then(|| format!("no file has: {}", self.missing_words.join(", ")))
+    }
+}
+
 /// A name that was searched for in place of the typed one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]

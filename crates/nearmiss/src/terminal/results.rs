@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use nearmiss_api::{Fragment, Hit, MatchClass, Results};
+use nearmiss_api::{Fragment, Hit, MatchClass, Results, ScorePart};
 use nearmiss_search::ranked::MAX_COPIES;
 
 use super::links::Folders;
@@ -93,8 +93,8 @@ pub fn remarks(results: &Results, offset: usize) -> Vec<String> {
         notes.push("nothing found".to_owned());
         notes.extend(results.notes.iter().cloned());
     }
-    let is_corrected =
-        results.hits.first().is_some_and(|hit| matches!(hit.class, MatchClass::Typo | MatchClass::Path));
+    notes.extend(results.note_on_missing_words().filter(|_| offset == 0));
+    let is_corrected = results.hits.first().is_some_and(|hit| results.is_corrected(hit));
     if let Some(best) = results.corrections.first().filter(|_| is_corrected && offset == 0) {
         let others: Vec<&str> =
             results.corrections.iter().skip(1).take(3).map(|other| other.found.as_str()).collect();
@@ -119,8 +119,12 @@ fn write_hit(out: &mut String, hit: &Hit, shows_repo: bool, links: Option<&Folde
     }
     writeln!(out, "{path}:{}{labels}", paint(NUMBER, &hit.line.to_string()))?;
     if !hit.explanation.is_empty() {
+        let describe = |ScorePart { reason, value, points }: &ScorePart| match *value == 1.0 {
+            true => format!("{points:+} {reason}"),
+            false => format!("{points:+} {reason} ({value})"),
+        };
         let parts: Vec<String> =
-            hit.explanation.iter().map(|part| format!("{:+} {}", part.points, part.reason)).collect();
+            hit.explanation.iter().map(describe).collect();
         writeln!(out, "{}", paint(ASIDE, &format!("  score {}: {}", hit.score, parts.join(", "))))?;
     }
     let end_of = |fragment: &Fragment| fragment.start_line as usize + fragment.text.lines().count();

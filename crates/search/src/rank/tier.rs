@@ -11,5 +11,5 @@ pub fn extract(file: &ConfirmedFile) -> Features {
 }
 
 pub(super) fn features(tier: usize) -> Features {
-    Features::default().with(TIER, 10_usize.saturating_sub(tier) as f32)
+    Features::default().with(TIER, 10.0 - tier as f32)
 }

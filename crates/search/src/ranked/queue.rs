@@ -136,8 +136,8 @@ impl Queue {
         let explain = |features: &Features| {
             Vec::from_iter(features.explain().filter(|_| input.explains).map(FeatureValue::new))
         };
-        let (score, is_of_name) =
-            (features.score(), input.query.clauses[step.clause].analysed.name.is_some());
+        let score =
+            features.score();
         let found = Match {
             file,
             step: input.step,
@@ -145,7 +145,7 @@ impl Queue {
             place: finding.place,
             estimate: candidate.estimate,
             score,
-            is_conclusive: score >= rank::conclusive_score(input.tier, is_of_name),
+            is_conclusive: score >= rank::conclusive_score(input.tier, step.strategy.is_of_name),
             features: explain(&features),
             estimate_features: explain(&finding.estimate),
             class: finding.class,

@@ -100,6 +100,8 @@ pub struct Strategy {
     pub retriever: Arc<dyn Retriever>,
     /// Whether its matches may compete with those of other tiers.
     pub standing: Standing,
+    /// It looks for one name. Its scores are on another scale than those for a text.
+    pub is_of_name: bool,
 }
 
 /// How a strategy stands to those of its clause's other tiers.
@@ -162,7 +164,7 @@ impl Strategy {
         description: String,
         retriever: impl Retriever + 'static,
     ) -> Self {
-        Self { summary, description, retriever: Arc::new(retriever), standing: Standing::Firm }
+        Self { summary, description, retriever: Arc::new(retriever), standing: Standing::Firm, is_of_name: false }
     }
 }
 

@@ -30,7 +30,7 @@ impl Coordinator<'_> {
             let matches = tiers.open(&steps, &hits, 1)?.into_matches(&hits, windows)?;
             let contender = |found: Match| Contender {
                 is_rival: !steps.contains(&found.step),
-                is_of_name: query.clauses[query.steps[found.step].clause].analysed.name.is_some(),
+                is_of_name: query.steps[found.step].strategy.is_of_name,
                 found,
             };
             if !matches.is_empty() {

@@ -60,6 +60,7 @@ fn of_name(query: &AnalysedQuery, names: &name::Expansions) -> Result<Vec<Tier>,
         (When::WithoutHits, vec![path::loose(query)]),
         (When::WithoutHits, vec![words::of_name(query).filter(|_| is_loose)]),
     ];
+    tiers.iter_mut().flat_map(|(_, tier)| tier).flatten().for_each(|strategy| strategy.is_of_name = true);
     if query.text.starts_with("--") {
         tiers.insert(0, (When::Always, vec![text::flag(names.typed)?]));
     }

@@ -41,6 +41,7 @@ impl Search {
             return Ok(());
         }
         reply.note(summary(&results));
+        results.note_on_missing_words().into_iter().for_each(|note| reply.note(note));
         let entries = (offset..).zip(&results.hits).map(|(rank, hit)| entry(hit, rank == 0));
         if !reply.add_all(entries) || results.has_more {
             reply.more(offset, "narrow with repo:, path:, lang: or -is:test");
@@ -54,8 +55,8 @@ impl Search {
 fn summary(results: &Results) -> String {
     let bound = if results.total_is_exact { "" } else { "at least " };
     let found = format!("Found in {bound}{}.", count(results.total_files, "file"));
-    let is_corrected = |hit: &Hit| matches!(hit.class, MatchClass::Typo | MatchClass::Path);
-    if results.corrections.is_empty() || !results.hits.iter().any(is_corrected) {
+    let is_corrected = |hit: &Hit| results.is_corrected(hit);
+    if !results.hits.iter().any(is_corrected) {
         return found;
     }
     let corrections = results.corrections.iter().take(NAMED_CORRECTIONS);
