@@ -64,6 +64,7 @@ impl Segment {
         self.file.count(sections::BLOB_HASHES)
     }
 
+    #[inline]
     pub fn block_count(&self) -> u32 {
         self.file.count(sections::BLOCKS).saturating_sub(1)
     }
@@ -79,6 +80,20 @@ impl Segment {
     #[inline]
     pub fn blob(&self, blob: u32) -> Result<Blob> {
         let (record, next) = self.file.pair(sections::BLOBS, blob)?;
+        self.blob_between(record, next)
+    }
+
+    /// All blobs in order, more quickly than one by one.
+    pub fn blobs(&self) -> Result<impl Iterator<Item = Result<Blob>>> {
+        Ok(self
+            .file
+            .all(sections::BLOBS)?
+            .array_windows()
+            .map(|[record, next]| self.blob_between(record, next)))
+    }
+
+    #[inline]
+    fn blob_between(&self, record: &BlobRecord, next: &BlobRecord) -> Result<Blob> {
         if record.block_start > next.block_start || next.block_start > self.block_count() {
             return Err(self.file.damaged("a file's blocks are outside its segment"));
         }

@@ -45,6 +45,11 @@ impl Kind {
         KINDS.get(usize::from(id)).map(|entry| entry.0)
     }
 
+    /// Whether it is a variable or a field. These are often named after their type.
+    pub fn is_variable(self) -> bool {
+        matches!(self, Kind::Variable | Kind::Field)
+    }
+
     pub fn name(self) -> &'static str {
         KINDS[self as usize].1
     }

@@ -29,6 +29,11 @@ impl Traits {
         self.0 & other.0 == other.0
     }
 
+    /// Whether a file is neither a test, nor vendored, nor generated.
+    pub fn is_own_code(self) -> bool {
+        self.bits() == 0
+    }
+
     pub(super) fn with(self, other: Traits, is_set: bool) -> Traits {
         Traits(if is_set { self.0 | other.0 } else { self.0 & !other.0 })
     }

@@ -123,8 +123,7 @@ fn write_hit(out: &mut String, hit: &Hit, shows_repo: bool, links: Option<&Folde
             true => format!("{points:+} {reason}"),
             false => format!("{points:+} {reason} ({value})"),
         };
-        let parts: Vec<String> =
-            hit.explanation.iter().map(describe).collect();
+        let parts: Vec<String> = hit.explanation.iter().map(describe).collect();
         writeln!(out, "{}", paint(ASIDE, &format!("  score {}: {}", hit.score, parts.join(", "))))?;
     }
     let end_of = |fragment: &Fragment| fragment.start_line as usize + fragment.text.lines().count();

@@ -59,7 +59,7 @@ fn read(clone: &Path) -> Result<Vec<SourceFile>> {
         let path = entry.path().strip_prefix(clone)?.to_string_lossy().replace('\\', "/");
         if bytes.len() <= MAX_FILE_BYTES && !bytes.contains(&0) {
             let language = Language::detect(path.as_bytes(), &bytes);
-            let is_plain = Traits::detect(path.as_bytes(), &bytes).bits() == 0;
+            let is_plain = Traits::detect(path.as_bytes(), &bytes).is_own_code();
             let is_own_code = is_plain && language.is_code() && supports(Extractor::Lines, language);
             files.push(SourceFile { path, text: bytes.to_str_lossy().into_owned(), language, is_own_code });
         }

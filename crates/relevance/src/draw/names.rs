@@ -1,6 +1,6 @@
 //! Defined names, as they are and as people get them wrong.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use fastrand::Rng;
 use nearmiss_index::text::words::for_each_word;
@@ -15,7 +15,8 @@ const MAX_DEFINING_FILES: usize = 3;
 
 type Change = fn(&str, &mut Rng) -> Option<String>;
 
-const CLASSES: [(&str, Change); 8] = [
+const CLASSES: [(&str, Change); 9] = [
+    ("other-case", |name, _| Some(name.to_lowercase())),
     ("as-defined", |name, _| Some(name.to_owned())),
     ("other-style", |name, _| {
         Some(join(&words(name), if name.contains('_') { "camelCase" } else { "snake_case" }))
@@ -34,9 +35,11 @@ pub fn draw(files: &[SourceFile], random: &mut Rng) -> Vec<Drawn> {
     for file in files {
         for_each_word(file.text.as_bytes(), |word| *uses.entry(&file.text[word]).or_default() += 1);
     }
+    let mut anywhere = HashSet::new();
     for file in files.iter().filter(|file| file.is_own_code) {
         for symbol in extract(Extractor::Lines, file.language, file.text.as_bytes()) {
             let name = &file.text[symbol.name.start as usize..symbol.name.end as usize];
+            anywhere.insert(name);
             let is_minor =
                 matches!(symbol.kind, Kind::Field | Kind::Variable | Kind::Module | Kind::Constructor);
             if !is_minor
@@ -66,7 +69,33 @@ pub fn draw(files: &[SourceFile], random: &mut Rng) -> Vec<Drawn> {
         });
         drawn.extend(tries.take(QUERIES_A_CLASS));
     }
+    drawn.extend(draw_others(files, &anywhere, &uses, random));
     drawn
+}
+
+/// Names that no file defines, such as a library's, and those that only tests do. Without them the fit would
+/// learn that any definition is better than the very name.
+fn draw_others(
+    files: &[SourceFile],
+    defined: &HashSet<&str>,
+    uses: &HashMap<&str, usize>,
+    random: &mut Rng,
+) -> Vec<Drawn> {
+    let is_other = |name: &&str| {
+        name.len() >= 9 && !name.contains(|it: char| it.is_ascii_digit()) && words(name).len() > 1
+    };
+    let mut names =
+        Vec::from_iter(uses.keys().copied().filter(|name| !defined.contains(name)).filter(is_other));
+    names.sort_unstable();
+    let tries = (0..20 * QUERIES_A_CLASS).filter_map(|turn| {
+        let (name, (_, change)) = (*random.choice(&names)?, CLASSES[[0, 2, 3][turn % 3]]);
+        let query = change(name, random).filter(|it| !uses.contains_key(it.as_str()))?;
+        let paths = Vec::from_iter(
+            files.iter().filter(|file| file.text.contains(name)).map(|file| file.path.clone()),
+        );
+        (paths.len() <= MAX_DEFINING_FILES).then_some(("not-defined", query, paths))
+    });
+    tries.take(2 * QUERIES_A_CLASS).collect()
 }
 
 fn words(name: &str) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Text that is pasted: printed messages, sentences of comments and documents, lines of code, and paths.
 
 use fastrand::Rng;
+use nearmiss_lang::identifier::subwords;
 
 use super::{Drawn, SourceFile};
 
@@ -44,6 +45,8 @@ pub fn draw(files: &[SourceFile], random: &mut Rng) -> Vec<Drawn> {
     let code = Vec::from_iter(files.iter().filter(|file| file.is_own_code));
     let paths = (0..TRIES).filter_map(|_| path(random.choice(&code)?, files, random));
     drawn.extend(paths.take(QUERIES_A_CLASS));
+    let names = (0..TRIES).filter_map(|_| name_as_words(random.choice(&code)?, &code));
+    drawn.extend(names.take(QUERIES_A_CLASS));
     drawn
 }
 
@@ -74,6 +77,24 @@ fn sentence(text: &str, fewest: usize, most: usize) -> Option<(String, &str)> {
     let query = words.join(" ");
     let own = &text[..query.len()];
     (words.len() >= fewest).then_some((query, own))
+}
+
+/// The words of a file's name, with its folder's if it has only one.
+fn name_as_words(file: &SourceFile, code: &[&SourceFile]) -> Option<Drawn> {
+    let stem =
+        |file: &SourceFile| file.path.rsplit_once('.').map_or(String::new(), |(stem, _)| stem.to_owned());
+    let (own, mut words, mut length) = (stem(file), Vec::new(), 0);
+    for part in own.rsplit('/') {
+        if words.len() < 2 {
+            words.splice(..0, subwords(part.as_bytes()).into_iter().map(|word| part[word].to_lowercase()));
+            length += part.len() + 1;
+        }
+    }
+    let end = &own[own.len().saturating_sub(length)..];
+    let paths = Vec::from_iter(
+        code.iter().filter(|other| stem(other).ends_with(end)).map(|other| other.path.clone()),
+    );
+    ((2..=4).contains(&words.len()) && paths.len() <= 2).then(|| ("file-as-words", words.join(" "), paths))
 }
 
 /// The end of a path, or a path on another machine with a line.

@@ -49,9 +49,8 @@ impl Example {
                 Stage::Estimate => &found.estimate_features,
                 Stage::Score => &found.features,
             };
-            // All contenders have the same tier.
-            let values = features.iter().filter(|feature| feature.name != "tier");
-            let values = values.map(|feature| Ok((weights.number_of(&feature.name)? as u16, feature.value)));
+            let values =
+                features.iter().map(|feature| Ok((weights.number_of(&feature.name)? as u16, feature.value)));
             if !features.is_empty() {
                 let is_answer = query.is_answer(&found.file.source, &found.file.path);
                 let file = files

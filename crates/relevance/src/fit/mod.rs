@@ -22,8 +22,7 @@ use crate::judged::Judged;
 const WINDOWS: usize = 2;
 /// One query in so many is also asked of all repositories, which teaches the ranking to choose among them.
 const EVERYWHERE: usize = 3;
-/// A query that was written as people type counts for this many that a script drew.
-const WRITTEN: f32 = 2.5;
+/// The classes of the queries that were written as people type, and not drawn by a script.
 const WRITTEN_CLASSES: [&str; 7] =
     ["concept", "keywords", "message", "name", "question", "snippet", "symbol"];
 
@@ -34,48 +33,25 @@ pub fn run(snapshot: &Snapshot, queries: &[Judged]) -> Result<()> {
     let everywhere = queries.iter().step_by(EVERYWHERE).map(|query| (query, true));
     let asked: Vec<(&Judged, bool)> = queries.iter().map(|query| (query, false)).chain(everywhere).collect();
     let mut examples = [Vec::new(), Vec::new()];
-    let mut dump =
-        std::env::var_os("DUMP").map(|path| std::io::BufWriter::new(std::fs::File::create(path).unwrap())); //DUMP
     for batch in asked.chunks(64) {
         let contenders = batch.par_iter().map(|(query, is_everywhere)| {
             let text = query.text(*is_everywhere);
             coordinator.contenders(&text, WINDOWS).with_context(|| text.clone())
         });
-        for ((query, _e), contenders) in batch.iter().zip(contenders.collect::<Result<Vec<_>>>()?) {
-            if let Some(out) = &mut dump {
-                use std::io::Write;
-                let f = |v: &[nearmiss_search::ranked::FeatureValue]| {
-                    Vec::from_iter(v.iter().map(|it| {
-                        (weights.number_of(&it.name).unwrap(), (it.value as f64 * 1e4).round() / 1e4)
-                    }))
-                };
-                let c = Vec::from_iter(contenders.iter().map(|it| {
-                    (
-                        &it.found.file.source,
-                        String::from_utf8_lossy(&it.found.file.path),
-                        it.is_rival,
-                        it.is_of_name,
-                        f(&it.found.features),
-                        f(&it.found.estimate_features),
-                    )
-                }));
-                writeln!(out, "{}", serde_json::to_string(&(query, _e, c))?)?;
-            } //DUMP
-            let importance = if WRITTEN_CLASSES.contains(&query.class.as_str()) { WRITTEN } else { 1.0 };
+        for ((query, is_everywhere), contenders) in batch.iter().zip(contenders.collect::<Result<Vec<_>>>()?)
+        {
+            let importance = importance(query, *is_everywhere);
             for (stage, examples) in [Stage::Estimate, Stage::Score].into_iter().zip(&mut examples) {
                 examples.extend(Example::of(query, &contenders, stage, importance, &weights)?);
             }
         }
     }
-    if dump.is_some() {
-        return Ok(());
-    } //DUMP
 
     let [of_estimate, of_score] = examples;
     println!("{} queries, of which {} have an answer among their contenders", asked.len(), of_score.len());
     // The two stages share no feature, so each fit leaves the other's weights as they were.
-    weights.values = softmax::fit(&of_estimate, &weights.values);
-    weights.values = softmax::fit(&of_score, &weights.values);
+    weights.values = softmax::fit(&of_estimate, &weights.values, &weights.bounds);
+    weights.values = softmax::fit(&of_score, &weights.values, &weights.bounds);
     for (name, is_of_name) in [("conclusive score of a name", true), ("conclusive score of a text", false)] {
         let examples = of_score.iter().filter(|example| example.is_of_name == is_of_name);
         let number = weights.number_of(name)?;
@@ -84,4 +60,15 @@ pub fn run(snapshot: &Snapshot, queries: &[Judged]) -> Result<()> {
     }
     println!("wrote {}", weights.write()?.display());
     Ok(())
+}
+
+/// Written queries are most like real ones. A commit's subject has a noisy label, and so has any query that
+/// is asked of repositories that it was not meant for.
+fn importance(query: &Judged, is_everywhere: bool) -> f32 {
+    let of_class = match query.class.as_str() {
+        class if WRITTEN_CLASSES.contains(&class) => 2.5,
+        "commit" => 0.6,
+        _ => 1.0,
+    };
+    if is_everywhere { of_class / 2.0 } else { of_class }
 }

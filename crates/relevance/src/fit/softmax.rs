@@ -1,5 +1,7 @@
 //! Minimises the softmax loss of each answer against its query's wrong files, so that a score is a log of odds.
 
+use std::ops::RangeInclusive;
+
 use rayon::prelude::*;
 
 use super::example::Example;
@@ -8,11 +10,10 @@ const STEPS: i32 = 400;
 const LEARNING_RATE: f32 = 0.25;
 /// Moving a weight by 1 from its prior costs half of this, in units of one query's loss. So a feature that
 /// few queries have stays near its prior.
-const PULL: f32 = 1.0;
+const PULL: f32 = 3.0;
 
-/// The fitted weights. None takes the other sign than its prior: searches prune by that, and it keeps
-/// features that mean much the same from cancelling each other.
-pub fn fit(examples: &[Example], priors: &[f32]) -> Vec<f32> {
+/// The fitted weights, each within its bounds.
+pub fn fit(examples: &[Example], priors: &[f32], bounds: &[RangeInclusive<f32>]) -> Vec<f32> {
     // This is Adam, with a rate that falls to nothing.
     let (mut weights, mut mean, mut square) =
         (priors.to_vec(), vec![0.0; priors.len()], vec![0.0; priors.len()]);
@@ -26,9 +27,7 @@ pub fn fit(examples: &[Example], priors: &[f32]) -> Vec<f32> {
             square[number] = 0.99 * square[number] + 0.01 * slope * slope;
             let size = (square[number] / (1.0 - 0.99_f32.powi(step))).sqrt();
             *weight -= rate * mean[number] / (1.0 - 0.9_f32.powi(step)) / (size + 1e-3);
-            if *weight * prior < 0.0 {
-                *weight = 0.0;
-            }
+            *weight = weight.clamp(*bounds[number].start(), *bounds[number].end());
         }
     }
     weights
@@ -65,19 +64,19 @@ mod tests {
     use crate::fit::example::{File, Vector};
 
     #[test]
-    fn a_weight_becomes_the_log_of_the_odds_and_keeps_its_sign() {
+    fn a_weight_becomes_the_log_of_the_odds_and_keeps_its_bounds() {
         let file = |is_answer, values: &[(u16, f32)]| File {
             is_answer,
             matches: vec![Vector { values: values.to_vec(), is_rival: false }],
         };
         let example = |feature: u16, wins: bool| Example {
             files: vec![file(wins, &[(feature, 1.0)]), file(!wins, &[])],
-            importance: 100.0,
+            importance: 1000.0,
             is_of_name: false,
         };
         let examples =
             Vec::from_iter((0..2).flat_map(|it| [true, true, true, false].map(|wins| example(it, wins))));
-        let weights = fit(&examples, &[0.0, -1.0, 7.0]);
+        let weights = fit(&examples, &[0.0, -1.0, 7.0], &[-9.0..=9.0, -9.0..=0.0, 0.0..=9.0]);
         assert!((weights[0] - 3.0_f32.ln()).abs() < 0.05, "{weights:?}");
         assert_eq!(weights[1..], [0.0, 7.0]);
     }

@@ -1,6 +1,7 @@
 //! The files of weights: `priors.txt`, which people write, and `weights.txt`, which the fit does.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -9,24 +10,36 @@ const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../search/src/rank");
 const HEADER: &str = "# Written by `nearmiss-relevance fit`. priors.txt says what each feature means.\n";
 
 /// A weight for every feature.
+#[derive(Default)]
 pub struct Weights {
     names: Vec<String>,
     numbers: HashMap<String, usize>,
     /// In the order of the file.
     pub values: Vec<f32>,
+    /// What each may become.
+    pub bounds: Vec<RangeInclusive<f32>>,
 }
 
 impl Weights {
     pub fn priors() -> Result<Self> {
         let text = std::fs::read_to_string(Path::new(FOLDER).join("priors.txt"))
             .context("cannot read priors.txt")?;
-        let mut weights = Self { names: Vec::new(), numbers: HashMap::new(), values: Vec::new() };
+        let mut weights = Self::default();
         for (name, value) in
             text.lines().filter(|line| !line.starts_with('#')).filter_map(|it| it.split_once(" = "))
         {
             weights.numbers.insert(name.to_owned(), weights.names.len());
             weights.names.push(name.to_owned());
-            weights.values.push(value.parse().with_context(|| format!("the prior of {name} is no number"))?);
+            let (number, limit) = value.split_once(' ').unwrap_or((value, ""));
+            let prior: f32 = number.parse().with_context(|| format!("the prior of {name} is no number"))?;
+            let (least, most) =
+                (if prior > 0.0 { 0.0 } else { f32::MIN }, if prior < 0.0 { 0.0 } else { f32::MAX });
+            weights.values.push(prior);
+            weights.bounds.push(match limit {
+                "at least" => prior..=most,
+                "at most" => least..=prior,
+                _ => least..=most,
+            });
         }
         Ok(weights)
     }

@@ -2,11 +2,11 @@
 
 use super::feature::Feature;
 
-// These are scores, without the tier's, and not weights.
+// These are scores, and not weights.
 const OF_NAME: Feature = Feature::named("conclusive score of a name");
 const OF_TEXT: Feature = Feature::named("conclusive score of a text");
 
-/// The least score of a conclusive match in a tier.
-pub fn conclusive_score(tier: usize, is_of_name: bool) -> f32 {
-    super::tier::features(tier).score() + if is_of_name { OF_NAME } else { OF_TEXT }.score(true)
+/// The least score of a conclusive match.
+pub fn conclusive_score(is_of_name: bool) -> f32 {
+    if is_of_name { OF_NAME } else { OF_TEXT }.score(true)
 }

@@ -5,8 +5,6 @@ use nearmiss_lang::symbols::Symbol;
 
 /// A file whose match has been confirmed on its text.
 pub struct ConfirmedFile<'a> {
-    /// The tier whose retriever found it, from 0.
-    pub tier: usize,
     /// Its language, depth and traits.
     pub row: &'a Row,
     /// The definition or declaration that matched.

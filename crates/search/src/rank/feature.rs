@@ -1,4 +1,4 @@
-//! Named features, and their weights from `weights.txt`.
+//! Named features, and their weights. `priors.txt` describes them all, and `weights.txt` is fitted.
 
 /// One thing that is known of a file and bears on its rank.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,8 +49,7 @@ impl Features {
 
     /// The weighted sum.
     pub fn score(&self) -> f32 {
-        // The tier's hundreds of points would otherwise round the small features away one by one.
-        self.explain().map(|(.., points)| f64::from(points)).sum::<f64>() as f32
+        score(self.0.iter().copied())
     }
 
     /// Each feature's name and value, with what it adds to the score.
@@ -102,7 +101,7 @@ const fn after_name<'a>(mut text: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
     None
 }
 
-/// The decimal number that `text` has up to the end of its line.
+/// The decimal number that `text` has up to a space or the end of its line.
 const fn parse_number(mut text: &[u8]) -> f32 {
     let (mut digits, mut divisor, mut is_fraction) = (0.0, 1.0, false);
     while let [byte, rest @ ..] = text {
@@ -113,7 +112,7 @@ const fn parse_number(mut text: &[u8]) -> f32 {
                 digits = digits * 10.0 + (*byte - b'0') as f32;
                 divisor *= if is_fraction { 10.0 } else { 1.0 };
             }
-            b'\r' | b'\n' => break,
+            b' ' | b'\r' | b'\n' => break,
             _ => panic!("a weight in weights.txt is not a decimal number"),
         }
         text = rest;

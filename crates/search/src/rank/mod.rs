@@ -1,7 +1,8 @@
 //! Scores. Every confirmed file has one vector of named [`Features`], and `weights.txt` has their weights.
 //!
 //! A retriever contributes the features of its own kind of match. The [`EXTRACTORS`] add those that every
-//! file has, whichever retriever found it. To add one, write its file, list it here and give it a weight.
+//! file has, whichever retriever found it. To add one, write its file, list it here, give it a prior in
+//! `priors.txt`, and fit the weights again.
 
 mod conclusive;
 mod confirmed;
@@ -16,8 +17,9 @@ pub use self::confirmed::ConfirmedFile;
 pub use self::definition::{best_symbol, definition, symbol_features};
 pub use self::feature::{Feature, Features, doublings, score};
 pub use self::file::{FILE_NAME, IN_STRING, file};
+pub use self::tier::of_tier;
 
-const EXTRACTORS: &[fn(&ConfirmedFile) -> Features] = &[tier::extract, definition::extract, file::extract];
+const EXTRACTORS: &[fn(&ConfirmedFile) -> Features] = &[definition::extract, file::extract];
 
 /// A file's whole feature vector, given the features of its match.
 pub fn features(file: &ConfirmedFile, of_match: Features) -> Features {

@@ -1,15 +1,10 @@
-//! The match tier as a feature.
+//! The match tier as a feature. The coordinator adds it, since a retriever may run in one of several tiers.
 
-use super::confirmed::ConfirmedFile;
 use super::feature::{Feature, Features};
 
 const TIER: Feature = Feature::named("tier");
 
-/// Earlier tiers have higher values.
-pub fn extract(file: &ConfirmedFile) -> Features {
-    features(file.tier)
-}
-
-pub(super) fn features(tier: usize) -> Features {
+/// Tiers count from 0, and earlier ones have higher values.
+pub fn of_tier(tier: usize) -> Features {
     Features::default().with(TIER, 10.0 - tier as f32)
 }

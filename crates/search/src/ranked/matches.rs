@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use serde::{Deserialize, Serialize};
 
 use crate::match_class::MatchClass;
+use crate::rank;
 use crate::retrieve::Content;
 use crate::snippet::Highlights;
 use crate::spell::Correction;
@@ -37,6 +38,8 @@ pub struct Match {
     pub score: f32,
     /// Its score leaves no need for the rivals of later tiers.
     pub is_conclusive: bool,
+    /// It defines a name that is not a variable's, in a file that is not a test, vendored or generated.
+    pub is_own_definition: bool,
     /// What the score is made of, if the search asks for that.
     pub features: Vec<FeatureValue>,
     /// The same of the estimate, if it has weights of its own.
@@ -70,6 +73,13 @@ impl FeatureValue {
 }
 
 impl Match {
+    /// Adds the points of the tier in which it was ranked.
+    pub fn add_tier(&mut self, tier: usize, explains: bool) {
+        let features = rank::of_tier(tier);
+        self.score += features.score();
+        self.features.splice(..0, features.explain().filter(|_| explains).map(FeatureValue::new));
+    }
+
     /// The best score first.
     pub fn by_score(&self, other: &Self) -> Ordering {
         other.score.total_cmp(&self.score).then_with(|| self.position().cmp(&other.position()))

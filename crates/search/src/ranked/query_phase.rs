@@ -77,16 +77,9 @@ impl TopK<'_> {
     /// Confirms as few candidates as will do.
     pub fn run(&self, visible: &VisibleSnapshot) -> Result<TopMatches> {
         let searcher = Searcher::resume(visible, &self.search)?;
-        let inputs = self.steps.iter().map(|&OpenStep { step, tier, .. }| {
+        let inputs = self.steps.iter().map(|&OpenStep { step, .. }| {
             let conditions = searcher.conditions(visible, step);
-            QueueInput {
-                visible,
-                query: &searcher.query,
-                step,
-                tier,
-                conditions,
-                explains: self.search.explains,
-            }
+            QueueInput { visible, query: &searcher.query, step, conditions, explains: self.search.explains }
         });
         let top_k = |((input, open), &k): ((QueueInput, &OpenStep), &usize)| match k {
             0 => Vec::new(),

@@ -15,7 +15,7 @@ use super::listed::Listed;
 use super::matches::{FeatureValue, FileId, Match};
 use crate::passage::Passages;
 use crate::rank::{self, ConfirmedFile, Features};
-use crate::retrieve::{Candidate, Candidates, ConditionScans, Confirmer, Content};
+use crate::retrieve::{Candidate, Candidates, ConditionScans, Confirmer, Content, Standing, Strategy};
 use crate::snippet::Highlights;
 use crate::visible::VisibleSnapshot;
 
@@ -40,7 +40,6 @@ pub struct QueueInput<'a> {
     pub visible: &'a VisibleSnapshot<'a>,
     pub query: &'a CompiledQuery,
     pub step: usize,
-    pub tier: usize,
     pub conditions: &'a ConditionScans,
     pub explains: bool,
 }
@@ -132,12 +131,22 @@ impl Queue {
             Vec::new()
         };
         let (row, symbol) = (segment.part.table.row(candidate.row)?, finding.symbol.as_ref());
-        let features = rank::features(&ConfirmedFile { tier: input.tier, row, symbol }, finding.features);
+        let features = rank::features(&ConfirmedFile { row, symbol }, finding.features);
         let explain = |features: &Features| {
             Vec::from_iter(features.explain().filter(|_| input.explains).map(FeatureValue::new))
         };
-        let score =
-            features.score();
+        let score = features.score();
+        let is_own_code = row.traits().is_own_code();
+        let is_own_definition =
+            is_own_code && symbol.is_some_and(|it| !it.is_declaration && !it.kind.is_variable());
+        let is_conclusive = match step.strategy {
+            Strategy { standing: Standing::Firm, .. } => is_own_code,
+            Strategy { is_of_name: true, .. } if is_own_definition && finding.corrections.is_empty() => true,
+            Strategy { is_of_name, .. } => score >= rank::conclusive_score(is_of_name),
+        };
+        let defined =
+            symbol.or(finding.shown.as_ref().filter(|shown| shown.is_match).map(|shown| &shown.symbol));
+        let shown = symbol.or(finding.shown.as_ref().map(|shown| &shown.symbol));
         let found = Match {
             file,
             step: input.step,
@@ -145,12 +154,13 @@ impl Queue {
             place: finding.place,
             estimate: candidate.estimate,
             score,
-            is_conclusive: score >= rank::conclusive_score(input.tier, step.strategy.is_of_name),
+            is_conclusive,
+            is_own_definition,
             features: explain(&features),
             estimate_features: explain(&finding.estimate),
             class: finding.class,
-            is_definition: symbol.is_some_and(|symbol| !symbol.is_declaration),
-            highlights: Highlights::new(finding.line, finding.marks, symbol.or(finding.shown.as_ref())),
+            is_definition: defined.is_some_and(|symbol| !symbol.is_declaration),
+            highlights: Highlights::new(finding.line, finding.marks, shown),
             fingerprints,
             corrections: finding.corrections,
         };

@@ -17,7 +17,8 @@ pub struct Search {
     text: String,
     /// Filters of the text to leave out, as they were typed.
     dropped_filters: Vec<String>,
-    pub(super) explains: bool,
+    /// Whether matches say what their scores are made of.
+    pub explains: bool,
     /// Spares a partition in the coordinator's own process from compiling the text again.
     #[serde(skip)]
     compiled: Option<Arc<CompiledQuery>>,
@@ -28,8 +29,6 @@ pub struct Search {
 pub struct OpenStep {
     /// Its place among the query's steps.
     pub step: usize,
-    /// The tier in which it runs. A rival may run before its own.
-    pub tier: usize,
     /// For each pass so far, the sum of all partitions' statistics.
     pub statistics: Vec<Statistics>,
 }

@@ -307,7 +307,8 @@ impl Confirmer for NameConfirmer {
         let Variant { spelling, class, similarity } = &self.occurrences.variants()[candidate.tag as usize];
         let passage = Passage::of_block(segment.part, candidate.block)?;
         let symbols = passage.symbols(segment.part)?.into_iter();
-        let symbol = rank::best_symbol(symbols.filter(|symbol| passage.name_of(symbol) == spelling));
+        let is_named = |name: &[u8]| matches!(name.strip_prefix(&spelling[..]), Some([] | [b'?' | b'!']));
+        let symbol = rank::best_symbol(symbols.filter(|symbol| is_named(passage.name_of(symbol))));
         let mut marks: Vec<(u32, Span)> = passage.with_lines(&find_name(&passage, spelling)).collect();
         let mut passages = Passages::of(passage);
         let blocks = self.occurrences.blocks_in(segment, candidate.blob, candidate.tag)?;

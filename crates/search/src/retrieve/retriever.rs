@@ -107,7 +107,7 @@ pub struct Strategy {
 /// How a strategy stands to those of its clause's other tiers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Standing {
-    /// Its matches come before those of later tiers.
+    /// Its matches come before those of later tiers, and one in a project's own code is conclusive.
     Firm,
     /// Unless there is a conclusive match, its matches compete with those of later rivals.
     Contested,
@@ -147,7 +147,7 @@ pub struct Finding {
     /// The definition or declaration that matched.
     pub symbol: Option<Symbol>,
     /// The definition to show, if none matched by its name.
-    pub shown: Option<Symbol>,
+    pub shown: Option<Shown>,
     /// The features of the estimate, if it has weights of its own.
     pub estimate: Features,
     /// What was taken for a typo to make this match.
@@ -158,13 +158,26 @@ pub struct Finding {
     pub passages: Passages,
 }
 
+/// A definition that is about the words of a query.
+pub struct Shown {
+    pub symbol: Symbol,
+    /// Its name has all of them.
+    pub is_match: bool,
+}
+
 impl Strategy {
     pub(super) fn new(
         summary: &'static str,
         description: String,
         retriever: impl Retriever + 'static,
     ) -> Self {
-        Self { summary, description, retriever: Arc::new(retriever), standing: Standing::Firm, is_of_name: false }
+        Self {
+            summary,
+            description,
+            retriever: Arc::new(retriever),
+            standing: Standing::Firm,
+            is_of_name: false,
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a retriever must know of the whole index before it can order its candidates.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::candidate::Content;
@@ -12,6 +14,8 @@ pub struct Statistics {
     pub(crate) names: Vec<Vec<NameStats>>,
     /// Numbers that add up, such as document frequencies.
     pub(crate) counts: Vec<u64>,
+    /// For each set of terms, as bits, how many files have just those.
+    pub(crate) term_sets: BTreeMap<u16, u32>,
     /// The most promising blocks, best first.
     pub(crate) blocks: Vec<RankedBlock>,
 }
@@ -37,6 +41,9 @@ impl Statistics {
         self.counts.resize(self.counts.len().max(other.counts.len()), 0);
         for (count, more) in self.counts.iter_mut().zip(other.counts) {
             *count += more;
+        }
+        for (set, files) in other.term_sets {
+            *self.term_sets.entry(set).or_default() += files;
         }
         // The blocks of one source come from one partition, and are in order already.
         self.blocks.extend(other.blocks);

@@ -20,6 +20,7 @@ use crate::visible::{VisibleSegment, VisibleSnapshot};
 
 const PHRASE: Feature = Feature::named("the phrase");
 const PHRASE_WORDS: Feature = Feature::named("words in the phrase");
+const TWO_WORDS: Feature = Feature::named("a phrase of two plain words");
 const SAME_CASE: Feature = Feature::named("same case");
 const WHOLE_STRING: Feature = Feature::named("the whole string");
 const REPEATED: Feature = Feature::named("text repeated in the file");
@@ -207,10 +208,11 @@ impl Confirmer for TextConfirmer {
             Kind::Flag => {
                 (MatchClass::Exact, features.with(WHOLE_STRING, is_quoted && !text(best).starts_with(b"--")))
             }
-            Kind::Phrase { word_count, .. } => (
+            Kind::Phrase { word_count, ref squeezed, .. } => (
                 if is_as_typed { MatchClass::Exact } else { MatchClass::Case },
                 features
                     .with(PHRASE, true)
+                    .with(TWO_WORDS, word_count == 2 && squeezed.iter().all(u8::is_ascii_alphabetic))
                     .with(PHRASE_WORDS, word_count.min(10) as f32)
                     .with(SAME_CASE, is_as_typed),
             ),

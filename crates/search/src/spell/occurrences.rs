@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use nearmiss_index::Result;
 use nearmiss_index::segment::Term;
+use nearmiss_index::sidecar::symbols::Definition;
 use nearmiss_lang::identifier::{key_bytes, stable_hash};
 use nearmiss_lang::symbols::Kind;
 
@@ -122,6 +123,17 @@ impl Occurrence {
     }
 }
 
+/// Where a term is defined. In Ruby and Elixir a name may end in `?` or `!`, which is no part of its term.
+pub(super) fn definitions_of_term(segment: &VisibleSegment, spelling: &[u8]) -> Result<Vec<Definition>> {
+    let mut definitions = segment.part.definitions_of(spelling)?;
+    if !spelling.iter().any(u8::is_ascii_uppercase) {
+        for sign in [b"?", b"!"] {
+            definitions.extend(segment.part.definitions_of(&[spelling, sign].concat())?);
+        }
+    }
+    Ok(definitions)
+}
+
 fn blocks_of(segment: &VisibleSegment, term: Option<Term>) -> Result<Vec<u32>> {
     term.map_or(Ok(Vec::new()), |term| Ok(segment.part.segment.vocabulary().postings(term)?.to_vec()))
 }
@@ -137,7 +149,7 @@ fn add_files(
 ) -> Result<()> {
     let store = &segment.part.segment;
     let mut definitions = Vec::new();
-    for definition in segment.part.definitions_of(spelling)? {
+    for definition in definitions_of_term(segment, spelling)? {
         let score = rank::definition(definition.kind(), definition.is_declaration());
         definitions.push((store.block(definition.block())?.blob, score, definition));
     }
@@ -165,7 +177,7 @@ fn add_files(
                 block: definition.map_or(first, |it| it.block()),
                 block_count: block_count as u32,
                 file_score: rank::file(row),
-                is_own_code: row.traits().bits() == 0,
+                is_own_code: row.traits().is_own_code(),
                 is_file_name: row.stem_hash == stem_hash,
                 definition: definition.map(|it| (it.kind(), it.is_declaration())),
             });

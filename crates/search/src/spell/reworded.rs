@@ -5,6 +5,7 @@ use nearmiss_index::segment::Vocabulary;
 use nearmiss_index::{BitSet, Result};
 use nearmiss_lang::identifier::key;
 
+use super::occurrences::definitions_of_term;
 use super::rewording::TypedWords;
 use super::variant::{NameStats, Similarity, Variant};
 use crate::match_class::MatchClass;
@@ -50,13 +51,13 @@ fn names_in(
         vocabulary.scan_page(page, |view| {
             let found = matcher.patterns_in(view);
             if groups.iter().filter(|&group| group & found != 0).count() >= words.required() {
-                close.push(view.spelling.to_vec());
+                close.push((view.spelling.to_vec(), view.term));
             }
         })?;
     }
     let typed_key = key(typed.as_bytes());
-    for spelling in close {
-        let definitions = segment.part.definitions_of(&spelling)?;
+    for (spelling, term) in close {
+        let mut definitions = definitions_of_term(segment, &spelling)?;
         let Some(rewording) = definitions.first().and_then(|_| words.compare(&spelling)) else { continue };
         let own = key(&spelling);
         let edits =
@@ -69,12 +70,16 @@ fn names_in(
         };
         let similarity = Similarity { edits, rewording: Some(rewording), ..Similarity::default() };
         let mut name = NameStats::new(Variant { spelling, class, similarity });
+        // Definitions are found by a hash. One that a macro makes up, or of another spelling, counts only
+        // where this segment happens to have the term.
+        let blocks = vocabulary.postings(term)?.to_vec();
+        definitions.retain(|definition| blocks.binary_search(&definition.block()).is_ok());
         for definition in definitions {
             if let Some((_, row)) =
                 scoped.scope.best_row(segment, segment.part.segment.block(definition.block())?.blob)?
             {
                 let defined = (definition.kind(), definition.is_declaration());
-                name.add_file(rank::file(row), row.traits().bits() == 0, Some(defined));
+                name.add_file(rank::file(row), row.traits().is_own_code(), Some(defined));
             }
         }
         names.extend(name.defined_as.is_some().then_some(name));

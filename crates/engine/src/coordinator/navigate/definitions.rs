@@ -31,8 +31,13 @@ impl Coordinator<'_> {
         if found.is_empty()
             && let Some(meant) = request.scope.correct(&fanout, &request.name, true)?
         {
-            request.name = meant;
-            found = fanout.collect(&request)?;
+            // A correction is a term, which lacks the sign that a name may end in.
+            for sign in ["", "?", "!"] {
+                if found.is_empty() {
+                    request.name = format!("{meant}{sign}");
+                    found = fanout.collect(&request)?;
+                }
+            }
         }
 
         // The sort is stable, and the definitions of one repository are in order already.

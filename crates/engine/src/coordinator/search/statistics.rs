@@ -40,8 +40,8 @@ impl<'a> Opener<'a> {
         Self { fanout, search, query, gathered: BTreeMap::new() }
     }
 
-    /// Those of the steps that may have a match, to run in `tier`.
-    pub fn open(&mut self, steps: &[usize], tier: usize) -> Result<OpenSteps> {
+    /// Those of the steps that may have a match.
+    pub fn open(&mut self, steps: &[usize]) -> Result<OpenSteps> {
         let mut wanted: Vec<usize> =
             steps.iter().copied().filter(|it| !self.gathered.contains_key(it)).collect();
         // A round trip costs more than counting names that a partition has looked up anyway.
@@ -53,13 +53,13 @@ impl<'a> Opener<'a> {
                 !self.gathered.contains_key(&step) && work(step).is_some_and(|it| shared.contains(&it))
             }));
         }
-        self.gather(&wanted, tier)?;
+        self.gather(&wanted)?;
 
         let mut opened = OpenSteps::default();
         for &step in steps {
             let (statistics, partitions) = self.gathered.remove(&step).unwrap_or_default();
             if !partitions.is_empty() && self.query.steps[step].strategy.retriever.may_match(&statistics) {
-                opened.steps.push(OpenStep { step, tier, statistics });
+                opened.steps.push(OpenStep { step, statistics });
                 opened.partitions.extend(partitions);
             }
         }
@@ -67,9 +67,8 @@ impl<'a> Opener<'a> {
     }
 
     /// Makes all the passes that the steps need.
-    fn gather(&mut self, steps: &[usize], tier: usize) -> Result<()> {
-        let mut steps: Vec<_> =
-            steps.iter().map(|&step| OpenStep { step, tier, statistics: Vec::new() }).collect();
+    fn gather(&mut self, steps: &[usize]) -> Result<()> {
+        let mut steps: Vec<_> = steps.iter().map(|&step| OpenStep { step, statistics: Vec::new() }).collect();
         let mut partitions = vec![BTreeSet::from_iter(self.fanout.partitions()); steps.len()];
         let needs_pass =
             |open: &OpenStep| self.query.steps[open.step].strategy.retriever.needs_pass(&open.statistics);

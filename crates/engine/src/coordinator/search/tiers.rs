@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use nearmiss_search::Result;
-use nearmiss_search::ranked::{CompiledQuery, Search, Standing, When};
+use nearmiss_search::ranked::{CompiledQuery, Match, Search, Standing, When};
 
 use super::hits::Hits;
 use super::statistics::Opener;
@@ -23,7 +23,7 @@ pub struct Tiers<'a> {
     next: usize,
     /// The steps that have been opened, in that order.
     pub opened: Vec<usize>,
-    /// The clauses that have had a conclusive match.
+    /// The clauses that have had a conclusive match, or have had their rivals tried.
     settled: Vec<usize>,
     /// Rivals join even a conclusive match, so that the score from which they never win can be measured.
     pub always_contests: bool,
@@ -42,7 +42,9 @@ impl<'a> Tiers<'a> {
             let tier = self.next..steps.partition_point(|step| step.tier <= first.tier);
             self.next = tier.end;
             let is_due = |when: When| when == When::Always || (when == When::AfterHits) == has_hits;
-            let due = Vec::from_iter(tier.filter(|&step| is_due(steps[step].when) && !self.has_run(step)));
+            let due = Vec::from_iter(
+                tier.filter(|&step| is_due(steps[step].when) && !self.is_among(step, &self.opened)),
+            );
             if !due.is_empty() {
                 return Some(due);
             }
@@ -52,37 +54,55 @@ impl<'a> Tiers<'a> {
 
     /// Opens the steps and any rivals, with enough matches at hand to bring `hits` up to `wanted`.
     pub fn open(&mut self, steps: &[usize], hits: &Hits, wanted: usize) -> Result<Windows<'a>> {
-        let (all, mut windows) = (&self.query.steps, Windows::new(self.fanout, self.search, self.query));
-        let tier = all[steps[0]].tier;
+        let tier = self.query.steps[steps[0]].tier;
         self.opened.extend(steps);
-        windows.add(self.opener.open(steps, tier)?);
-        windows.fill(hits, wanted)?;
-
-        let mut contested = Vec::new();
-        for found in windows.next_window() {
-            let step = &all[found.step];
-            let is_settled = found.is_conclusive && !self.always_contests;
-            if is_settled || step.strategy.standing != Standing::Firm {
-                (if is_settled { &mut self.settled } else { &mut contested }).push(step.clause);
-            }
+        let mut windows = self.filled(steps, tier, hits, wanted)?;
+        let rivals = self.rivals_of(&windows);
+        if rivals.is_empty() {
+            return Ok(windows);
         }
-        contested.retain(|clause| !self.settled.contains(clause));
-        let first_rival = self.opened.len();
-        for (number, step) in all.iter().enumerate().skip(self.next) {
-            if step.strategy.standing == Standing::Rival
-                && contested.contains(&step.clause)
-                && !self.has_run(number)
-            {
-                self.opened.push(number);
-            }
+        // The tiers of a name keep their order, unless a later one has the real thing.
+        let more = self.filled(&rivals, tier, hits, wanted)?;
+        let is_worthy = |it: &Match| it.is_own_definition || !self.query.steps[it.step].strategy.is_of_name;
+        if self.always_contests || more.next_window().any(is_worthy) {
+            self.opened.extend(rivals);
+            windows.join(more);
         }
-        windows.add(self.opener.open(&self.opened[first_rival..], tier)?);
         Ok(windows)
     }
 
+    fn filled(&mut self, steps: &[usize], tier: usize, hits: &Hits, wanted: usize) -> Result<Windows<'a>> {
+        let mut windows = Windows::new(self.fanout, self.search, self.query, tier, self.opener.open(steps)?);
+        windows.fill(hits, wanted)?;
+        Ok(windows)
+    }
+
+    /// The later steps that may compete with a tier's matches. A clause has its rivals tried once.
+    fn rivals_of(&mut self, windows: &Windows) -> Vec<usize> {
+        let (all, mut contested) = (&self.query.steps, Vec::new());
+        for found in windows.next_window() {
+            let step = &all[found.step];
+            if found.is_conclusive && !self.always_contests {
+                self.settled.push(step.clause);
+            } else if step.strategy.standing != Standing::Firm {
+                contested.push(step.clause);
+            }
+        }
+        contested.retain(|clause| !self.settled.contains(clause));
+        let mut rivals = Vec::new();
+        for (number, step) in all.iter().enumerate().skip(self.next) {
+            let is_rival = step.strategy.standing == Standing::Rival && contested.contains(&step.clause);
+            if is_rival && !self.is_among(number, &self.opened) && !self.is_among(number, &rivals) {
+                rivals.push(number);
+            }
+        }
+        self.settled.extend(contested);
+        rivals
+    }
+
     /// A retriever may have a place in several tiers, and runs in the first that opens.
-    fn has_run(&self, step: usize) -> bool {
+    fn is_among(&self, step: usize, others: &[usize]) -> bool {
         let retriever = |step: usize| &self.query.steps[step].strategy.retriever;
-        self.opened.iter().any(|&other| Arc::ptr_eq(retriever(other), retriever(step)))
+        others.iter().any(|&other| Arc::ptr_eq(retriever(other), retriever(step)))
     }
 }

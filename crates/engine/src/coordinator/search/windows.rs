@@ -22,6 +22,7 @@ pub struct Windows<'a> {
     fanout: &'a Fanout<'a>,
     search: &'a Search,
     query: &'a CompiledQuery,
+    tier: usize,
     pub open: OpenSteps,
     /// For each of the open steps.
     pub streams: Vec<Stream<'a>>,
@@ -52,16 +53,24 @@ impl Request for TopK<'_> {
 }
 
 impl<'a> Windows<'a> {
-    /// Has no steps yet.
-    pub fn new(fanout: &'a Fanout<'a>, search: &'a Search, query: &'a CompiledQuery) -> Self {
-        Self { fanout, search, query, open: OpenSteps::default(), streams: Vec::new(), timed_out: false }
+    /// Asks for nothing yet.
+    pub fn new(
+        fanout: &'a Fanout<'a>,
+        search: &'a Search,
+        query: &'a CompiledQuery,
+        tier: usize,
+        open: OpenSteps,
+    ) -> Self {
+        let streams = open.steps.iter().map(|open| Stream::new(&query.steps[open.step])).collect();
+        Self { fanout, search, query, tier, open, streams, timed_out: false }
     }
 
     /// Lets more steps compete.
-    pub fn add(&mut self, more: OpenSteps) {
-        self.streams.extend(more.steps.iter().map(|open| Stream::new(&self.query.steps[open.step])));
-        self.open.steps.extend(more.steps);
-        self.open.partitions.extend(more.partitions);
+    pub fn join(&mut self, other: Self) {
+        self.streams.extend(other.streams);
+        self.open.steps.extend(other.open.steps);
+        self.open.partitions.extend(other.open.partitions);
+        self.timed_out |= other.timed_out;
     }
 
     /// Adds windows to `hits` until there are `wanted`. Returns the step of each match in turn.
@@ -71,7 +80,8 @@ impl<'a> Windows<'a> {
             self.fill(hits, wanted)?;
             let mut window: Vec<Match> = self.streams.iter_mut().flat_map(Stream::take_window).collect();
             window.sort_by(Match::by_score);
-            for next in window {
+            for mut next in window {
+                next.add_tier(self.tier, self.search.explains);
                 found.push(next.step);
                 hits.add(&self.query.steps[next.step], next);
             }

@@ -80,7 +80,7 @@ fn of_text(query: &AnalysedQuery) -> Vec<Tier> {
                 name::of_words(query),
                 text::phrase(query),
                 path::module(query),
-                message::printed(query).filter(|_| !is_name_like),
+                message::printed(query).filter(|_| !is_name_like && !is_question(query)),
             ]),
         ),
         (
@@ -97,6 +97,14 @@ fn of_text(query: &AnalysedQuery) -> Vec<Tier> {
     ];
     pasted::add_places_and_code(query, &mut tiers);
     tiers
+}
+
+/// Programs print such a text seldom, and then with no value in it, so that it is found as a phrase.
+fn is_question(query: &AnalysedQuery) -> bool {
+    let asks = |word: &String| {
+        ["how", "what", "where", "which", "why"].iter().any(|it| word.eq_ignore_ascii_case(it))
+    };
+    query.words.first().is_some_and(asks) && !query.text.contains(|it: char| it.is_ascii_digit())
 }
 
 fn contested(strategies: impl IntoIterator<Item = Option<Strategy>>) -> Vec<Option<Strategy>> {

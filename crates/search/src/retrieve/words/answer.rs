@@ -8,14 +8,14 @@ use super::rescore::{FEW, best_window, between, union};
 use crate::match_class::MatchClass;
 use crate::passage::Passages;
 use crate::rank::Features;
-use crate::retrieve::retriever::Finding;
+use crate::retrieve::retriever::{Finding, Shown};
 
 /// How far into a definition its terms count.
 const BODY_LINES: u32 = 60;
 /// A file that is one long line has no more marks than this.
 const MAX_MARKS: usize = 64;
 
-/// `None` if the terms are only in imports, and no name has them.
+/// `None` if the terms lie beyond what is read of a long line.
 pub fn finding(found: Mentions, weights: &TermWeights, features: Features) -> Option<Finding> {
     let (in_lines, lines) = best_window(&found.mentions, weights, FEW, 0.2);
     let score = |Defined { symbol, terms, coverage }: &Defined| {
@@ -26,16 +26,18 @@ pub fn finding(found: Mentions, weights: &TermWeights, features: Features) -> Op
             + 0.3 * up_to(symbol.last_line.min(symbol.line + BODY_LINES))
             - 0.15 * f32::from(is_minor || symbol.is_declaration)
     };
-    let best =
-        found.definitions.iter().rev().map(|it| (score(it), &it.symbol)).max_by(|a, b| a.0.total_cmp(&b.0));
-    let shown = best.filter(|(score, _)| *score > 0.7 * in_lines).map(|(_, symbol)| symbol.clone());
+    let best = found.definitions.iter().rev().map(|it| (score(it), it)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let shown = best.filter(|(score, _)| *score > 0.7 * in_lines).map(|(_, it)| it);
 
-    let line = shown.as_ref().map(|symbol| symbol.line).or(lines.first().map(|it| it.line))?;
-    let in_definition =
-        shown.iter().flat_map(|it| between(&found.mentions, it.first_line, it.last_line.min(it.line + 5)));
+    let line = shown.map(|it| it.symbol.line).or(lines.first().map(|it| it.line))?;
+    let in_definition = shown.iter().flat_map(|Defined { symbol: it, .. }| {
+        between(&found.mentions, it.first_line, it.last_line.min(it.line + 5))
+    });
     let marks = in_definition.take(MAX_MARKS).chain(lines.iter().take(MAX_MARKS));
     let finding =
         Finding::new(MatchClass::Words, features, line, marks.map(|it| (it.line, it.span.clone())).collect());
+    let shown =
+        shown.map(|it| Shown { symbol: it.symbol.clone(), is_match: weights.share(it.terms) > 0.999 });
     let mut passages = Passages::default();
     let mut read = found.passages;
     read.sort_by_key(|passage| (passage.first_line > line, line.abs_diff(passage.first_line)));

@@ -4,10 +4,10 @@
 use nearmiss_index::table::Row;
 use nearmiss_lang::Traits;
 
-use super::idf::TermWeights;
+use super::idf::{SourceWeights, TermWeights};
 use super::matching::BlockTerms;
 use super::paths::PathTerms;
-use super::terms::{MAX_TERMS, TermSet, numbers};
+use super::terms::{MAX_TERMS, numbers};
 use crate::rank::{self, Feature, doublings};
 
 /// Gives each name a weight in the estimate and one in the score.
@@ -21,15 +21,17 @@ macro_rules! features {
 
 features! {
     "in the file",
-    "related words in the file",
     "in the best block",
     "BM25 of the names used",
     "spread through the file",
     "in the file name",
     "similar in the file name",
     "share of the file name",
-    "the whole file name",
     "in the file name, by its share",
+    "in the file name, of a short query",
+    "the file name is a phrase of the query",
+    "the file name is the first term",
+    "in the path, however common",
     "in the folder",
     "share of the folder",
     "in the path",
@@ -52,8 +54,6 @@ pub struct IndexedFile<'a> {
     pub size: u32,
     pub blocks: &'a [BlockTerms],
     pub path: PathTerms,
-    /// The terms in the name of its source.
-    pub source_name: TermSet,
 }
 
 /// The values of the features, in the order of their list.
@@ -61,11 +61,12 @@ pub struct IndexFeatures([f32; COUNT]);
 
 impl IndexFeatures {
     #[inline]
-    pub fn of(file: &IndexedFile, weights: &TermWeights) -> Self {
-        let (mut same, mut related, mut best, mut sum) = (0, 0, 0.0_f32, 0.0);
+    pub fn of(file: &IndexedFile, source: &SourceWeights) -> Self {
+        let (weights, equal) = (&source.by_idf, &source.equal);
+        let (mut same, mut best, mut sum) = (0, 0.0_f32, 0.0);
         let mut frequencies = [0.0; MAX_TERMS];
         for block in file.blocks.iter().filter(|block| block.levels[0] | block.related != 0) {
-            (same, related) = (same | block.levels[0], related | block.related);
+            same |= block.levels[0];
             let score = block_score(block, weights);
             (best, sum) = (best.max(score), sum + score);
             for (level, more) in block.levels.into_iter().zip([1.0, 2.0, 4.0]) {
@@ -77,19 +78,21 @@ impl IndexFeatures {
         let in_name = weights.share(name.same | name.similar);
         Self([
             weights.share(same),
-            weights.share(related & !same),
             best,
             weights.bm25(&frequencies, 1.0 + file.size as f32 / 16384.0),
             sum / file.blocks.len().max(1) as f32,
             weights.share(name.same),
             weights.share(name.similar),
             name.coverage,
-            f32::from(name.coverage == 1.0),
             in_name * name.coverage,
+            equal.share(name.same) * name.coverage / source.term_count,
+            f32::from(name.coverage == 1.0 && name.same & name.same >> 1 != 0),
+            f32::from(name.same & 1) * name.coverage * name.coverage,
+            equal.share(name.same | name.similar | folders),
             weights.share((parent.same | parent.similar) & !name.same),
             parent.coverage,
             weights.share(name.same | name.similar | folders),
-            weights.share(file.source_name),
+            weights.share(source.in_name),
             weights.source_affinity,
             weights.source_size,
             size.min(3.0),

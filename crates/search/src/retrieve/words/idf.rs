@@ -15,6 +15,16 @@ pub struct TermWeights {
     pub source_size: f32,
 }
 
+/// How the terms count in the files of one source.
+pub struct SourceWeights {
+    pub by_idf: TermWeights,
+    pub equal: TermWeights,
+    /// The terms in the source's name.
+    pub in_name: TermSet,
+    /// How many terms there are.
+    pub term_count: f32,
+}
+
 impl TermWeights {
     /// A word that is rare overall tells which source is meant, and one that is rare within it which file.
     /// So a term's IDF is the mean of the two. A term that no file has counts for nothing.
@@ -34,6 +44,15 @@ impl TermWeights {
             source_affinity: affinity / sum_overall,
             source_size: (source.files.max(1) as f32 / all.files.max(1) as f32).ln().min(0.0),
         }
+    }
+
+    /// The same terms, as if all were equally rare. A project's main things are common words in it.
+    pub fn without_idf(&self, terms: &Terms) -> Self {
+        let boost = |term: usize| {
+            terms.terms.get(term).filter(|_| self.shares[term] > 0.0).map_or(0.0, |it| it.boost)
+        };
+        let sum = (0..MAX_TERMS).map(boost).sum::<f32>().max(f32::MIN_POSITIVE);
+        Self { shares: std::array::from_fn(|term| boost(term) / sum), ..*self }
     }
 
     /// The share of some terms.

@@ -6,7 +6,9 @@ use foldhash::HashMap;
 use nearmiss_index::Result;
 use nearmiss_index::sidecar::stems::LEVELS;
 
+use super::scripts;
 use super::terms::{MAX_TERMS, TermSet, Terms, numbers};
+use crate::retrieve::Statistics;
 use crate::scoped::ScopedSnapshot;
 use crate::visible::VisibleSegment;
 
@@ -26,6 +28,8 @@ pub struct SegmentMatches {
     pub blocks: Vec<BlockTerms>,
     /// A content comes once for each source that has it.
     pub files: Vec<MatchingFile>,
+    /// How many of the files have each set of terms.
+    term_sets: HashMap<TermSet, u32>,
 }
 
 /// The terms of one block.
@@ -39,6 +43,8 @@ pub struct BlockTerms {
 
 /// A file with some of the terms.
 pub struct MatchingFile {
+    /// The terms that it has, or has a related word for.
+    pub terms: TermSet,
     pub source_rank: u32,
     pub row: u32,
     pub blob: u32,
@@ -68,18 +74,23 @@ impl Matching {
         Self { terms, segments, sources }
     }
 
-    /// The frequencies in this partition, as numbers that add up.
-    pub fn counts(&self) -> Vec<u64> {
-        let mut all = Frequencies::default();
+    /// The frequencies in this partition.
+    pub fn statistics(&self) -> Statistics {
+        let (mut all, mut statistics) = (Frequencies::default(), Statistics::default());
         self.sources.values().for_each(|more| all.add(more));
-        [all.files].into_iter().chain(all.same).chain(all.related).map(u64::from).collect()
+        statistics.counts =
+            [all.files].into_iter().chain(all.same).chain(all.related).map(u64::from).collect();
+        for (&set, files) in self.segments.iter().flat_map(|segment| &segment.term_sets) {
+            *statistics.term_sets.entry(set).or_default() += files;
+        }
+        statistics
     }
 }
 
 impl Frequencies {
-    /// The reverse of [`Matching::counts`].
-    pub fn from_counts(counts: &[u64]) -> Self {
-        let count = |at: usize| counts.get(at).map_or(0, |&count| count as u32);
+    /// Reads the sum of the partitions' [statistics](Matching::statistics).
+    pub fn overall(statistics: &Statistics) -> Self {
+        let count = |at: usize| statistics.counts.get(at).map_or(0, |&count| count as u32);
         Self {
             files: count(0),
             same: std::array::from_fn(|term| count(1 + term)),
@@ -127,9 +138,17 @@ fn find_in(
         }
     }
 
-    let (mut files, mut counts) = (Vec::new(), Vec::<(u32, Frequencies)>::new());
-    for blob in 0..store.blob_count() {
-        let stored = store.blob(blob)?;
+    for (term, needle) in terms.needles() {
+        scripts::for_each_block(scoped, segment, needle, |block, levels| {
+            blocks[block as usize].levels[..levels].iter_mut().for_each(|level| *level |= term);
+        })?;
+    }
+
+    let (mut files, mut counts) =
+        (Vec::with_capacity(store.blob_count() as usize), Vec::<(u32, Frequencies)>::new());
+    let mut term_sets = HashMap::default();
+    for (blob, stored) in (0..).zip(store.blobs()?) {
+        let stored = stored?;
         let own = blocks[stored.blocks.start as usize..stored.blocks.end as usize].iter();
         let (same, related) =
             own.fold((0, 0), |(same, related), it| (same | it.levels[0], related | it.related));
@@ -140,13 +159,17 @@ fn find_in(
             }
             let (_, frequencies) = counts.last_mut().expect("one was pushed");
             frequencies.files += 1;
-            numbers(same).for_each(|term| frequencies.same[term] += 1);
+            // A loop of fixed length has no branch to mispredict.
+            for (term, count) in frequencies.same.iter_mut().enumerate() {
+                *count += u32::from(same >> term & 1);
+            }
             numbers(related & !same).for_each(|term| frequencies.related[term] += 1);
             if same | related != 0 {
                 let (size, blocks) = (stored.text_length, stored.blocks.clone());
-                files.push(MatchingFile { source_rank, row, blob, size, blocks });
+                files.push(MatchingFile { terms: same | related, source_rank, row, blob, size, blocks });
+                *term_sets.entry(same | related).or_default() += 1;
             }
         })?;
     }
-    Ok((SegmentMatches { blocks, files }, counts))
+    Ok((SegmentMatches { blocks, files, term_sets }, counts))
 }

@@ -11,8 +11,9 @@ use crate::passage::{Passage, Span};
 
 /// A longer block is one line of data, of which only the start is read.
 const MAX_BLOCK_BYTES: usize = 16 << 10;
-/// What a related word counts for in a term frequency.
+/// What a related word, and a word in an import, count for in a term frequency.
 const RELATED: f32 = 0.4;
+const IMPORTED: f32 = 0.05;
 const COMMENT_MARKS: [&str; 9] = ["//", "/*", "* ", "# ", "##", "-- ", "\"\"\"", ";;", "% "];
 const IMPORT_MARKS: [&str; 8] =
     ["import ", "from ", "use ", "pub use ", "using ", "#include", "require", "alias "];
@@ -64,12 +65,18 @@ impl MentionFinder {
         for &block in blocks {
             let passage = Passage::of_block(part, block)?;
             self.find(&passage, &mut reader, &mut found.mentions);
+            for (terms, needle) in terms.needles() {
+                let spans = Vec::from_iter(needle.find(&passage.text).into_iter().map(|at| passage.span(at)));
+                let mention = |(line, span)| Mention { span, line, terms, credit: 1.0, is_prose: true };
+                found.mentions.extend(passage.with_lines(&spans).map(mention));
+            }
             for symbol in passage.symbols(part)? {
                 let (terms, coverage) = terms_in_name(passage.name_of(&symbol), &mut reader);
                 found.definitions.push(Defined { symbol, terms, coverage });
             }
             found.passages.push(passage);
         }
+        found.mentions.sort_by_key(|mention| mention.span.start);
         Ok(found)
     }
 
@@ -100,10 +107,14 @@ impl MentionFinder {
             }
             let (terms, credit) = if same != 0 { (same, 1.0) } else { (related, RELATED) };
             // A file imports what another file defines.
-            if kind != LineKind::Import {
-                let is_prose = kind == LineKind::Prose;
-                mentions.push(Mention { span: passage.span(at..end), line, terms, credit, is_prose });
-            }
+            let credit = if kind == LineKind::Import { IMPORTED * credit } else { credit };
+            mentions.push(Mention {
+                span: passage.span(at..end),
+                line,
+                terms,
+                credit,
+                is_prose: kind == LineKind::Prose,
+            });
         }
     }
 }

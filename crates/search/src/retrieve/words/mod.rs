@@ -11,6 +11,7 @@ mod matching;
 mod mentions;
 mod paths;
 mod rescore;
+mod scripts;
 mod terms;
 
 use std::sync::{Arc, OnceLock};
@@ -19,7 +20,7 @@ use foldhash::HashMap;
 use nearmiss_index::Result;
 
 use self::estimate::{IndexFeatures, IndexedFile, block_score};
-use self::idf::TermWeights;
+use self::idf::{SourceWeights, TermWeights};
 use self::matching::{BlockTerms, Frequencies, Matching};
 use self::mentions::MentionFinder;
 use self::paths::PathReader;
@@ -29,6 +30,7 @@ use super::retriever::{Candidates, Confirmer, Finding, Retriever, Strategy};
 use super::statistics::Statistics;
 use crate::query::AnalysedQuery;
 use crate::rank::{Feature, Features, doublings};
+use crate::ranked::MAX_DEPTH;
 use crate::scoped::ScopedSnapshot;
 use crate::spell::{self, Correction};
 use crate::visible::{VisibleSegment, VisibleSnapshot};
@@ -37,7 +39,6 @@ use crate::visible::{VisibleSegment, VisibleSnapshot};
 const WORDS: Feature = Feature::named("words");
 const TERM_COUNT: Feature = Feature::named("words: number of terms");
 const SIGNS: Feature = Feature::named("words: signs in the query");
-const UNKNOWN: Feature = Feature::named("words: share that no file has");
 
 /// Of a longer file, the first block and the best others are read.
 const MAX_BLOCKS: usize = 6;
@@ -72,10 +73,9 @@ struct Words {
 impl Words {
     fn new(query: &AnalysedQuery, needs_all: bool) -> Option<Self> {
         let signs = query.text.bytes().filter(|byte| byte.is_ascii_punctuation() && *byte != b'_').count();
-        let words = Vec::from_iter(query.words.iter().filter(|word| word.is_ascii()).cloned());
-        let has_letters = words.iter().flat_map(|word| word.bytes()).any(|byte| byte.is_ascii_alphabetic());
+        let words = scripts::split(&query.text);
         let (terms, as_typed, corrected) = Default::default();
-        (has_letters && !query.is_strict()).then(|| Self {
+        (query.text.contains(char::is_alphabetic) && !query.is_strict()).then(|| Self {
             words,
             signs,
             needs_all,
@@ -87,14 +87,15 @@ impl Words {
 
     /// The words that no file has, by the first pass.
     fn unknown(&self, counted: &Statistics) -> impl Iterator<Item = &str> {
-        let frequencies = Frequencies::from_counts(&counted.counts);
+        let frequencies = Frequencies::overall(counted);
         let terms = self.terms.get_or_init(|| Terms::of(&self.words)).terms.iter().enumerate();
         terms.filter(move |(number, _)| !frequencies.has(*number)).map(|(_, term)| term.word.as_str())
     }
 
     /// The unknown words to correct, each with the edits that it may have.
     fn doubtful(&self, counted: &Statistics) -> impl Iterator<Item = (&str, u8)> {
-        let words = self.unknown(counted).filter(|word| !self.needs_all && word.len() >= 4);
+        let words =
+            self.unknown(counted).filter(|word| !self.needs_all && word.len() >= 4 && word.is_ascii());
         words.map(|word| (word, if word.len() < 9 { 1 } else { 2 })).take(MAX_CORRECTED)
     }
 
@@ -137,31 +138,32 @@ impl Retriever for Words {
                 ..Statistics::default()
             };
         }
-        Statistics {
-            counts: self.matching(scoped, &self.corrected_words(statistics)).counts(),
-            ..Statistics::default()
-        }
+        self.matching(scoped, &self.corrected_words(statistics)).statistics()
     }
 
     fn candidates(&self, scoped: ScopedSnapshot, statistics: &[Statistics]) -> Candidates {
         let corrections = self.corrected_words(statistics);
         let matching = Arc::clone(self.matching(scoped, &corrections));
-        let all = Frequencies::from_counts(&statistics.get(2).unwrap_or(&statistics[0]).counts);
+        let counted = last_count(statistics);
+        let (all, count) = (Frequencies::overall(counted), matching.terms.terms.len());
         let mut paths = PathReader::new(matching.terms.reader());
         let sources = matching.sources.iter().map(|(&rank, within)| {
             let in_name = paths.name(scoped.visible.names[rank as usize].as_bytes()).same;
-            (rank, (TermWeights::new(&matching.terms, &all, within), in_name))
+            let by_idf = TermWeights::new(&matching.terms, &all, within);
+            let equal = by_idf.without_idf(&matching.terms);
+            (rank, SourceWeights { by_idf, equal, in_name, term_count: count as f32 })
         });
-        let count = matching.terms.terms.len();
+        let overall = TermWeights::new(&matching.terms, &all, &all);
         let of_query = Features::default()
             .with(WORDS, true)
             .with(TERM_COUNT, doublings(count as u32))
-            .with(SIGNS, doublings(self.signs as u32 + 1))
-            .with(UNKNOWN, self.unknown(&statistics[0]).count() as f32 / count.max(1) as f32);
+            .with(SIGNS, doublings(self.signs as u32 + 1));
         let ranker = WordsRanker {
             sources: sources.collect(),
             finder: MentionFinder::new(&matching.terms),
             required: if self.needs_all { ((1_u32 << count) - 1) as TermSet } else { 0 },
+            least_share: least_share(counted, &overall),
+            overall,
             matching: Arc::clone(&matching),
             words: self.words.clone(),
             of_query,
@@ -181,16 +183,41 @@ impl Retriever for Words {
         self.unknown(&statistics[0]).filter(|word| !is_corrected(word)).map(str::to_owned).collect()
     }
 
+    fn is_exhaustive(&self, statistics: &[Statistics]) -> bool {
+        last_count(statistics).term_sets.values().sum::<u32>() as usize <= MAX_DEPTH
+    }
+
     /// Its estimates are rough.
     fn window(&self) -> usize {
-        64
+        48
     }
+}
+
+fn last_count(statistics: &[Statistics]) -> &Statistics {
+    statistics.get(2).unwrap_or(&statistics[0])
+}
+
+/// The share of the terms that as many files have as any page can reach. Most files have some common word
+/// of a sentence, and to estimate them all would take most of its time.
+fn least_share(counted: &Statistics, weights: &TermWeights) -> f32 {
+    let mut shares =
+        Vec::from_iter(counted.term_sets.iter().map(|(&set, &files)| (weights.share(set), files)));
+    shares.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut files = 0;
+    let last = shares.into_iter().find(|&(_, more)| {
+        files += more as usize;
+        files >= MAX_DEPTH
+    });
+    last.map_or(0.0, |(share, _)| share)
 }
 
 struct WordsRanker {
     matching: Arc<Matching>,
-    /// By the source's rank, with the terms in its name.
-    sources: HashMap<u32, (TermWeights, TermSet)>,
+    /// By the source's rank.
+    sources: HashMap<u32, SourceWeights>,
+    /// The weights among all files, and the share of them that a candidate has.
+    overall: TermWeights,
+    least_share: f32,
     finder: MentionFinder,
     required: TermSet,
     words: Vec<String>,
@@ -202,11 +229,12 @@ impl WordsRanker {
     /// A candidate's tag is its place among the segment's matching files.
     fn candidates(&self, visible: &VisibleSnapshot, segment: &VisibleSegment) -> Result<Vec<Candidate>> {
         let files = &self.matching.segments[segment.number].files;
-        let (mut paths, mut candidates) =
-            (PathReader::new(self.matching.terms.reader()), Vec::with_capacity(files.len()));
+        let (mut paths, mut candidates) = (PathReader::new(self.matching.terms.reader()), Vec::new());
         for (tag, file) in (0..).zip(files) {
             let held = || self.blocks(segment, tag).iter().fold(0, |set, block| set | block.levels[0]);
-            if self.required == 0 || held() == self.required {
+            if self.overall.share(file.terms) >= self.least_share
+                && (self.required == 0 || held() == self.required)
+            {
                 let estimate = self.index_features(visible, segment, tag, &mut paths)?.estimate();
                 let (source_rank, row, blob, size) = (file.source_rank, file.row, file.blob, file.size);
                 let (segment, block) = (segment.number as u32, file.blocks.start);
@@ -233,13 +261,12 @@ impl WordsRanker {
     ) -> Result<IndexFeatures> {
         let (file, table) =
             (&self.matching.segments[segment.number].files[tag as usize], &segment.part.table);
-        let (weights, source_name) = &self.sources[&file.source_rank];
+        let weights = &self.sources[&file.source_rank];
         let indexed = IndexedFile {
             row: table.row(file.row)?,
             size: file.size,
             blocks: self.blocks(segment, tag),
             path: paths.read(&table.path(file.row)?[visible.folder().len()..]),
-            source_name: *source_name,
         };
         Ok(IndexFeatures::of(&indexed, weights))
     }
@@ -248,8 +275,9 @@ impl WordsRanker {
 impl Confirmer for WordsRanker {
     fn confirm(&self, visible: &VisibleSnapshot, candidate: &mut Candidate) -> Result<Option<Finding>> {
         let (segment, terms) = (candidate.segment(visible), &self.matching.terms);
-        let (weights, _) = &self.sources[&candidate.source_rank];
-        let scores = self.blocks(segment, candidate.tag).iter().map(|block| block_score(block, weights));
+        let weights = &self.sources[&candidate.source_rank];
+        let scores =
+            self.blocks(segment, candidate.tag).iter().map(|block| block_score(block, &weights.by_idf));
         let mut blocks: Vec<(u32, f32)> = (candidate.block..).zip(scores).collect();
         blocks[1..].sort_by(|a, b| b.1.total_cmp(&a.1));
         let useful = blocks.into_iter().filter(|&(block, score)| score > 0.0 || block == candidate.block);
@@ -261,7 +289,7 @@ impl Confirmer for WordsRanker {
             self.index_features(visible, segment, candidate.tag, &mut PathReader::new(terms.reader()))?;
         let features = self.of_query.clone().with_all(indexed.of_score());
         let features = features.with_all(rescore::features(&found, weights, &self.words));
-        Ok(answer::finding(found, weights, features).map(|finding| Finding {
+        Ok(answer::finding(found, &weights.by_idf, features).map(|finding| Finding {
             estimate: Features::default().with_all(indexed.of_estimate()),
             corrections: self.corrections.clone(),
             ..finding

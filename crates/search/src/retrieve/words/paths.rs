@@ -7,8 +7,11 @@ use super::terms::{Sense, TermReader, TermSet};
 
 /// The files that are named by their folder.
 const PACKAGE_STEMS: [&[u8]; 5] = [b"__init__", b"mod", b"index", b"lib", b"package-info"];
-/// Folders of code that is about the product, and not part of it.
-const SIDE_FOLDERS: [&[u8]; 14] = [
+/// Folders of code that is about the product or left over from its past.
+const SIDE_FOLDERS: [&[u8]; 17] = [
+    b"compat",
+    b"legacy",
+    b"deprecated",
     b"example",
     b"examples",
     b"sample",
@@ -69,8 +72,9 @@ impl<'a> PathReader<'a> {
                 let parent = self.name(part);
                 self.of_folder.parent = parent;
                 self.of_folder.folders |= parent.same | parent.similar;
-                self.of_folder.is_in_side_folder |=
-                    SIDE_FOLDERS.iter().any(|it| it.eq_ignore_ascii_case(part));
+                self.of_folder.is_in_side_folder |= SIDE_FOLDERS
+                    .iter()
+                    .any(|it| it.eq_ignore_ascii_case(part.trim_start_with(|it| it == '_')));
             }
         }
         let stem = &name[..name.iter().rposition(|&byte| byte == b'.').unwrap_or(name.len())];
@@ -85,7 +89,8 @@ impl<'a> PathReader<'a> {
         let (mut found, mut subwords, mut covered, mut last_start) = (NameTerms::default(), 0.0, 0.0, None);
         for_each_subword(name, |at| {
             subwords += f32::from(last_start.replace(at.start) != Some(at.start));
-            let Sense { same, related, begun } = self.reader.sense(&name[at]);
+            let Sense { same, related, begun } = self.reader.sense(&name[at.clone()]);
+            let begun = begun | self.reader.terms_within(&name[at]);
             found.same |= same;
             found.similar |= related | begun;
             covered += if same != 0 { 1.0 } else { 0.7 * f32::from(related | begun != 0) };

@@ -3,31 +3,27 @@
 use nearmiss_lang::identifier::{key_bytes, subwords};
 use nearmiss_lang::symbols::Kind;
 
-use super::idf::TermWeights;
+use super::idf::{SourceWeights, TermWeights};
 use super::mentions::{Defined, Mention, Mentions};
 use super::terms::{MAX_TERMS, TermSet, numbers};
-use crate::rank::{Feature, Features, doublings};
+use crate::rank::{Feature, Features};
 
 const TEXT: Feature = Feature::named("words: BM25 of the text");
-const DENSE: Feature = Feature::named("words: often in the text");
+const DENSE: Feature = Feature::named("words: often in the text, however common");
+const NEIGHBOURS_OFTEN: Feature = Feature::named("words: often neighbours as typed");
 const PASSAGE: Feature = Feature::named("words: BM25 of the best passage");
 const FEW_LINES: Feature = Feature::named("words: within a few lines");
-const LINE: Feature = Feature::named("words: on one line");
 const NEIGHBOURS: Feature = Feature::named("words: neighbours as typed");
 const NEAR: Feature = Feature::named("words: next to each other");
-const COMMENTS: Feature = Feature::named("words: BM25 of the comments");
 const OPENING: Feature = Feature::named("words: in the opening comment");
 const NAMES: Feature = Feature::named("words: in defined names");
 const NAMES_BM25: Feature = Feature::named("words: BM25 of the defined names");
-const BEST_NAME: Feature = Feature::named("words: in one defined name");
-const TYPE: Feature = Feature::named("words: make a type's name");
 const FUNCTION: Feature = Feature::named("words: make a function's name");
-const FIRST_TYPE: Feature = Feature::named("words: in the largest type's name");
+const TYPE: Feature = Feature::named("words: in the largest type's name");
 const DOCUMENTED: Feature = Feature::named("words: in one name and its comment");
 const NAME_DEFINED: Feature = Feature::named("words: an identifier of the query is defined");
 const NAME_USED: Feature = Feature::named("words: an identifier of the query is used");
 const WORD_DEFINED: Feature = Feature::named("words: a word of the query is defined");
-const DEFINITIONS: Feature = Feature::named("words: number of definitions");
 const DECLARATIONS: Feature = Feature::named("words: share of declarations");
 
 /// The lines of a passage.
@@ -36,22 +32,22 @@ const PASSAGE_LINES: u32 = 30;
 pub const FEW: u32 = 4;
 
 /// Takes the query's words as typed.
-pub fn features(found: &Mentions, weights: &TermWeights, words: &[String]) -> Features {
+pub fn features(found: &Mentions, source: &SourceWeights, words: &[String]) -> Features {
+    let weights = &source.by_idf;
     let (mentions, bytes) = (&found.mentions, found.passages.iter().map(|it| it.text.len()).sum::<usize>());
-    let (all, prose) = (frequencies(mentions.iter()), frequencies(mentions.iter().filter(|it| it.is_prose)));
+    let all = frequencies(mentions);
     let length = 0.4 + bytes as f32 / 12288.0;
     let first = found.definitions.iter().find(|it| it.symbol.kind != Kind::Module);
     let opening = mentions.iter().take_while(|it| first.is_none_or(|first| it.line < first.symbol.line));
-    let (as_typed, near) = neighbours(mentions, weights);
+    let (as_typed, near, often) = neighbours(mentions, weights);
     Features::default()
         .with(TEXT, weights.bm25(&all, 1.2 * length))
-        .with(DENSE, weights.bm25(&all, 12.0 * length))
+        .with(DENSE, source.equal.bm25(&all, 12.0 * length))
         .with(PASSAGE, best_window(mentions, weights, PASSAGE_LINES, 1.2).0)
         .with(FEW_LINES, best_window(mentions, weights, FEW, 0.2).0)
-        .with(LINE, best_window(mentions, weights, 1, 0.1).0)
         .with(NEIGHBOURS, as_typed)
         .with(NEAR, near)
-        .with(COMMENTS, weights.bm25(&prose, length))
+        .with(NEIGHBOURS_OFTEN, often)
         .with(OPENING, weights.share(union(opening.filter(|it| it.is_prose && it.line <= 100))))
         .with_all(of_definitions(found, weights))
         .with_all(of_identifiers(found, words))
@@ -92,14 +88,15 @@ pub fn union<'a>(mentions: impl IntoIterator<Item = &'a Mention>) -> TermSet {
     mentions.into_iter().fold(0, |set, it| set | it.terms)
 }
 
-fn frequencies<'a>(mentions: impl Iterator<Item = &'a Mention>) -> [f32; MAX_TERMS] {
+fn frequencies(mentions: &[Mention]) -> [f32; MAX_TERMS] {
     let mut counts = [0.0; MAX_TERMS];
-    mentions.for_each(|it| numbers(it.terms).for_each(|term| counts[term] += it.credit));
+    mentions.iter().for_each(|it| numbers(it.terms).for_each(|term| counts[term] += it.credit));
     counts
 }
 
-/// How often terms stand right before the term that follows them in the query, and close to any other.
-fn neighbours(mentions: &[Mention], weights: &TermWeights) -> (f32, f32) {
+/// How often terms stand right before the term that follows them in the query, how often close to any
+/// other, and the first again with a BM25 that is slow to saturate.
+fn neighbours(mentions: &[Mention], weights: &TermWeights) -> (f32, f32, f32) {
     let (mut as_typed, mut near) = ([0.0; MAX_TERMS], [0.0; MAX_TERMS]);
     for [a, b] in mentions.array_windows().filter(|[a, b]| a.line == b.line) {
         let (gap, credit) = (b.span.start.saturating_sub(a.span.end), a.credit * b.credit);
@@ -113,14 +110,14 @@ fn neighbours(mentions: &[Mention], weights: &TermWeights) -> (f32, f32) {
     for it in mentions.iter().filter(|it| it.terms & it.terms >> 1 != 0) {
         numbers(it.terms).for_each(|term| as_typed[term] += it.credit);
     }
-    (weights.bm25(&as_typed, 1.0), weights.bm25(&near, 2.0))
+    (weights.bm25(&as_typed, 1.0), weights.bm25(&near, 2.0), weights.bm25(&as_typed, 12.0))
 }
 
 fn is_type(kind: Kind) -> bool {
     matches!(kind, Kind::Class | Kind::Struct | Kind::Interface | Kind::Enum | Kind::TypeAlias)
 }
 
-fn of_definitions(found: &Mentions, weights: &TermWeights) -> [(Feature, f32); 9] {
+fn of_definitions(found: &Mentions, weights: &TermWeights) -> [(Feature, f32); 6] {
     let named = || found.definitions.iter().filter(|it| it.terms != 0);
     let best = |value: &dyn Fn(&Defined) -> f32| named().map(value).fold(0.0, f32::max);
     let fit = |it: &Defined, is_kind: bool| f32::from(is_kind) * weights.share(it.terms) * it.coverage;
@@ -137,12 +134,9 @@ fn of_definitions(found: &Mentions, weights: &TermWeights) -> [(Feature, f32); 9
     [
         (NAMES, weights.share(named().fold(0, |set, it| set | it.terms))),
         (NAMES_BM25, weights.bm25(&counts, 2.0 + count as f32 / 30.0)),
-        (BEST_NAME, best(&|it| weights.share(it.terms))),
-        (TYPE, best(&|it| fit(it, is_type(it.symbol.kind) && !it.symbol.is_declaration))),
         (FUNCTION, best(&|it| fit(it, is_function(it.symbol.kind) && !it.symbol.is_declaration))),
-        (FIRST_TYPE, largest.map_or(0.0, |it| fit(it, true))),
+        (TYPE, largest.map_or(0.0, |it| fit(it, true))),
         (DOCUMENTED, best(&with_comment)),
-        (DEFINITIONS, doublings(count as u32 + 1)),
         (DECLARATIONS, declared.count() as f32 / count.max(1) as f32),
     ]
 }

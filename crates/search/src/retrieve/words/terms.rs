@@ -3,6 +3,8 @@
 use foldhash::HashMap;
 use nearmiss_lang::stem::{for_each_subword, prefix, stem};
 
+use super::scripts;
+use crate::retrieve::needle::Needle;
 use crate::spell::synonyms;
 
 /// The rest of a longer text is left out.
@@ -19,6 +21,8 @@ pub struct Term {
     pub word: String,
     /// Its IDF is multiplied by this.
     pub boost: f32,
+    /// Finds a word beyond ASCII, which has no forms.
+    needle: Option<Needle>,
     stem: String,
 }
 
@@ -60,6 +64,10 @@ impl Terms {
     pub fn of(words: &[impl AsRef<str>]) -> Self {
         let mut subwords: Vec<(String, bool)> = Vec::new();
         for word in words.iter().map(AsRef::as_ref) {
+            if !word.is_ascii() {
+                subwords.push((word.to_lowercase(), false));
+                continue;
+            }
             let mut last_start = None;
             for_each_subword(word.as_bytes(), |at| {
                 // `utf8` replaces the `utf` before it.
@@ -79,6 +87,11 @@ impl Terms {
             if terms.terms.len() == MAX_TERMS {
                 break;
             }
+            if !word.is_ascii() {
+                terms.add_other_script(word);
+                previous = None;
+                continue;
+            }
             let set = if *is_stop { 0 } else { terms.add_term(word) };
             // "thread pool" finds `threadpool`, and "log out" `logout`.
             if let Some((before, before_set)) = previous.filter(|(_, before_set)| *before_set != 0) {
@@ -87,6 +100,11 @@ impl Terms {
             previous = Some((word, set));
         }
         terms
+    }
+
+    /// The terms beyond ASCII, each as a set.
+    pub fn needles(&self) -> impl Iterator<Item = (TermSet, &Needle)> {
+        self.terms.iter().enumerate().filter_map(|(number, term)| Some((1 << number, term.needle.as_ref()?)))
     }
 
     /// Reads the subwords of one text after another.
@@ -109,8 +127,15 @@ impl Terms {
         }
         let has_stem = |other: &str| other.starts_with(prefix(&own)) && stem(other.as_bytes()) == own;
         let boost = if is_listed(include_str!("weak_words.txt"), has_stem) { WEAK } else { 1.0 };
-        self.terms.push(Term { word: word.to_owned(), boost, stem: own });
+        self.terms.push(Term { word: word.to_owned(), boost, needle: None, stem: own });
         set
+    }
+
+    fn add_other_script(&mut self, word: &str) {
+        if self.terms.iter().all(|term| term.word != word) {
+            let (needle, stem) = (scripts::needle(word), word.to_owned());
+            self.terms.push(Term { word: word.to_owned(), boost: 1.0, needle, stem });
+        }
     }
 
     fn add_form(&mut self, word: &str, terms: TermSet, is_related: bool) {
@@ -140,6 +165,19 @@ impl Terms {
 }
 
 impl TermReader<'_> {
+    /// The terms inside a subword that runs words together, as `events` is in `fsevents`.
+    pub fn terms_within(&self, subword: &[u8]) -> TermSet {
+        let holds = |stem: &str| {
+            stem.len() >= 4
+                && subword.windows(stem.len()).skip(2).any(|it| it.eq_ignore_ascii_case(stem.as_bytes()))
+        };
+        self.terms
+            .terms
+            .iter()
+            .enumerate()
+            .fold(0, |set, (number, term)| set | TermSet::from(holds(&term.stem)) << number)
+    }
+
     /// `subword` has at least two bytes.
     #[inline]
     pub fn sense(&mut self, subword: &[u8]) -> Sense {
