@@ -16,12 +16,12 @@ use nearmiss_index::{Directory, Snapshot};
 const USAGE: &str = "\
 usage: nearmiss-relevance draw CLONE...
        nearmiss-relevance score INDEX SET... [--misses] [--everywhere]
-       nearmiss-relevance fit INDEX SET...
+       nearmiss-relevance fit INDEX SET... [--output FILE]
 
 draw    Prints judged queries from the history, the definitions and the strings of git working trees.
 score   Prints MRR@10 and NDCG@10 by class. --misses lists the queries whose first hit is wrong, and
         --everywhere ignores each query's `within`.
-fit     Fits the ranking's weights, and writes them to crates/search/src/rank/weights.txt.
+fit     Fits the ranking's weights, and writes them to crates/search/src/rank/weights.txt, or to FILE.
 
 A set has one query a line: {\"class\", \"query\", \"answers\": [{\"repo\", \"path\"}]}. With \"within\", only that
 repository is searched.";
@@ -36,9 +36,11 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let (mut parser, mut paths, mut options) =
         (lexopt::Parser::from_env(), Vec::new(), score::Options::default());
+    let mut output = None;
     while let Some(argument) = parser.next()? {
         match argument {
             Value(path) => paths.push(PathBuf::from(path)),
+            Long("output") => output = Some(parser.value()?.into()),
             Long("misses") => options.lists_misses = true,
             Long("everywhere") => options.is_everywhere = true,
             Short('h') | Long("help") => {
@@ -52,7 +54,7 @@ fn run() -> Result<()> {
     match paths.split_first().map(|(command, rest)| (command.to_str(), rest)) {
         Some((Some("draw"), clones @ [_, ..])) => draw::run(clones),
         Some((Some("score"), [index, sets @ ..])) => score::run(&open(index)?, &judged::read(sets)?, options),
-        Some((Some("fit"), [index, sets @ ..])) => fit::run(&open(index)?, &judged::read(sets)?),
+        Some((Some("fit"), [index, sets @ ..])) => fit::run(&open(index)?, &judged::read(sets)?, output),
         _ => bail!("{USAGE}"),
     }
 }

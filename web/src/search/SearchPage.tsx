@@ -73,6 +73,7 @@ export function SearchPage() {
                     : `${number(shown.total_files)}+ files`}
                 </strong>{" "}
                 {shown.interpreted && <span>Read as {shown.interpreted}</span>}
+                {shown.missing_words && <span>. No file has: {shown.missing_words.join(", ")}</span>}
               </p>
               <button
                 class="button narrow-only"
@@ -97,7 +98,7 @@ function Corrections({ results: { corrections, hits } }: { results: Results }) {
   if (!corrections.length) return null;
   return (
     <nav class="chips" aria-label="Corrections">
-      {hits.every((hit) => hit.match === "typo") ? "Did you mean" : "Similar names"}
+      {hits.every((hit) => hit.match === "typo" || hit.match === "words") ? "Did you mean" : "Similar names"}
       {corrections.slice(0, MOST_CORRECTIONS).map(({ typed, found }) => (
         <a
           key={`${typed} ${found}`}

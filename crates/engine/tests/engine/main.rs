@@ -9,6 +9,8 @@ mod pasted;
 mod queries;
 mod ranking;
 mod replicas;
+mod reworded;
 mod symbols;
 mod typos;
+mod words;
 mod work;

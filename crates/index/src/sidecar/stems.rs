@@ -83,7 +83,7 @@ impl Sidecar for Stems {
     }
 
     fn pending_bytes(&self, part: &Part, pass: Pass) -> Result<u64> {
-        let is_wanted = pass == Pass::Thorough && part.segment.vocabulary().page_count() >= MIN_PAGES;
+        let is_wanted = pass == Pass::Quick && part.segment.vocabulary().page_count() >= MIN_PAGES;
         Ok(if is_wanted && part.sidecar(NAME).is_none() { work_in_bytes(part) } else { 0 })
     }
 
@@ -112,9 +112,9 @@ impl Unwritten for StemLists {
     }
 }
 
-/// The text that would take about as long to parse, for the progress bar.
+/// The text that would take about as long to search for definitions, for the progress bar.
 fn work_in_bytes(part: &Part) -> u64 {
-    part.segment.size() / 64 + 1
+    part.segment.size() + 1
 }
 
 /// Wide enough that no two stems of a segment share one.

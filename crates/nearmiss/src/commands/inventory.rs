@@ -160,7 +160,7 @@ fn overview(directory: &Directory, snapshot: &Snapshot) -> Result<Vec<String>> {
         lines.push(format!("shards yet to be parsed for definitions: {count}"));
     }
     lines.extend(super::working::describe_freshness(directory));
-    for (pass, work) in [(Pass::Quick, "searched for definitions"), (Pass::Thorough, "parsed")] {
+    for (pass, work) in [(Pass::Quick, "searched for definitions and stems"), (Pass::Thorough, "parsed")] {
         if let bytes @ 1.. = pending_sidecars(snapshot, pass)? {
             lines.push(format!("{} of text is yet to be {work}", DecimalBytes(bytes)));
         }

@@ -9,13 +9,13 @@ use nearmiss_lang::symbols::{Extractor, Kind, extract};
 
 use super::{Drawn, SourceFile};
 
-const QUERIES_A_CLASS: usize = 5;
+const QUERIES_A_CLASS: usize = 6;
 /// A name that more files define has no one answer.
 const MAX_DEFINING_FILES: usize = 3;
 
 type Change = fn(&str, &mut Rng) -> Option<String>;
 
-const CLASSES: [(&str, Change); 9] = [
+const CLASSES: [(&str, Change); 10] = [
     ("other-case", |name, _| Some(name.to_lowercase())),
     ("as-defined", |name, _| Some(name.to_owned())),
     ("other-style", |name, _| {
@@ -24,6 +24,7 @@ const CLASSES: [(&str, Change); 9] = [
     ("one-slip", |name, random| Some(slip(name, random))),
     ("two-slips", |name, random| Some(slip(&slip(name, random), random))),
     ("as-words", as_words),
+    ("some-words", |name, random| as_words(&drop_word(name, random)?, random)),
     ("cut-short", |name, _| name.get(..name.len() * 3 / 4).map(str::to_owned)),
     ("word-dropped", drop_word),
     ("word-changed", change_word),

@@ -5,7 +5,7 @@ use nearmiss_lang::identifier::subwords;
 
 use super::{Drawn, SourceFile};
 
-const QUERIES_A_CLASS: usize = 4;
+const QUERIES_A_CLASS: usize = 6;
 /// How many lines are tried for each query that is wanted.
 const TRIES: usize = 2000;
 
@@ -13,7 +13,8 @@ const TRIES: usize = 2000;
 type Extract = for<'a> fn(&'a str, &mut Rng) -> Option<(String, &'a str)>;
 
 /// The files of one class are code or are not.
-const CLASSES: [(&str, bool, Extract); 5] = [
+const CLASSES: [(&str, bool, Extract); 6] = [
+    ("printed-values", true, |line, random| line.contains(['%', '{']).then(|| message(line, random))?),
     ("printed", true, message),
     ("printed-part", true, |line, _| sentence(line.split('"').nth(1)?, 3, 4)),
     ("comment", true, |line, _| sentence(line.trim_start().strip_prefix(['/', '#', '*'])?, 5, 8)),
@@ -54,7 +55,7 @@ pub fn draw(files: &[SourceFile], random: &mut Rng) -> Vec<Drawn> {
 fn message<'a>(line: &'a str, random: &mut Rng) -> Option<(String, &'a str)> {
     let literal =
         line.split('"').nth(1).filter(|_| line.matches('"').count() == 2 && !line.contains("//"))?;
-    let is_word = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_word = |word: &&str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
     if literal.split(' ').filter(is_word).count() < 4 {
         return None;
     }

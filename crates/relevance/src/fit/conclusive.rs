@@ -3,15 +3,23 @@
 use super::example::{Example, Vector};
 
 /// The mean reciprocal rank that may be lost by not trying them.
-const TOLERANCE: f32 = 0.002;
+const TOLERANCE: f32 = 0.001;
 
-/// `None` if no example has rivals.
-pub fn least_score<'a>(examples: impl Iterator<Item = &'a Example>, weights: &[f32]) -> Option<f32> {
+/// For matches that are messages, or for all others. `None` if no example has such a match and rivals.
+pub fn least_score<'a>(
+    examples: impl Iterator<Item = &'a Example>,
+    is_message: bool,
+    weights: &[f32],
+) -> Option<f32> {
     let (mut gains, mut total) = (Vec::new(), 0.0);
     for example in examples {
         total += example.importance;
-        if example.files.iter().flat_map(|file| &file.matches).any(|it| it.is_rival) {
-            let (best, alone) = outcome(example, weights, |it| !it.is_rival);
+        let has = |wanted: &dyn Fn(&Vector) -> bool| {
+            example.files.iter().flat_map(|file| &file.matches).any(wanted)
+        };
+        if has(&|it| it.is_rival) && has(&|it| !it.is_rival && it.is_message == is_message) {
+            let (best, _) = outcome(example, weights, |it| !it.is_rival && it.is_message == is_message);
+            let (_, alone) = outcome(example, weights, |it| !it.is_rival);
             gains.push((best, example.importance * (outcome(example, weights, |_| true).1 - alone)));
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use nearmiss_engine::Contender;
+use nearmiss_search::ranked::MatchClass;
 
 use super::weights::Weights;
 use crate::judged::Judged;
@@ -32,6 +33,7 @@ pub struct Vector {
     /// Each feature's number and value.
     pub values: Vec<(u16, f32)>,
     pub is_rival: bool,
+    pub is_message: bool,
 }
 
 impl Example {
@@ -56,7 +58,11 @@ impl Example {
                 let file = files
                     .entry((&found.file.source, &found.file.path))
                     .or_insert(File { is_answer, matches: Vec::new() });
-                file.matches.push(Vector { values: values.collect::<Result<_>>()?, is_rival: *is_rival });
+                file.matches.push(Vector {
+                    values: values.collect::<Result<_>>()?,
+                    is_rival: *is_rival,
+                    is_message: found.class == MatchClass::Message,
+                });
             }
         }
         let files: Vec<File> = files.into_values().collect();

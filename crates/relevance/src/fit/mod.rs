@@ -8,6 +8,8 @@ mod example;
 mod softmax;
 mod weights;
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
 use nearmiss_engine::Coordinator;
 use nearmiss_index::Snapshot;
@@ -27,7 +29,7 @@ const WRITTEN_CLASSES: [&str; 7] =
     ["concept", "keywords", "message", "name", "question", "snippet", "symbol"];
 
 /// Writes `weights.txt`.
-pub fn run(snapshot: &Snapshot, queries: &[Judged]) -> Result<()> {
+pub fn run(snapshot: &Snapshot, queries: &[Judged], output: Option<PathBuf>) -> Result<()> {
     let (coordinator, mut weights) =
         (Coordinator::new(snapshot, Access::default(), None), Weights::priors()?);
     let everywhere = queries.iter().step_by(EVERYWHERE).map(|query| (query, true));
@@ -52,23 +54,25 @@ pub fn run(snapshot: &Snapshot, queries: &[Judged]) -> Result<()> {
     // The two stages share no feature, so each fit leaves the other's weights as they were.
     weights.values = softmax::fit(&of_estimate, &weights.values, &weights.bounds);
     weights.values = softmax::fit(&of_score, &weights.values, &weights.bounds);
-    for (name, is_of_name) in [("conclusive score of a name", true), ("conclusive score of a text", false)] {
-        let examples = of_score.iter().filter(|example| example.is_of_name == is_of_name);
+    for (name, is_message) in
+        [("conclusive score of a message", true), ("conclusive score of any other text", false)]
+    {
+        let examples = of_score.iter().filter(|example| !example.is_of_name);
         let number = weights.number_of(name)?;
         weights.values[number] =
-            conclusive::least_score(examples, &weights.values).unwrap_or(weights.values[number]);
+            conclusive::least_score(examples, is_message, &weights.values).unwrap_or(weights.values[number]);
     }
-    println!("wrote {}", weights.write()?.display());
+    println!("wrote {}", weights.write(output)?.display());
     Ok(())
 }
 
-/// Written queries are most like real ones. A commit's subject has a noisy label, and so has any query that
-/// is asked of repositories that it was not meant for.
+/// Written queries are most like real ones. A commit's subject has a noisy label, and so has a written query
+/// that is asked of repositories that it was not meant for.
 fn importance(query: &Judged, is_everywhere: bool) -> f32 {
     let of_class = match query.class.as_str() {
         class if WRITTEN_CLASSES.contains(&class) => 2.5,
         "commit" => 0.6,
-        _ => 1.0,
+        _ => return 1.0,
     };
     if is_everywhere { of_class / 2.0 } else { of_class }
 }

@@ -67,7 +67,7 @@ mod tests {
     fn a_weight_becomes_the_log_of_the_odds_and_keeps_its_bounds() {
         let file = |is_answer, values: &[(u16, f32)]| File {
             is_answer,
-            matches: vec![Vector { values: values.to_vec(), is_rival: false }],
+            matches: vec![Vector { values: values.to_vec(), is_rival: false, is_message: false }],
         };
         let example = |feature: u16, wins: bool| Example {
             files: vec![file(wins, &[(feature, 1.0)]), file(!wins, &[])],

@@ -48,9 +48,9 @@ impl Weights {
         self.numbers.get(name).copied().with_context(|| format!("priors.txt has no line for {name}"))
     }
 
-    /// Returns the file's path.
-    pub fn write(&self) -> Result<PathBuf> {
-        let path = Path::new(FOLDER).canonicalize()?.join("weights.txt");
+    /// Without a path, it replaces the weights that the next build will have. Returns the path.
+    pub fn write(&self, path: Option<PathBuf>) -> Result<PathBuf> {
+        let path = path.unwrap_or(Path::new(FOLDER).canonicalize()?.join("weights.txt"));
         let lines = self.names.iter().zip(&self.values).map(|(name, value)| format!("{name} = {value:.2}\n"));
         std::fs::write(&path, HEADER.to_owned() + &lines.collect::<String>())?;
         Ok(path)

@@ -26,6 +26,8 @@ pub struct AnalysedQuery {
     pub qualified: Option<QualifiedName>,
     /// From `case:`.
     pub is_case_sensitive: Option<bool>,
+    /// `AND` joins it to another text, so each of its words is required.
+    pub is_conjunct: bool,
 }
 
 /// A query that is one identifier.
@@ -39,13 +41,14 @@ pub struct TypedName {
 impl AnalysedQuery {
     /// Analyses the first thing that a clause wants.
     pub fn of(clause: &Clause) -> Self {
-        Self::of_atom(clause.wanted.first(), clause.is_case_sensitive)
+        let is_conjunct = clause.wanted.iter().skip(1).any(|atom| matches!(atom, Atom::Text(_)));
+        Self { is_conjunct, ..Self::of_atom(clause.wanted.first(), clause.is_case_sensitive) }
     }
 
     /// The same query with another text.
     pub(crate) fn with_text(&self, text: &str) -> Self {
         let atom = if self.wants_definitions() { Atom::Definition } else { Atom::Text };
-        Self::of_atom(Some(&atom(text.to_owned())), self.is_case_sensitive)
+        Self { is_conjunct: self.is_conjunct, ..Self::of_atom(Some(&atom(text.to_owned())), self.is_case_sensitive) }
     }
 
     fn of_atom(atom: Option<&Atom>, is_case_sensitive: Option<bool>) -> Self {
@@ -62,6 +65,7 @@ impl AnalysedQuery {
             locations: location::locations(text),
             qualified: QualifiedName::detect(text),
             is_case_sensitive,
+            is_conjunct: false,
         }
     }
 
@@ -79,6 +83,11 @@ impl AnalysedQuery {
     pub(crate) fn is_line_of_code(&self) -> bool {
         let signs = self.text.bytes().filter(|&byte| byte.is_ascii_punctuation() && byte != b'_').count();
         signs >= self.words.len().max(1) && self.text.trim().contains(' ')
+    }
+
+    /// Whether a match may lack some of the words, or have them in another form.
+    pub fn is_loose(&self) -> bool {
+        !self.is_strict() && !self.is_conjunct && self.text.contains(char::is_alphabetic)
     }
 
     /// The text on one short line, for descriptions.

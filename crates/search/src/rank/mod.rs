@@ -12,7 +12,7 @@ mod file;
 pub mod qualifier;
 mod tier;
 
-pub use self::conclusive::conclusive_score;
+pub use self::conclusive::{is_conclusive_name, is_conclusive_text};
 pub use self::confirmed::ConfirmedFile;
 pub use self::definition::{best_symbol, definition, symbol_features};
 pub use self::feature::{Feature, Features, doublings, score};

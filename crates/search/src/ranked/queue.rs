@@ -141,8 +141,10 @@ impl Queue {
             is_own_code && symbol.is_some_and(|it| !it.is_declaration && !it.kind.is_variable());
         let is_conclusive = match step.strategy {
             Strategy { standing: Standing::Firm, .. } => is_own_code,
-            Strategy { is_of_name: true, .. } if is_own_definition && finding.corrections.is_empty() => true,
-            Strategy { is_of_name, .. } => score >= rank::conclusive_score(is_of_name),
+            Strategy { is_of_name: true, .. } => {
+                is_own_definition && rank::is_conclusive_name(&finding.corrections)
+            }
+            _ => is_own_code && row.language().is_code() && rank::is_conclusive_text(finding.class, score),
         };
         let defined =
             symbol.or(finding.shown.as_ref().filter(|shown| shown.is_match).map(|shown| &shown.symbol));

@@ -23,13 +23,13 @@ const IN_ONE_BLOCK: Feature = Feature::named("share of the words in one block");
 /// Of a long text only the longest words are asked for.
 const MAX_WORDS: usize = 16;
 
-/// For what the ranking by words cannot do: `case:yes`, and numbers alone.
+/// For what the ranking by words cannot do: `case:yes`, `AND`, and numbers alone.
 pub fn in_one_file(query: &AnalysedQuery) -> Option<Strategy> {
     let mut words = query.words.clone();
     words.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
     words.dedup();
     words.truncate(MAX_WORDS);
-    let applies = !words.is_empty() && (query.is_strict() || !query.text.contains(char::is_alphabetic));
+    let applies = !words.is_empty() && !query.is_loose();
     let description = format!("files with all the words {}", query.short_text());
     let retriever = AllWords { words, is_case_sensitive: query.is_strict() };
     applies.then(|| Strategy::new("files with all the words", description, retriever))

@@ -100,7 +100,7 @@ pub struct Strategy {
     pub retriever: Arc<dyn Retriever>,
     /// Whether its matches may compete with those of other tiers.
     pub standing: Standing,
-    /// It looks for one name. Its scores are on another scale than those for a text.
+    /// It looks for one name, and not for a text.
     pub is_of_name: bool,
 }
 

@@ -108,6 +108,7 @@ pub fn names_of_words(scoped: ScopedSnapshot, words: &[String], has_typo: bool) 
             let similarity = Similarity {
                 edits,
                 is_made_of_words: true,
+                word_count: keys.len() as u8,
                 is_in_order: edit_distance(&joined, &key(view.spelling), edits).is_some(),
                 is_run_together: subwords(view.spelling).len() < keys.len(),
                 has_leading_underscore: view.spelling.starts_with(b"_"),
@@ -138,6 +139,7 @@ pub fn names_with_words(scoped: ScopedSnapshot, words: &[String]) -> Expansion {
         }
         let similarity = Similarity {
             share_typed: (keys.iter().map(Vec::len).sum::<usize>() as f32 / whole.len() as f32).min(1.0),
+            word_count: keys.len() as u8,
             share_of_whole_words: whole_words as f32 / keys.len() as f32,
             ..Similarity::default()
         };

@@ -50,7 +50,10 @@ fn names_in(
     for page in pages(vocabulary, &anchors, words.required())?.iter() {
         vocabulary.scan_page(page, |view| {
             let found = matcher.patterns_in(view);
-            if groups.iter().filter(|&group| group & found != 0).count() >= words.required() {
+            if found != 0
+                && groups.iter().filter(|&group| group & found != 0).count() >= words.required()
+                && words.may_be_close(view.spelling)
+            {
                 close.push((view.spelling.to_vec(), view.term));
             }
         })?;

@@ -1,7 +1,7 @@
 //! How a name differs from a half-remembered one, word by word.
 
 use nearmiss_lang::identifier::{edit_distance, subwords};
-use nearmiss_lang::stem::{prefix, stem};
+use nearmiss_lang::stem::{begins_subword, prefix, stem};
 use serde::{Deserialize, Serialize};
 
 use super::synonyms::{self, Synonym};
@@ -29,6 +29,8 @@ const MAX_EXTRA_WORDS: usize = 3;
 pub struct TypedWords {
     words: Vec<TypedWord>,
     style: Style,
+    /// The first letters of the words and their synonyms, as bits.
+    initials: u32,
 }
 
 struct TypedWord {
@@ -75,9 +77,14 @@ impl TypedWords {
             TypedWord { text, synonyms: synonyms.collect(), stem: own }
         };
         let words = words_of(typed.as_bytes());
-        let is_name = (2..=MAX_WORDS).contains(&words.len());
-        is_name
-            .then(|| Self { words: words.into_iter().map(word).collect(), style: style_of(typed.as_bytes()) })
+        if !(2..=MAX_WORDS).contains(&words.len()) {
+            return None;
+        }
+        let words: Vec<TypedWord> = words.into_iter().map(word).collect();
+        let synonyms = words.iter().flat_map(|word| &word.synonyms).map(|(it, _)| it.word.as_bytes());
+        let all = words.iter().map(|word| &word.text[..]).chain(synonyms);
+        let initials = all.fold(0, |bits, word| bits | 1 << (word[0] % 32));
+        Some(Self { words, style: style_of(typed.as_bytes()), initials })
     }
 
     /// How many of the typed words a name must have in some form.
@@ -91,15 +98,28 @@ impl TypedWords {
             &text[..text.len().min(length)]
         }
         let anchors = self.words.iter().map(|word| {
-            let mut anchors = vec![start(&word.text, 3)];
+            let mut anchors = vec![start(&word.text, if word.text.len() >= 6 { 4 } else { 3 })];
             // With no word to spare, a typo at the start of one must not hide the name.
             if self.words.len() == self.required() && word.text.len() >= 5 {
-                anchors.push(&word.text[word.text.len() - 3..]);
+                anchors.push(&word.text[word.text.len() - (word.text.len() / 2).clamp(3, 4)..]);
             }
             anchors.extend(word.synonyms.iter().map(|(it, _)| start(it.word.as_bytes(), 4)));
             anchors
         });
         anchors.collect()
+    }
+
+    /// A quick test that rules out most names that hold the anchors: by their length, and since the anchors
+    /// lie in the middle of their words.
+    pub fn may_be_close(&self, name: &[u8]) -> bool {
+        let (mut count, mut begun) = (0, 0);
+        let starts = (0..name.len()).filter(|&at| name[at].is_ascii_alphabetic() && begins_subword(name, at));
+        for start in starts {
+            count += 1;
+            begun += self.initials >> (name[start] % 32) & 1;
+        }
+        // One word may be a number, be run together with another, or begin with a typo.
+        count <= self.words.len() + MAX_EXTRA_WORDS && begun as usize + 1 >= self.required()
     }
 
     /// `None` if the name is too far from the typed one.

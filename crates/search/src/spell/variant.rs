@@ -23,6 +23,7 @@ const ENDS_WORD: Feature = Feature::named("ends where a word ends");
 const AS_TYPED: Feature = Feature::named("spelled as typed");
 const SAME_STYLE: Feature = Feature::named("same style");
 const MADE_OF_WORDS: Feature = Feature::named("name made of the words");
+const WORD_COUNT: Feature = Feature::named("words in the name");
 const IN_ORDER: Feature = Feature::named("words in order");
 const RUN_TOGETHER: Feature = Feature::named("words run together");
 const LEADING_UNDERSCORE: Feature = Feature::named("leading underscore");
@@ -51,6 +52,8 @@ pub struct Similarity {
     pub(super) slip_cost: f32,
     pub(super) share_typed: f32,
     pub(super) share_of_whole_words: f32,
+    /// How many words were typed, if more than one.
+    pub(super) word_count: u8,
     pub(super) has_other_underscores: bool,
     pub(super) ends_word: bool,
     pub(super) is_as_typed: bool,
@@ -103,6 +106,7 @@ impl Variant {
             (SAME_STYLE, similarity.is_same_style.into()),
             (SLIP, similarity.slip_cost),
             (MADE_OF_WORDS, similarity.is_made_of_words.into()),
+            (WORD_COUNT, (similarity.word_count.clamp(2, 6) - 2).into()),
             (IN_ORDER, similarity.is_in_order.into()),
             (RUN_TOGETHER, similarity.is_run_together.into()),
             (LEADING_UNDERSCORE, similarity.has_leading_underscore.into()),

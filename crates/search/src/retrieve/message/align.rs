@@ -14,6 +14,7 @@ use crate::rank::{Feature, Features, IN_STRING};
 const MESSAGE: Feature = Feature::named("message");
 const COVERAGE: Feature = Feature::named("share of the message explained");
 const PRECISION: Feature = Feature::named("share of the literal in the message");
+const WHOLE: Feature = Feature::named("the whole message explained");
 const WORDS_MATCHED: Feature = Feature::named("words matched");
 
 const MAX_WORDS: usize = 256;
@@ -187,6 +188,7 @@ impl Message {
             .with(MESSAGE, true)
             .with(COVERAGE, coverage)
             .with(PRECISION, precision)
+            .with(WHOLE, is_quoted && coverage >= 0.8 && precision >= 0.9)
             .with(WORDS_MATCHED, matched.min(48.0).sqrt())
             .with(IN_STRING, is_quoted);
         Alignment {

@@ -46,7 +46,7 @@ fn of_name(query: &AnalysedQuery, names: &name::Expansions) -> Result<Vec<Tier>,
     // `adPod` means `addPod` before it means `loadPod`. So this has two places, and runs in the first that opens.
     let mid_word = names.mid_word();
     // With its edits given, a name is meant letter by letter.
-    let is_loose = !query.is_strict() && !query.text.contains('~');
+    let is_loose = query.is_loose() && !query.text.contains('~');
     let mut tiers = vec![
         (When::Always, vec![names.as_typed(), path::exact(query)]),
         (When::Always, contested([names.other_case()])),

@@ -18,6 +18,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use nearmiss_index::Result;
+use nearmiss_lang::identifier::is_number;
 
 use self::estimate::{IndexFeatures, IndexedFile, block_score};
 use self::idf::{SourceWeights, TermWeights};
@@ -39,9 +40,13 @@ use crate::visible::{VisibleSegment, VisibleSnapshot};
 const WORDS: Feature = Feature::named("words");
 const TERM_COUNT: Feature = Feature::named("words: number of terms");
 const SIGNS: Feature = Feature::named("words: signs in the query");
+const NUMBERS: Feature = Feature::named("words: numbers in the query");
+const FILES: Feature = Feature::named("words: number of files searched");
 
 /// Of a longer file, the first block and the best others are read.
 const MAX_BLOCKS: usize = 6;
+/// The best of many files scores more by chance. Weights are fitted on about this many.
+const USUAL_FILES: u32 = 1024;
 /// Only this many unknown words are corrected.
 const MAX_CORRECTED: usize = 3;
 /// What a corrected word counts for. It may be a true word that the code lacks.
@@ -75,7 +80,7 @@ impl Words {
         let signs = query.text.bytes().filter(|byte| byte.is_ascii_punctuation() && *byte != b'_').count();
         let words = scripts::split(&query.text);
         let (terms, as_typed, corrected) = Default::default();
-        (query.text.contains(char::is_alphabetic) && !query.is_strict()).then(|| Self {
+        query.is_loose().then(|| Self {
             words,
             signs,
             needs_all,
@@ -157,6 +162,11 @@ impl Retriever for Words {
         let of_query = Features::default()
             .with(WORDS, true)
             .with(TERM_COUNT, doublings(count as u32))
+            .with(
+                NUMBERS,
+                doublings(self.words.iter().filter(|word| is_number(word.as_bytes())).count() as u32 + 1),
+            )
+            .with(FILES, doublings(all.files.clamp(USUAL_FILES / 8, USUAL_FILES * 512)) - doublings(USUAL_FILES))
             .with(SIGNS, doublings(self.signs as u32 + 1));
         let ranker = WordsRanker {
             sources: sources.collect(),
