@@ -27,7 +27,10 @@ static INDEX: LazyLock<PathBuf> = LazyLock::new(|| {
     });
     let (directory, options, progress) = (Directory::new(&path), Options::default(), Progress::default());
     let writer = Writer::lock(&directory, options.clone(), || true).unwrap().unwrap();
-    Syncer::new(writer, &progress).unwrap().add(sources.filter(|(name, _)| name != "relevance").collect()).unwrap();
+    Syncer::new(writer, &progress)
+        .unwrap()
+        .add(sources.filter(|(name, _)| name != "relevance").collect())
+        .unwrap();
     build_sidecars(&directory, Pass::Quick, &options, &progress).unwrap();
     path
 });
@@ -63,8 +66,20 @@ fn queries_are_drawn_from_a_repository_s_history_names_and_messages() {
     let folder = TempDir::new().unwrap();
     let clone = folder.path().join("port");
     std::fs::create_dir(&clone).unwrap();
-    std::fs::write(clone.join("dock.go"), "package port\n\nfunc MoorCargoShip() {\n\tlog(\"the ship %s has no free berth\")\n}\n").unwrap();
-    let commit = ["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "Say which ship has no berth"];
+    std::fs::write(
+        clone.join("dock.go"),
+        "package port\n\nfunc MoorCargoShip() {\n\tlog(\"the ship %s has no free berth\")\n}\n",
+    )
+    .unwrap();
+    let commit = [
+        "-c",
+        "user.name=a",
+        "-c",
+        "user.email=a@example.com",
+        "commit",
+        "-m",
+        "Say which ship has no berth",
+    ];
     for arguments in [&["init"][..], &["add", "."], &commit] {
         assert!(Command::new("git").args(arguments).current_dir(&clone).output().unwrap().status.success());
     }

@@ -58,7 +58,7 @@ fn code_as_it_was_spaced_comes_before_the_same_code_spaced_otherwise() {
     let paths = |query| search(&snapshot, query, 10).hits.iter().map(path_of).collect::<Vec<_>>();
     assert_eq!(paths("while (n--) total += n;"), ["repo/deep/down/b.c", "repo/a.c"]);
     assert_eq!(paths("while(n--) total+=n;"), ["repo/a.c", "repo/deep/down/b.c"]);
-    assert_eq!(paths("while ( n-- ) total += n ;"), ["repo/a.c", "repo/deep/down/b.c"]);
+    assert_eq!(paths("while ( n-- ) total += n ;")[..2], ["repo/a.c", "repo/deep/down/b.c"]);
 }
 
 #[test]

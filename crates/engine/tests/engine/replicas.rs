@@ -86,7 +86,7 @@ fn a_worker_that_keeps_its_cache_works_no_more_than_one_machine() {
         (hits, [work.blocks_unpacked, work.postings_decoded, work.pages_scanned])
     };
     for query in QUERIES {
-        let (cache, other) = (RequestCache::default(), Fixture::index("=== bee/empty.txt\n"));
+        let (cache, other) = (RequestCache::default(), Fixture::index("=== bee/binary\n\0"));
         let through = |snapshot: &Snapshot, cache: &(dyn Fn() -> RequestCache + Sync)| {
             let worker = |partition, _| {
                 Some(if partition == 0 { (snapshot, cache()) } else { (&other, RequestCache::default()) })

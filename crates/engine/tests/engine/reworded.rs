@@ -69,7 +69,10 @@ fn definitions_references_and_completion_offer_it_too() {
         let page = Page { offset: 0, limit: 5 };
         assert_eq!(coordinator.references(typed, page, Place::default(), 5).unwrap().name, meant, "{typed}");
         let suggestions = coordinator.suggest(typed, 5).unwrap().suggestions;
-        assert!(suggestions.iter().any(|it| it.text == meant && it.is_correction), "{typed}: {suggestions:?}");
+        assert!(
+            suggestions.iter().any(|it| it.text == meant && it.is_correction),
+            "{typed}: {suggestions:?}"
+        );
     }
 }
 
@@ -78,7 +81,9 @@ fn a_name_that_exists_or_has_its_edits_given_is_not_reworded() {
     let snapshot = Fixture::index(&format!("{FILES}=== port/src/old.rs\nuse other::CraneLoadPolicy;\n"));
     let paths = |query| Vec::from_iter(search(&snapshot, query, 10).hits.into_iter().map(|hit| hit.path));
     assert_eq!(paths("CraneLoadPolicy"), ["src/old.rs"]);
-    for nowhere in ["CraneBehavior~2", "CraneBehavior case:yes", "\"CraneBehavior\"", "CraneWinch", "ShipsBell"] {
+    for nowhere in
+        ["CraneBehavior~2", "CraneBehavior case:yes", "\"CraneBehavior\"", "CraneWinch", "ShipsBell"]
+    {
         assert!(paths(nowhere).is_empty(), "{nowhere}");
     }
 }

@@ -57,7 +57,10 @@ fn a_question_gives_the_function_that_answers_it_before_its_tests_and_documents(
 fn words_that_no_file_has_are_named_and_the_rest_are_searched() {
     let snapshot = Fixture::index(HARBOUR);
     let results = search(&snapshot, "tide forecasting", 10);
-    assert_eq!((path_of(&results.hits[0]), results.missing_words), ("port/tides.py".into(), vec!["forecasting".into()]));
+    assert_eq!(
+        (path_of(&results.hits[0]), results.missing_words),
+        ("port/tides.py".into(), vec!["forecasting".into()])
+    );
     let results = search(&snapshot, "lunar forecasting", 10);
     assert_eq!((results.hits.len(), results.missing_words.len()), (0, 2));
     assert_eq!(search(&snapshot, "tide table path:ship", 10).missing_words, ["tide", "table"]);
@@ -65,7 +68,8 @@ fn words_that_no_file_has_are_named_and_the_rest_are_searched() {
 
 #[test]
 fn a_rare_word_counts_for_more_than_a_common_one() {
-    let common = String::from_iter((0..20).map(|number| format!("=== r/{number}.go\nx := cargo({number})\n")));
+    let common =
+        String::from_iter((0..20).map(|number| format!("=== r/{number}.go\nx := cargo({number})\n")));
     let snapshot = Fixture::index(&format!("{common}=== r/z.go\nx := ballast(1)\n"));
     assert_eq!(search(&snapshot, "cargo ballast", 1).hits[0].path, "z.go");
 }
@@ -75,8 +79,8 @@ fn a_word_is_found_abbreviated_derived_run_together_and_mistyped() {
     assert_eq!(paths("where is the configuration read")[0], "port/settings.py");
     assert_eq!(paths("parsing of lading bills")[0], "port/manifest.py");
     assert_eq!(paths("thread pool size")[0], "port/mooring/threadpool.py");
-    let results = search(&Fixture::index(HARBOUR), "which fenec needs work", 10);
-    assert_eq!((results.hits[0].line, results.corrections[0].found.as_str()), (3, "fence"));
+    let results = search(&Fixture::index(HARBOUR), "which coluor is wanted", 10);
+    assert_eq!((results.hits[0].line, results.corrections[0].found.as_str()), (3, "colour"));
 }
 
 #[test]
@@ -99,13 +103,22 @@ fn marks_and_filters_stay_strict() {
 #[test]
 fn the_sidecar_of_stems_changes_no_answer() {
     const WORDS: [&str; 12] = [
-        "Query", "queries", "cache", "Caching", "URLs", "url", "utf8", "utf", "retry", "Retried", "use", "using",
+        "Query", "queries", "cache", "Caching", "URLs", "url", "utf8", "utf", "retry", "Retried", "use",
+        "using",
     ];
-    let (fixture, mut random) = (Fixture::new(Options { block_size: 512, ..Options::default() }), Rng::with_seed(5));
+    let (fixture, mut random) =
+        (Fixture::new(Options { block_size: 512, ..Options::default() }), Rng::with_seed(5));
     for file in 0..150 {
         let mut name = || {
             let rare = String::from_iter((0..4).map(|_| random.lowercase()));
-            [pick(&mut random, &WORDS), pick(&mut random, &["", "_", "-"]), &rare, "_", pick(&mut random, &WORDS)].concat()
+            [
+                pick(&mut random, &WORDS),
+                pick(&mut random, &["", "_", "-"]),
+                &rare,
+                "_",
+                pick(&mut random, &WORDS),
+            ]
+            .concat()
         };
         fixture.write(&format!("r/{file}.txt"), String::from_iter((0..80).map(|_| name() + "\n")));
     }

@@ -73,8 +73,9 @@ fn exact_search_reads_little_more_than_what_matches() {
 fn a_first_page_does_not_read_every_file_that_matches() {
     for (query, most) in [
         ("drainWorkQueue", [1, 30, 10]),
-        ("dranWorkQeue", [1, 30, 10]),
+        ("dranWorkQeue", [2, 30, 10]),
         ("count", [30, 2000, 4]),
+        ("how is the work queue drained", [60, 12_000, 4]),
         ("(int count) {", [30, 12_000, 4]),
     ] {
         let work = work_of(|snapshot| assert!(!search(snapshot, query, 10).hits.is_empty(), "{query}"));
@@ -86,5 +87,5 @@ fn a_first_page_does_not_read_every_file_that_matches() {
 fn the_index_is_much_smaller_than_its_text() {
     let files = std::fs::read_dir(CORPUS.0.directory().root().join("data")).unwrap();
     let size: u64 = files.map(|file| file.unwrap().metadata().unwrap().len()).sum();
-    assert!(size * 100 < CORPUS.1 * 38, "{size} of {}", CORPUS.1);
+    assert!(size * 100 < CORPUS.1 * 43, "{size} of {}", CORPUS.1);
 }

@@ -105,7 +105,8 @@ fn hints(arguments: &SearchArguments, found: &Results) -> Vec<String> {
         letters.is_some_and(|it| matches!(it.len(), 1 | 2) && it.bytes().all(|it| it.is_ascii_alphabetic()))
     };
     let is_folder = |word: &&&str| word.contains(['/', '.']) && Path::new(word).is_dir();
-    let is_missed = found.hits.first().is_none_or(|hit| hit.class == MatchClass::Typo);
+    let is_missed =
+        found.hits.first().is_none_or(|hit| hit.class == MatchClass::Typo) || !found.missing_words.is_empty();
     let command = arguments.similar_command.as_ref().filter(|_| is_missed);
     let hints = [
         words.iter().find(is_flag).map(|flag| {

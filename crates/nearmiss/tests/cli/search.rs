@@ -107,9 +107,7 @@ fn editors_get_lines_and_columns_and_terminals_no_control_characters() {
     );
     let shown = scratch.nearmiss(&["lonelyWord", "--explain"]).env("CLICOLOR_FORCE", "1").run().stdout;
     assert!(
-        shown.contains_str("␛]0;title␇")
-            && shown.contains_str("-1.5 not code")
-            && shown.contains_str("\x1b[31m"),
+        shown.contains_str("␛]0;title␇") && shown.contains_str(" not code") && shown.contains_str("\x1b[31m"),
         "{shown:?}"
     );
 }

@@ -48,7 +48,10 @@ impl AnalysedQuery {
     /// The same query with another text.
     pub(crate) fn with_text(&self, text: &str) -> Self {
         let atom = if self.wants_definitions() { Atom::Definition } else { Atom::Text };
-        Self { is_conjunct: self.is_conjunct, ..Self::of_atom(Some(&atom(text.to_owned())), self.is_case_sensitive) }
+        Self {
+            is_conjunct: self.is_conjunct,
+            ..Self::of_atom(Some(&atom(text.to_owned())), self.is_case_sensitive)
+        }
     }
 
     fn of_atom(atom: Option<&Atom>, is_case_sensitive: Option<bool>) -> Self {

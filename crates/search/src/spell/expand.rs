@@ -32,7 +32,9 @@ pub fn spellings(scoped: ScopedSnapshot, typed: &str) -> Expansion {
     let underscores = |name: &[u8]| name.len() - name.trim_with(|character| character == '_').len();
     let spelled = |spelling: &[u8]| {
         let has_other_underscores = underscores(spelling) != underscores(typed);
-        let similarity = Similarity { has_other_underscores, ..Similarity::default() };
+        let is_no_type =
+            is_like_a_type(typed) && spelling.contains(&b'_') && spelling[0].is_ascii_lowercase();
+        let similarity = Similarity { has_other_underscores, is_no_type, ..Similarity::default() };
         variant(spelling, MatchClass::of_spelling(spelling, typed), similarity)
     };
     let expansion = Expansion::collect(scoped, |vocabulary, found| {
@@ -209,6 +211,10 @@ impl Expansion {
         }
         Self { reaches_macros: true, ..self }
     }
+}
+
+fn is_like_a_type(name: &[u8]) -> bool {
+    matches!(name, [b'A'..=b'Z', b'a'..=b'z', ..]) && !name.contains(&b'_')
 }
 
 fn variant(spelling: &[u8], class: MatchClass, similarity: Similarity) -> Variant {

@@ -8,6 +8,7 @@ use super::synonyms::{self, Synonym};
 use crate::rank::Feature;
 
 const REWORDED: Feature = Feature::named("reworded");
+const WHOLE: Feature = Feature::named("reworded: no word lacking or added");
 const OTHER_FORMS: Feature = Feature::named("reworded: words in another form");
 const ABBREVIATIONS: Feature = Feature::named("reworded: abbreviations");
 const SYNONYMS: Feature = Feature::named("reworded: synonyms");
@@ -213,10 +214,11 @@ impl TypedWord {
 
 impl Rewording {
     /// The ranking features.
-    pub fn features(self) -> [(Feature, f32); 13] {
+    pub fn features(self) -> [(Feature, f32); 14] {
         let [other_forms, abbreviations, synonyms, typos] = self.changes.map(f32::from);
         [
             (REWORDED, 1.0),
+            (WHOLE, (self.lacking + self.extra == 0).into()),
             (OTHER_FORMS, other_forms),
             (ABBREVIATIONS, abbreviations),
             (SYNONYMS, synonyms),

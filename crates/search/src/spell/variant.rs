@@ -18,6 +18,7 @@ const EDITS: Feature = Feature::named("edits");
 const SHARE_EDITED: Feature = Feature::named("share of the name edited");
 const AMONG_WORDS: Feature = Feature::named("name has the words among others");
 const OTHER_UNDERSCORES: Feature = Feature::named("other underscores around the name");
+const NO_TYPE: Feature = Feature::named("typed as a type, but not spelled as one");
 const SHARE_TYPED: Feature = Feature::named("share of the name typed");
 const ENDS_WORD: Feature = Feature::named("ends where a word ends");
 const AS_TYPED: Feature = Feature::named("spelled as typed");
@@ -55,6 +56,8 @@ pub struct Similarity {
     /// How many words were typed, if more than one.
     pub(super) word_count: u8,
     pub(super) has_other_underscores: bool,
+    /// The typed name is written as types are, and this one is not.
+    pub(super) is_no_type: bool,
     pub(super) ends_word: bool,
     pub(super) is_as_typed: bool,
     pub(super) is_same_style: bool,
@@ -100,6 +103,7 @@ impl Variant {
                 (by_letters && self.class == MatchClass::Words && !similarity.is_made_of_words).into(),
             ),
             (OTHER_UNDERSCORES, similarity.has_other_underscores.into()),
+            (NO_TYPE, similarity.is_no_type.into()),
             (SHARE_TYPED, similarity.share_typed),
             (ENDS_WORD, similarity.ends_word.into()),
             (AS_TYPED, similarity.is_as_typed.into()),
@@ -126,6 +130,11 @@ impl NameStats {
     /// How many edits it is from the typed name.
     pub fn edits(&self) -> u8 {
         self.variant.similarity.edits
+    }
+
+    /// Whether a finger makes such edits. A stray key more often tells two true words apart.
+    pub fn is_likely_slip(&self) -> bool {
+        self.variant.similarity.slip_cost < 2.0
     }
 
     /// What it is defined as, if it is.

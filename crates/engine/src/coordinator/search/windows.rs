@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use nearmiss_search::ranked::{CompiledQuery, Match, Search, Step, TopK, TopMatches};
+use nearmiss_search::ranked::{CompiledQuery, Match, Search, Standing, Step, TopK, TopMatches};
 use nearmiss_search::spell::Correction;
 use nearmiss_search::{Result, VisibleSnapshot};
 
@@ -79,6 +79,7 @@ impl<'a> Windows<'a> {
         while hits.all.len() < wanted && self.streams.iter().any(|stream| !stream.is_exhausted) {
             self.fill(hits, wanted)?;
             let mut window: Vec<Match> = self.streams.iter_mut().flat_map(Stream::take_window).collect();
+            self.prefer_precise(&mut window);
             window.sort_by(Match::by_score);
             for mut next in window {
                 next.add_tier(self.tier, self.search.explains);
@@ -90,6 +91,31 @@ impl<'a> Windows<'a> {
             }
         }
         Ok(found)
+    }
+
+    /// A file that has the phrase, the message or a name made of the words is shown by that, though its separate
+    /// words may score more. So that match takes their score, and ranks first of the two.
+    fn prefer_precise(&self, window: &mut [Match]) {
+        let strategy = |found: &Match| &self.query.steps[found.step].strategy;
+        let is_rival = |found: &Match| strategy(found).standing == Standing::Rival;
+        if self.streams.len() < 2 || window.iter().all(|found| strategy(found).is_of_name) {
+            return;
+        }
+        for at in 0..window.len() {
+            let found = &window[at];
+            let is_precise = !strategy(found).is_of_name && (!is_rival(found) || found.is_own_definition);
+            let is_better = |other: &Match| {
+                other.step > found.step
+                    && is_rival(other)
+                    && other.score > found.score
+                    && other.file == found.file
+            };
+            if let Some(other) = window.iter().position(is_better).filter(|_| is_precise) {
+                let [found, other] = window.get_disjoint_mut([at, other]).expect("they are of two steps");
+                std::mem::swap(&mut found.score, &mut other.score);
+                std::mem::swap(&mut found.features, &mut other.features);
+            }
+        }
     }
 
     /// Gets the matches of the next window, and of those that are sure to follow.

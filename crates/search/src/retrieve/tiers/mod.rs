@@ -60,7 +60,7 @@ fn of_name(query: &AnalysedQuery, names: &name::Expansions) -> Result<Vec<Tier>,
         (When::WithoutHits, vec![path::loose(query)]),
         (When::WithoutHits, vec![words::of_name(query).filter(|_| is_loose)]),
     ];
-    tiers.iter_mut().flat_map(|(_, tier)| tier).flatten().for_each(|strategy| strategy.is_of_name = true);
+    strategies_of(&mut tiers).for_each(|strategy| strategy.is_of_name = true);
     if query.text.starts_with("--") {
         tiers.insert(0, (When::Always, vec![text::flag(names.typed)?]));
     }
@@ -96,6 +96,10 @@ fn of_text(query: &AnalysedQuery) -> Vec<Tier> {
         (loosely, rivals([name::with_words(query).filter(|_| is_name_like), words::best_matching(query)])),
     ];
     pasted::add_places_and_code(query, &mut tiers);
+    // A qualified name or a path that is found is what was meant, whichever file has most of its words.
+    if pasted::is_place(query) {
+        strategies_of(&mut tiers).for_each(|strategy| strategy.standing = Standing::Firm);
+    }
     tiers
 }
 
@@ -105,6 +109,10 @@ fn is_question(query: &AnalysedQuery) -> bool {
         ["how", "what", "where", "which", "why"].iter().any(|it| word.eq_ignore_ascii_case(it))
     };
     query.words.first().is_some_and(asks) && !query.text.contains(|it: char| it.is_ascii_digit())
+}
+
+fn strategies_of(tiers: &mut [Tier]) -> impl Iterator<Item = &mut Strategy> {
+    tiers.iter_mut().flat_map(|(_, strategies)| strategies).flatten()
 }
 
 fn contested(strategies: impl IntoIterator<Item = Option<Strategy>>) -> Vec<Option<Strategy>> {

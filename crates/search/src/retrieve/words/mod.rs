@@ -80,14 +80,7 @@ impl Words {
         let signs = query.text.bytes().filter(|byte| byte.is_ascii_punctuation() && *byte != b'_').count();
         let words = scripts::split(&query.text);
         let (terms, as_typed, corrected) = Default::default();
-        query.is_loose().then(|| Self {
-            words,
-            signs,
-            needs_all,
-            terms,
-            as_typed,
-            corrected,
-        })
+        query.is_loose().then(|| Self { words, signs, needs_all, terms, as_typed, corrected })
     }
 
     /// The words that no file has, by the first pass.
@@ -107,7 +100,7 @@ impl Words {
     fn corrected_words(&self, statistics: &[Statistics]) -> Vec<Correction> {
         let [counted, near, ..] = statistics else { return Vec::new() };
         let corrections = self.doubtful(counted).zip(&near.names).filter_map(|((word, _), names)| {
-            spell::likeliest(names).next().map(|name| Correction::new(word, name))
+            spell::likeliest(names).find(|name| name.is_likely_slip()).map(|name| Correction::new(word, name))
         });
         corrections.collect()
     }
@@ -166,7 +159,10 @@ impl Retriever for Words {
                 NUMBERS,
                 doublings(self.words.iter().filter(|word| is_number(word.as_bytes())).count() as u32 + 1),
             )
-            .with(FILES, doublings(all.files.clamp(USUAL_FILES / 8, USUAL_FILES * 512)) - doublings(USUAL_FILES))
+            .with(
+                FILES,
+                doublings(all.files.clamp(USUAL_FILES / 8, USUAL_FILES * 512)) - doublings(USUAL_FILES),
+            )
             .with(SIGNS, doublings(self.signs as u32 + 1));
         let ranker = WordsRanker {
             sources: sources.collect(),
