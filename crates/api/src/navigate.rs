@@ -85,3 +85,22 @@ pub struct Location {
     pub revision: Option<String>,
     pub language: String,
 }
+
+/// Whether an answer's `name` is another than the `typed` one, and not merely its last part, as `b` is of `a.b`.
+pub fn is_correction(typed: &str, name: &str) -> bool {
+    let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
+    let stands_alone =
+        |at: usize| !typed[..at].ends_with(is_in_word) && !typed[at + name.len()..].starts_with(is_in_word);
+    !typed.match_indices(name).any(|(at, _)| stands_alone(at))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_inside_the_typed_word_is_a_correction_and_its_last_part_is_not() {
+        assert!(is_correction("OldCranePool", "CranePool") && is_correction("crane_pool_size", "crane_pool"));
+        assert!(!is_correction("port::CranePool", "CranePool") && !is_correction("hoist()", "hoist"));
+    }
+}

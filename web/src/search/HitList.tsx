@@ -33,11 +33,10 @@ export function HitList({ first }: { first: Results }) {
     // The index may change between pages, and repeat a hit.
     const hits = [...new Map(pages.flatMap((page) => page.hits).map((hit) => [keyOf(hit), hit])).values()];
     const shown = isWhole ? hits : hits.slice(0, FIRST_SCREEN);
-    const cards = (isTypo: boolean) =>
-      shown
-        .filter((hit) => (hit.match === "typo") === isTypo)
-        .map((hit) => <HitCard key={keyOf(hit)} hit={hit} />);
-    return [cards(false), cards(true)];
+    const cards = shown.map((hit) => <HitCard key={keyOf(hit)} hit={hit} />);
+    // A near miss that outranks a closer spelling keeps its place.
+    const end = shown.findLastIndex((hit) => hit.match !== "typo") + 1;
+    return [cards.slice(0, end), cards.slice(end)];
   }, [pages, isWhole]);
 
   const partial = first.complete && pages.find((page) => !page.complete);

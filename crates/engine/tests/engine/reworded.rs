@@ -81,9 +81,14 @@ fn a_name_that_exists_or_has_its_edits_given_is_not_reworded() {
     let snapshot = Fixture::index(&format!("{FILES}=== port/src/old.rs\nuse other::CraneLoadPolicy;\n"));
     let paths = |query| Vec::from_iter(search(&snapshot, query, 10).hits.into_iter().map(|hit| hit.path));
     assert_eq!(paths("CraneLoadPolicy"), ["src/old.rs"]);
-    for nowhere in
-        ["CraneBehavior~2", "CraneBehavior case:yes", "\"CraneBehavior\"", "CraneWinch", "ShipsBell"]
-    {
+    for nowhere in [
+        "CraneBehavior~2",
+        "CraneBehavior case:yes",
+        "\"CraneBehavior\"",
+        "CraneWinch",
+        "ShipsBell",
+        "fetch_port_taxes",
+    ] {
         assert!(paths(nowhere).is_empty(), "{nowhere}");
     }
 }

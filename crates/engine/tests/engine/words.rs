@@ -87,7 +87,17 @@ fn a_word_is_found_abbreviated_derived_run_together_and_mistyped() {
 fn words_of_other_scripts_are_found_in_other_forms_and_are_not_required() {
     assert_eq!(paths("как считается пошлину за контейнеры"), ["port/manifest.py"]);
     assert_eq!(paths("如何计算港口的费用"), ["port/manifest.py"]);
+    assert_eq!(search(&Fixture::index(HARBOUR), "tide 潮汐预报", 1).missing_words, ["潮汐预报"]);
     assert_eq!(paths("tide приливы"), ["port/tides.py"]);
+}
+
+#[test]
+fn words_are_found_in_paths_alone_and_far_into_a_long_line() {
+    let results = search(&Fixture::index(HARBOUR), "mooring jobs", 10);
+    assert_eq!((results.hits[0].path.as_str(), results.missing_words.len()), ("mooring/threadpool.py", 0));
+    assert_eq!(paths("manifest forecasting"), ["port/manifest.py"]);
+    let snapshot = Fixture::index(&format!("=== r/a.js\n{}hoistAnchor()", "x=1;".repeat(50_000)));
+    assert_eq!(marked(&search(&snapshot, "anchors get hoisted", 1).hits[0]), ["hoist", "Anchor"]);
 }
 
 #[test]

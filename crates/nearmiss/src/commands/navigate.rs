@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use nearmiss_api::{Coverage, Definitions, EmptyFilter, Location, Mark, References};
+use nearmiss_api::{Coverage, Definitions, EmptyFilter, Location, Mark, References, is_correction};
 use nearmiss_engine::Engine;
 use nearmiss_engine::MAX_REFERENCE_LINES;
 use nearmiss_engine::question::{self, Question};
@@ -113,15 +113,14 @@ fn run<Q: Question<Answer: Serialize>>(
     std::io::stdout().write_all(text.as_bytes())?;
     let notes = [
         (lines.is_empty() && !has_more).then(|| format!("no {route} of {typed} or of a name like it")),
-        (!lines.is_empty() && !typed.contains(name))
+        (!lines.is_empty() && is_correction(typed, name))
             .then(|| format!("did you mean {name}? These are its {route}")),
-        (!lines.is_empty() && route == "references" && typed.trim() != name && typed.contains(name)).then(
-            || {
+        (!lines.is_empty() && route == "references" && typed.trim() != name && !is_correction(typed, name))
+            .then(|| {
                 format!(
                     "these are all uses of {name}, whatever they belong to; the likeliest files come first"
                 )
-            },
-        ),
+            }),
         has_more.then(|| format!("there are more {route}; raise --limit, or use grep -w")),
     ];
     let notes = notes.iter().flatten().chain(empty_filters.iter().map(|empty| &empty.message));

@@ -104,6 +104,9 @@ pub fn remarks(results: &Results, offset: usize) -> Vec<String> {
     notes
 }
 
+/// How many parts of a score are printed on one line.
+const PARTS_A_LINE: usize = 3;
+
 fn write_hit(out: &mut String, hit: &Hit, shows_repo: bool, links: Option<&Folders>) -> std::fmt::Result {
     let mut labels = Vec::new();
     labels.extend(hit.definition.then_some("definition"));
@@ -124,7 +127,8 @@ fn write_hit(out: &mut String, hit: &Hit, shows_repo: bool, links: Option<&Folde
             false => format!("{points:+} {reason} ({value})"),
         };
         let parts: Vec<String> = hit.explanation.iter().map(describe).collect();
-        writeln!(out, "{}", paint(ASIDE, &format!("  score {}: {}", hit.score, parts.join(", "))))?;
+        let lines = Vec::from_iter(parts.chunks(PARTS_A_LINE).map(|parts| parts.join(", ")));
+        writeln!(out, "{}", paint(ASIDE, &format!("  score {}: {}", hit.score, lines.join(",\n    "))))?;
     }
     let end_of = |fragment: &Fragment| fragment.start_line as usize + fragment.text.lines().count();
     let width = hit.fragments.iter().map(end_of).max().unwrap_or(0).to_string().len() + 2;

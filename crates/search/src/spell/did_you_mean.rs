@@ -56,14 +56,24 @@ pub fn did_you_mean(mut names: Vec<NameStats>, must_be_defined: bool) -> Vec<Nam
     likeliest(&names).filter(|name| Some(name.edits()) == fewest).cloned().collect()
 }
 
-/// One partition's input to [`with_reworded`].
+/// One partition's best names in other words than `typed`.
 pub fn reworded_names<'a>(visible: &'a VisibleSnapshot<'a>, scope: &'a Scope, typed: &str) -> Vec<NameStats> {
     reworded::names(ScopedSnapshot { visible, scope }, typed)
 }
 
-/// What [`did_you_mean`] gave, together with the best of all partitions' [`reworded_names`], the likeliest first.
-pub fn with_reworded(mut names: Vec<NameStats>, reworded: Vec<NameStats>) -> Vec<NameStats> {
-    let mut reworded = reworded::best(reworded);
+/// One partition's input to [`with_reworded`]: its counts of the best of all partitions' [`reworded_names`].
+pub fn count_reworded<'a>(
+    visible: &'a VisibleSnapshot<'a>,
+    scope: &'a Scope,
+    names: &[NameStats],
+) -> Vec<NameStats> {
+    let scoped = ScopedSnapshot { visible, scope };
+    Occurrences::find(scoped, expand::these(scoped, &reworded::best(names.to_vec())).into(), |_| true).stats()
+}
+
+/// What [`did_you_mean`] gave, together with the reworded names, the likeliest first.
+pub fn with_reworded(mut names: Vec<NameStats>, mut reworded: Vec<NameStats>) -> Vec<NameStats> {
+    NameStats::merge(&mut reworded);
     reworded.retain(|name| names.iter().all(|other| other.variant.spelling != name.variant.spelling));
     names.extend(reworded);
     names.sort_by(|a, b| reworded::score(b).total_cmp(&reworded::score(a)));

@@ -15,7 +15,7 @@ pub(crate) mod synonyms;
 mod variant;
 
 pub use self::did_you_mean::{
-    Correction, MAX_CORRECTIONS, did_you_mean, nearest, reworded_names, with_reworded,
+    Correction, MAX_CORRECTIONS, count_reworded, did_you_mean, nearest, reworded_names, with_reworded,
 };
 pub(crate) use self::did_you_mean::{likeliest, names_within};
 pub(crate) use self::file_name::TypedFileName;

@@ -13,7 +13,7 @@ use nearmiss_lang::symbols::Kind;
 use super::expand::Expansion;
 use super::variant::{NameStats, Variant};
 use crate::match_class::MatchClass;
-use crate::rank;
+use crate::rank::{self, FILE_NAME};
 use crate::scoped::ScopedSnapshot;
 use crate::visible::VisibleSegment;
 
@@ -102,7 +102,9 @@ impl Occurrences {
             let number = run[0].variant as usize;
             let name = stats[number].get_or_insert_with(|| NameStats::new(self.variants()[number].clone()));
             name.files += run.len() as u32;
-            run.iter().for_each(|it| name.add_file(it.file_score, it.is_own_code, it.definition));
+            run.iter().for_each(|it| {
+                name.add_file(it.file_score + FILE_NAME.score(it.is_file_name), it.is_own_code, it.definition)
+            });
         }
         stats.into_iter().flatten().collect()
     }

@@ -3,14 +3,14 @@
 use bstr::ByteSlice;
 use nearmiss_index::segment::Vocabulary;
 use nearmiss_index::{BitSet, Result};
-use nearmiss_lang::identifier::key;
+use nearmiss_lang::identifier::{key, stable_hash};
 
 use super::occurrences::definitions_of_term;
 use super::rewording::TypedWords;
 use super::variant::{NameStats, Similarity, Variant};
 use crate::match_class::MatchClass;
 use crate::query::default_edits;
-use crate::rank;
+use crate::rank::{self, FILE_NAME};
 use crate::scoped::ScopedSnapshot;
 use crate::term_matcher::TermMatcher;
 use crate::visible::VisibleSegment;
@@ -33,9 +33,9 @@ pub fn best(mut names: Vec<NameStats>) -> Vec<NameStats> {
     names
 }
 
-/// The score of a name's best file, as far as it is known without counting the name's files.
+/// The score of a name's best file.
 pub fn score(name: &NameStats) -> f32 {
-    rank::score(name.variant.features(0)) + name.best_file
+    rank::score(name.variant.features(name.files)) + name.best_file
 }
 
 fn names_in(
@@ -72,6 +72,7 @@ fn names_in(
             _ => MatchClass::Words,
         };
         let similarity = Similarity { edits, rewording: Some(rewording), ..Similarity::default() };
+        let stem_hash = stable_hash(own.iter().copied());
         let mut name = NameStats::new(Variant { spelling, class, similarity });
         // Definitions are found by a hash. One that a macro makes up, or of another spelling, counts only
         // where this segment happens to have the term.
@@ -82,7 +83,8 @@ fn names_in(
                 scoped.scope.best_row(segment, segment.part.segment.block(definition.block())?.blob)?
             {
                 let defined = (definition.kind(), definition.is_declaration());
-                name.add_file(rank::file(row), row.traits().is_own_code(), Some(defined));
+                let score = rank::file(row) + FILE_NAME.score(row.stem_hash == stem_hash);
+                name.add_file(score, row.traits().is_own_code(), Some(defined));
             }
         }
         names.extend(name.defined_as.is_some().then_some(name));

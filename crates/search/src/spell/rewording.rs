@@ -137,6 +137,7 @@ impl TypedWords {
         let guesses = count(Relation::Synonym) + count(Relation::Typo);
         let is_close = self.words.len() - lacking_count >= self.required()
             && extra + lacking_count <= MAX_EXTRA_WORDS
+            && (lacking_count == 0 || relations.len() - count(Relation::Synonym) >= 2)
             && guesses
                 < relations.len() + usize::from(extra + lacking_count == 0 && count(Relation::Typo) > 0);
         let letters =

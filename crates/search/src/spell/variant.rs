@@ -154,13 +154,8 @@ impl NameStats {
 
     /// Takes in a file without counting it. `definition` has the kind, and whether it is only a declaration.
     #[inline]
-    pub(super) fn add_file(
-        &mut self,
-        static_score: f32,
-        is_own_code: bool,
-        definition: Option<(Kind, bool)>,
-    ) {
-        let mut score = static_score;
+    pub(super) fn add_file(&mut self, file_score: f32, is_own_code: bool, definition: Option<(Kind, bool)>) {
+        let mut score = file_score;
         if let Some((kind, is_declaration)) = definition {
             score += rank::definition(kind, is_declaration);
             self.defined_as = self.defined_as.into_iter().chain([(is_declaration, kind.id())]).min();

@@ -59,12 +59,17 @@ pub fn did_you_mean(
     must_be_defined: bool,
 ) -> Result<Vec<NameStats>> {
     let mut request =
-        FindNearestNames { typed: typed.to_owned(), filters, must_be_defined, is_reworded: false };
+        FindNearestNames { typed: typed.to_owned(), filters, must_be_defined, stage: Stage::ByLetters };
     let nearest = spell::did_you_mean(fanout.collect(&request)?, must_be_defined);
     if nearest.iter().any(NameStats::is_in_own_code) {
         return Ok(nearest);
     }
-    request.is_reworded = true;
+    request.stage = Stage::ByWords;
+    let reworded = fanout.collect(&request)?;
+    if reworded.is_empty() {
+        return Ok(nearest);
+    }
+    request.stage = Stage::Count(reworded);
     Ok(spell::with_reworded(nearest, fanout.collect(&request)?))
 }
 
@@ -110,8 +115,15 @@ pub struct FindNearestNames {
     typed: String,
     filters: Vec<FilterText>,
     must_be_defined: bool,
-    /// Nearest by their words, and not by their letters.
-    is_reworded: bool,
+    stage: Stage,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Stage {
+    ByLetters,
+    ByWords,
+    /// Counts the files of the names that all partitions found by their words.
+    Count(Vec<NameStats>),
 }
 
 impl Request for FindNearestNames {
@@ -120,9 +132,10 @@ impl Request for FindNearestNames {
 
     fn run(&self, visible: &VisibleSnapshot) -> Result<Self::Reply> {
         let scope = Scope::new(visible, &FilterText::compile(&self.filters)?);
-        Ok(match self.is_reworded {
-            true => spell::reworded_names(visible, &scope, &self.typed),
-            false => spell::nearest(visible, &scope, &self.typed, self.must_be_defined),
+        Ok(match &self.stage {
+            Stage::ByWords => spell::reworded_names(visible, &scope, &self.typed),
+            Stage::Count(names) => spell::count_reworded(visible, &scope, names),
+            Stage::ByLetters => spell::nearest(visible, &scope, &self.typed, self.must_be_defined),
         })
     }
 }

@@ -12,7 +12,7 @@ use super::retriever::{Standing, Strategy};
 use super::{all_words, message, name, path, qualified, reworded, text, words};
 use crate::query::{AnalysedQuery, Atom, QueryError};
 
-/// From this many words on, a hit is not followed by files that merely hold the words.
+/// From this many words on, a text is likelier a message than a name.
 const MESSAGE_WORDS: usize = 5;
 
 /// When a tier is opened. None is once the page is full.
@@ -68,10 +68,15 @@ fn of_name(query: &AnalysedQuery, names: &name::Expansions) -> Result<Vec<Tier>,
 }
 
 fn of_text(query: &AnalysedQuery) -> Vec<Tier> {
-    let is_few_words = query.words.len() < MESSAGE_WORDS && query.text.split_whitespace().eq(&query.words);
-    let loosely = if is_few_words && !pasted::is_place(query) { When::Always } else { When::WithoutHits };
+    let has_number = query.words.iter().any(|word| identifier::is_number(word.as_bytes()));
+    let is_plain = !has_number && query.text.split_whitespace().eq(&query.words);
+    // What has values or signs was pasted, so a hit for it is not followed by files that merely have its words.
+    let loosely = if is_plain && !pasted::is_place(query) { When::Always } else { When::WithoutHits };
     // A few plain words are a name or a phrase far more often than a message with a value in it.
-    let is_name_like = is_few_words && !query.words.iter().any(|word| identifier::is_number(word.as_bytes()));
+    let is_name_like = is_plain && query.words.len() < MESSAGE_WORDS;
+    // Two words, or only short ones, are in too many names to list.
+    let may_be_in_name =
+        is_name_like && query.words.len() > 2 && query.words.iter().any(|word| word.len() > 3);
     let mut tiers = vec![
         (
             When::Always,
@@ -88,12 +93,13 @@ fn of_text(query: &AnalysedQuery) -> Vec<Tier> {
             contested([
                 path::loose(query),
                 qualified::mistyped(query),
-                name::of_mistyped_words(query),
+                name::of_mistyped_words(query).filter(|_| !has_number),
                 message::printed(query).filter(|_| is_name_like),
             ]),
         ),
         (loosely, vec![all_words::in_one_file(query)]),
-        (loosely, rivals([name::with_words(query).filter(|_| is_name_like), words::best_matching(query)])),
+        (loosely, rivals([name::with_words(query).filter(|_| may_be_in_name), words::best_matching(query)])),
+        (loosely, vec![words::in_paths(query).filter(|_| !pasted::is_place(query))]),
     ];
     pasted::add_places_and_code(query, &mut tiers);
     // A qualified name or a path that is found is what was meant, whichever file has most of its words.

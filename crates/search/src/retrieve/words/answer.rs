@@ -15,7 +15,7 @@ const BODY_LINES: u32 = 60;
 /// A file that is one long line has no more marks than this.
 const MAX_MARKS: usize = 64;
 
-/// `None` if the terms lie beyond what is read of a long line.
+/// `None` if the blocks that were read have no term.
 pub fn finding(found: Mentions, weights: &TermWeights, features: Features) -> Option<Finding> {
     let (in_lines, lines) = best_window(&found.mentions, weights, FEW, 0.2);
     let score = |Defined { symbol, terms, coverage }: &Defined| {
@@ -26,13 +26,21 @@ pub fn finding(found: Mentions, weights: &TermWeights, features: Features) -> Op
             + 0.3 * up_to(symbol.last_line.min(symbol.line + BODY_LINES))
             - 0.15 * f32::from(is_minor || symbol.is_declaration)
     };
+    // A definition is shown by its comment and its first lines.
+    let in_header = |Defined { symbol, .. }: &Defined| {
+        between(
+            &found.mentions,
+            symbol.first_line.max(symbol.line.saturating_sub(6)),
+            symbol.last_line.min(symbol.line + 5),
+        )
+    };
     let best = found.definitions.iter().rev().map(|it| (score(it), it)).max_by(|a, b| a.0.total_cmp(&b.0));
-    let shown = best.filter(|(score, _)| *score > 0.7 * in_lines).map(|(_, it)| it);
+    let shown =
+        best.filter(|(score, it)| *score > 0.7 * in_lines && !in_header(it).is_empty()).map(|(_, it)| it);
 
-    let line = shown.map(|it| it.symbol.line).or(lines.first().map(|it| it.line))?;
-    let in_definition = shown.iter().flat_map(|Defined { symbol: it, .. }| {
-        between(&found.mentions, it.first_line, it.last_line.min(it.line + 5))
-    });
+    let in_definition = shown.into_iter().flat_map(in_header);
+    let of_name = shown.iter().flat_map(|it| between(&found.mentions, it.symbol.line, it.symbol.line));
+    let line = of_name.chain(in_definition.clone()).chain(lines).next()?.line;
     let marks = in_definition.take(MAX_MARKS).chain(lines.iter().take(MAX_MARKS));
     let finding =
         Finding::new(MatchClass::Words, features, line, marks.map(|it| (it.line, it.span.clone())).collect());

@@ -108,6 +108,13 @@ impl Frequencies {
         self.same[term] > 0
     }
 
+    /// Gives the terms that no text has these other frequencies.
+    pub fn fill_gaps(&mut self, counts: &[u64]) {
+        for (same, &count) in self.same.iter_mut().zip(counts).filter(|(same, _)| **same == 0) {
+            *same = self.files.min(count as u32);
+        }
+    }
+
     fn add(&mut self, other: &Self) {
         self.files += other.files;
         for term in 0..MAX_TERMS {

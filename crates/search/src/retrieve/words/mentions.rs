@@ -9,8 +9,8 @@ use nearmiss_lang::symbols::Symbol;
 use super::terms::{TermReader, TermSet, Terms};
 use crate::passage::{Passage, Span};
 
-/// A longer block is one line of data, of which only the start is read.
-const MAX_BLOCK_BYTES: usize = 16 << 10;
+/// A block with more mentions or definitions is one line of data or of minified code. The rest change no rank.
+const MAX_IN_BLOCK: usize = 1024;
 /// What a related word, and a word in an import, count for in a term frequency.
 const RELATED: f32 = 0.4;
 const IMPORTED: f32 = 0.05;
@@ -70,9 +70,12 @@ impl MentionFinder {
                 let mention = |(line, span)| Mention { span, line, terms, credit: 1.0, is_prose: true };
                 found.mentions.extend(passage.with_lines(&spans).map(mention));
             }
+            let most = found.definitions.len() + MAX_IN_BLOCK;
             for symbol in passage.symbols(part)? {
                 let (terms, coverage) = terms_in_name(passage.name_of(&symbol), &mut reader);
-                found.definitions.push(Defined { symbol, terms, coverage });
+                if found.definitions.len() < most + if terms == 0 { 0 } else { MAX_IN_BLOCK } {
+                    found.definitions.push(Defined { symbol, terms, coverage });
+                }
             }
             found.passages.push(passage);
         }
@@ -81,10 +84,12 @@ impl MentionFinder {
     }
 
     fn find(&self, passage: &Passage, reader: &mut TermReader, mentions: &mut Vec<Mention>) {
-        let text = &passage.text[..passage.text.len().min(MAX_BLOCK_BYTES)];
+        let (text, most) = (&passage.text, mentions.len() + MAX_IN_BLOCK);
         let (lower, mut from) = (text.to_ascii_lowercase(), 0);
         let (mut line, mut line_end, mut kind) = (passage.first_line, 0, LineKind::Code);
-        while let Some(at) = self.0.find(Input::new(&lower).range(from..)).map(|found| found.start()) {
+        while mentions.len() < most
+            && let Some(at) = self.0.find(Input::new(&lower).range(from..)).map(|found| found.start())
+        {
             from = at + 1;
             if !begins_subword(text, at) {
                 continue;

@@ -7,6 +7,7 @@
 mod answer;
 mod estimate;
 mod idf;
+mod in_paths;
 mod matching;
 mod mentions;
 mod paths;
@@ -22,6 +23,7 @@ use nearmiss_lang::identifier::is_number;
 
 use self::estimate::{IndexFeatures, IndexedFile, block_score};
 use self::idf::{SourceWeights, TermWeights};
+pub use self::in_paths::in_paths;
 use self::matching::{BlockTerms, Frequencies, Matching};
 use self::mentions::MentionFinder;
 use self::paths::PathReader;
@@ -30,6 +32,7 @@ use super::candidate::Candidate;
 use super::retriever::{Candidates, Confirmer, Finding, Retriever, Strategy};
 use super::statistics::Statistics;
 use crate::query::AnalysedQuery;
+use crate::query::unicode::is_unspaced;
 use crate::rank::{Feature, Features, doublings};
 use crate::ranked::MAX_DEPTH;
 use crate::scoped::ScopedSnapshot;
@@ -64,10 +67,12 @@ pub fn of_name(query: &AnalysedQuery) -> Option<Strategy> {
     Words::new(query, true).map(|words| Strategy::new("as separate words", description, words))
 }
 
-/// The first pass counts the files of each term. If some have none, the second finds their near misses, and
-/// the third counts again with those.
+/// The first pass counts the files of each term. If no text has some, the second looks for them in paths and
+/// finds their near misses, and the third counts again with those.
 struct Words {
     words: Vec<String>,
+    /// The typed words of scripts without spaces, which `words` has in pieces.
+    unspaced: Vec<String>,
     signs: usize,
     needs_all: bool,
     terms: OnceLock<Terms>,
@@ -80,20 +85,29 @@ impl Words {
         let signs = query.text.bytes().filter(|byte| byte.is_ascii_punctuation() && *byte != b'_').count();
         let words = scripts::split(&query.text);
         let (terms, as_typed, corrected) = Default::default();
-        query.is_loose().then(|| Self { words, signs, needs_all, terms, as_typed, corrected })
+        let unspaced = query.words.iter().filter(|word| word.contains(is_unspaced)).cloned().collect();
+        query.is_loose().then(|| Self { words, unspaced, signs, needs_all, terms, as_typed, corrected })
     }
 
-    /// The words that no file has, by the first pass.
-    fn unknown(&self, counted: &Statistics) -> impl Iterator<Item = &str> {
+    /// The terms that no text has, by the first pass.
+    fn unknown(&self, counted: &Statistics) -> impl Iterator<Item = (usize, &str)> {
         let frequencies = Frequencies::overall(counted);
-        let terms = self.terms.get_or_init(|| Terms::of(&self.words)).terms.iter().enumerate();
-        terms.filter(move |(number, _)| !frequencies.has(*number)).map(|(_, term)| term.word.as_str())
+        let terms = self.typed_terms().terms.iter().enumerate();
+        terms
+            .filter(move |(number, _)| !frequencies.has(*number))
+            .map(|(number, term)| (number, term.word.as_str()))
+    }
+
+    /// The words that neither a text nor a path has.
+    fn absent<'a>(&'a self, statistics: &'a [Statistics]) -> impl Iterator<Item = &'a str> {
+        let is_in_path = |term: usize| statistics.get(1).is_some_and(|it| it.counts.get(term) > Some(&0));
+        self.unknown(&statistics[0]).filter(move |(term, _)| !is_in_path(*term)).map(|(_, word)| word)
     }
 
     /// The unknown words to correct, each with the edits that it may have.
     fn doubtful(&self, counted: &Statistics) -> impl Iterator<Item = (&str, u8)> {
         let words =
-            self.unknown(counted).filter(|word| !self.needs_all && word.len() >= 4 && word.is_ascii());
+            self.unknown(counted).map(|(_, word)| word).filter(|word| word.len() >= 4 && word.is_ascii());
         words.map(|word| (word, if word.len() < 9 { 1 } else { 2 })).take(MAX_CORRECTED)
     }
 
@@ -102,7 +116,11 @@ impl Words {
         let corrections = self.doubtful(counted).zip(&near.names).filter_map(|((word, _), names)| {
             spell::likeliest(names).find(|name| name.is_likely_slip()).map(|name| Correction::new(word, name))
         });
-        corrections.collect()
+        corrections.filter(|it| self.absent(statistics).any(|word| word == it.typed)).collect()
+    }
+
+    fn typed_terms(&self) -> &Terms {
+        self.terms.get_or_init(|| Terms::of(&self.words))
     }
 
     fn matching(&self, scoped: ScopedSnapshot, corrections: &[Correction]) -> &Arc<Matching> {
@@ -111,7 +129,7 @@ impl Words {
             // An unknown word counts for nothing, so it need not be taken out.
             let found = corrections.iter().map(|correction| &correction.found);
             let mut terms = Terms::of(&Vec::from_iter(self.words.iter().chain(found)));
-            let typed = self.terms.get_or_init(|| Terms::of(&self.words)).terms.len();
+            let typed = self.typed_terms().terms.len();
             terms.terms.iter_mut().skip(typed).for_each(|term| term.boost *= CORRECTED);
             Arc::new(Matching::find(scoped, terms))
         })
@@ -122,7 +140,7 @@ impl Retriever for Words {
     fn needs_pass(&self, statistics: &[Statistics]) -> bool {
         match statistics {
             [] => true,
-            [counted] => self.doubtful(counted).next().is_some(),
+            [counted] => !self.needs_all && self.unknown(counted).next().is_some(),
             [_, _] => !self.corrected_words(statistics).is_empty(),
             _ => false,
         }
@@ -133,6 +151,7 @@ impl Retriever for Words {
             let nearest = |(word, edits)| spell::names_within(scoped, word, 0..=edits, |_| true);
             return Statistics {
                 names: self.doubtful(counted).map(nearest).collect(),
+                counts: in_paths::count(scoped, self.typed_terms()),
                 ..Statistics::default()
             };
         }
@@ -143,7 +162,8 @@ impl Retriever for Words {
         let corrections = self.corrected_words(statistics);
         let matching = Arc::clone(self.matching(scoped, &corrections));
         let counted = last_count(statistics);
-        let (all, count) = (Frequencies::overall(counted), matching.terms.terms.len());
+        let (mut all, count) = (Frequencies::overall(counted), matching.terms.terms.len());
+        statistics.get(1).inspect(|in_paths| all.fill_gaps(&in_paths.counts));
         let mut paths = PathReader::new(matching.terms.reader());
         let sources = matching.sources.iter().map(|(&rank, within)| {
             let in_name = paths.name(scoped.visible.names[rank as usize].as_bytes()).same;
@@ -186,7 +206,11 @@ impl Retriever for Words {
     fn missing_words(&self, statistics: &[Statistics]) -> Vec<String> {
         let corrections = self.corrected_words(statistics);
         let is_corrected = |word: &&str| corrections.iter().any(|correction| correction.typed == *word);
-        self.unknown(&statistics[0]).filter(|word| !is_corrected(word)).map(str::to_owned).collect()
+        let absent = Vec::from_iter(self.absent(statistics).filter(|word| !is_corrected(word)));
+        let is_absent =
+            |word: &&String| scripts::split(word).iter().all(|piece| absent.contains(&piece.as_str()));
+        let spaced = absent.iter().filter(|word| !word.contains(is_unspaced)).map(|&word| word.to_owned());
+        spaced.chain(self.unspaced.iter().filter(is_absent).cloned()).collect()
     }
 
     fn is_exhaustive(&self, statistics: &[Statistics]) -> bool {

@@ -31,7 +31,7 @@ pub static ALL: [Tool; 6] = [
     Tool {
         name: "search",
         description: "Finds code, best first, with definitions before uses. Forgives typos, case and naming \
-            style, so guess. Takes a name (addPod, Server.Shutdown), words in any order, a log or error \
+            style, so guess. Takes a name (addPod, Server.Shutdown), keywords or a question, a log or error \
             line as printed, a path or stack frame, \"exact text\" or a /regex/.",
         is_scan: false,
         is_exhaustive: false,

@@ -107,10 +107,12 @@ impl Name {
 }
 
 fn correction(typed: &str, name: &str) -> String {
-    match typed.find(name) {
-        _ if typed == name => String::new(),
-        Some(_) if typed.contains(['.', ':', '#', '>', '(']) => format!(" Looked up as {name}."),
-        _ => format!(" Corrected: {typed} -> {name}."),
+    if typed == name {
+        String::new()
+    } else if nearmiss_api::is_correction(typed, name) {
+        format!(" Corrected: {typed} -> {name}.")
+    } else {
+        format!(" Looked up as {name}.")
     }
 }
 
