@@ -574,6 +574,8 @@ export interface components {
             hits: components["schemas"]["Hit"][];
             /** @description How the query was read, in words. */
             interpreted: string;
+            /** @description The words of the query that no file has, when it was read as separate words. */
+            missing_words?: string[];
             /** @description For an empty result: what was tried, and which filter emptied it. */
             notes: string[];
             query: string;
@@ -595,9 +597,15 @@ export interface components {
         };
         /** @description One term of a hit's score. */
         ScorePart: {
-            /** Format: float */
+            /**
+             * Format: float
+             * @description The value times the feature's weight.
+             */
             points: number;
+            /** @description The name of a ranking feature. */
             reason: string;
+            /** Format: float */
+            value?: number;
         };
         /** @description A source, its size and how fresh it is. */
         Source: {

@@ -261,7 +261,7 @@ fn filters_and_negations_hold_in_a_long_message() {
         (format!("ERROR \"pay\" {start} lang:python{end}"), "tests/a.py"),
         (format!("ERROR \"pay\" {message} -print"), "main.go"),
         ("the command ls -la /tmp ended with the status 2".to_owned(), "run.c"),
-        ("to list the names of files add -print".to_owned(), "use.c"),
+        ("to list the names of files add -print".to_owned(), "use.c open.c"),
         ("there is no room for file:a.txt on this disk ext:c".to_owned(), "open.c"),
     ] {
         let paths: Vec<_> = search(&snapshot, &query, 10).hits.into_iter().map(|hit| hit.path).collect();

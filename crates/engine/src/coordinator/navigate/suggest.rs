@@ -71,8 +71,8 @@ fn filter_prefixes(word: &str) -> Vec<Suggestion> {
     suggestions.collect()
 }
 
-/// The names that begin with the typed text. If there are none: those that it is a near miss of, and
-/// then those of whose start it is.
+/// The names that begin with the typed text. If there are none, or only itself in other styles: those that it
+/// may have meant, and then those of whose start it is a near miss.
 fn names(fanout: &Fanout, request: CompleteName) -> Result<Vec<Suggestion>> {
     if key(request.typed.as_bytes()).len() < 2 {
         return Ok(Vec::new());
@@ -88,7 +88,10 @@ fn names(fanout: &Fanout, request: CompleteName) -> Result<Vec<Suggestion>> {
         Ok(names.map(|name| suggest(name.spelling.clone(), name.kind(), request.has_typo)).collect())
     };
     let mut found = complete(&request)?;
-    if found.is_empty() {
+    let is_other_style = |it: &Suggestion| {
+        it.text != request.typed && key(it.text.as_bytes()) == key(request.typed.as_bytes())
+    };
+    if found.iter().all(is_other_style) {
         let nearest = did_you_mean(fanout, request.filters.clone(), &request.typed, request.must_be_defined)?;
         found.extend(nearest.iter().map(|name| suggest(name.spelling(), name.kind(), true)));
         found.extend(complete(&CompleteName { has_typo: true, ..request })?);
