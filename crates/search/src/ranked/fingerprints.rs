@@ -2,6 +2,7 @@
 
 use nearmiss_index::table::file_name;
 use nearmiss_index::{Part, Result};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::passage::squeeze;
 use crate::retrieve::{Candidate, Content, Finding};
@@ -29,8 +30,7 @@ pub fn of(part: &Part, candidate: &Candidate, content: Content, finding: &Findin
     {
         let text = squeeze(passage.text_of(around(finding.line, reach)));
         if text.len() >= min_bytes {
-            let hash = blake3::Hasher::new().update(name).update(b"/").update(&text).finalize();
-            hashes.push(u64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes")));
+            hashes.push(xxh3_64_with_seed(&text, xxh3_64(name)));
         }
     }
     Ok(hashes)

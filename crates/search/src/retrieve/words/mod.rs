@@ -1,8 +1,9 @@
 //! The files that best match some words, as a text engine ranks them. No word is required.
 //!
 //! The query becomes `terms`. `matching` lists the files that have any, and their frequencies give each term
-//! its `idf`. An `estimate` from postings and `paths` orders all these files. The best are read for their
-//! `mentions` of the terms, from which `rescore` takes more features and `answer` the lines to show.
+//! its `idf`. The `ranker` orders the files by an `estimate` from postings and `paths`.
+//! The best are read for their `mentions` of the terms, from which `rescore` takes more features and
+//! `answer` the lines to show.
 
 mod answer;
 mod estimate;
@@ -11,45 +12,25 @@ mod in_paths;
 mod matching;
 mod mentions;
 mod paths;
+mod ranker;
 mod rescore;
 mod scripts;
 mod terms;
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
-use nearmiss_index::Result;
-use nearmiss_lang::identifier::is_number;
-
-use self::estimate::{IndexFeatures, IndexedFile, block_score};
-use self::idf::{SourceWeights, TermWeights};
 pub use self::in_paths::in_paths;
-use self::matching::{BlockTerms, Frequencies, Matching};
-use self::mentions::MentionFinder;
-use self::paths::PathReader;
-use self::terms::{TermSet, Terms};
-use super::candidate::Candidate;
-use super::retriever::{Candidates, Confirmer, Finding, Retriever, Strategy};
+use self::matching::{Frequencies, Matching};
+use self::ranker::WordsRanker;
+use self::terms::Terms;
+use super::retriever::{Candidates, Retriever, Strategy};
 use super::statistics::Statistics;
 use crate::query::AnalysedQuery;
 use crate::query::unicode::is_unspaced;
-use crate::rank::{Feature, Features, doublings};
 use crate::ranked::MAX_DEPTH;
 use crate::scoped::ScopedSnapshot;
 use crate::spell::{self, Correction};
-use crate::visible::{VisibleSegment, VisibleSnapshot};
 
-// These are equal for all files, and set the retriever's scores beside those of others.
-const WORDS: Feature = Feature::named("words");
-const TERM_COUNT: Feature = Feature::named("words: number of terms");
-const SIGNS: Feature = Feature::named("words: signs in the query");
-const NUMBERS: Feature = Feature::named("words: numbers in the query");
-const FILES: Feature = Feature::named("words: number of files searched");
-
-/// Of a longer file, the first block and the best others are read.
-const MAX_BLOCKS: usize = 6;
-/// The best of many files scores more by chance. Weights are fitted on about this many.
-const USUAL_FILES: u32 = 1024;
 /// Only this many unknown words are corrected.
 const MAX_CORRECTED: usize = 3;
 /// What a corrected word counts for. It may be a true word that the code lacks.
@@ -162,39 +143,9 @@ impl Retriever for Words {
         let corrections = self.corrected_words(statistics);
         let matching = Arc::clone(self.matching(scoped, &corrections));
         let counted = last_count(statistics);
-        let (mut all, count) = (Frequencies::overall(counted), matching.terms.terms.len());
+        let mut all = Frequencies::overall(counted);
         statistics.get(1).inspect(|in_paths| all.fill_gaps(&in_paths.counts));
-        let mut paths = PathReader::new(matching.terms.reader());
-        let sources = matching.sources.iter().map(|(&rank, within)| {
-            let in_name = paths.name(scoped.visible.names[rank as usize].as_bytes()).same;
-            let by_idf = TermWeights::new(&matching.terms, &all, within);
-            let equal = by_idf.without_idf(&matching.terms);
-            (rank, SourceWeights { by_idf, equal, in_name, term_count: count as f32 })
-        });
-        let overall = TermWeights::new(&matching.terms, &all, &all);
-        let of_query = Features::default()
-            .with(WORDS, true)
-            .with(TERM_COUNT, doublings(count as u32))
-            .with(
-                NUMBERS,
-                doublings(self.words.iter().filter(|word| is_number(word.as_bytes())).count() as u32 + 1),
-            )
-            .with(
-                FILES,
-                doublings(all.files.clamp(USUAL_FILES / 8, USUAL_FILES * 512)) - doublings(USUAL_FILES),
-            )
-            .with(SIGNS, doublings(self.signs as u32 + 1));
-        let ranker = WordsRanker {
-            sources: sources.collect(),
-            finder: MentionFinder::new(&matching.terms),
-            required: if self.needs_all { ((1_u32 << count) - 1) as TermSet } else { 0 },
-            least_share: least_share(counted, &overall),
-            overall,
-            matching: Arc::clone(&matching),
-            words: self.words.clone(),
-            of_query,
-            corrections,
-        };
+        let ranker = WordsRanker::new(self, scoped.visible, matching, &all, counted, corrections);
         let files = scoped.map_segments(|segment| ranker.candidates(scoped.visible, segment));
         Candidates::new(ranker, files)
     }
@@ -225,104 +176,4 @@ impl Retriever for Words {
 
 fn last_count(statistics: &[Statistics]) -> &Statistics {
     statistics.get(2).unwrap_or(&statistics[0])
-}
-
-/// The share of the terms that as many files have as any page can reach. Most files have some common word
-/// of a sentence, and to estimate them all would take most of its time.
-fn least_share(counted: &Statistics, weights: &TermWeights) -> f32 {
-    let mut shares =
-        Vec::from_iter(counted.term_sets.iter().map(|(&set, &files)| (weights.share(set), files)));
-    shares.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut files = 0;
-    let last = shares.into_iter().find(|&(_, more)| {
-        files += more as usize;
-        files >= MAX_DEPTH
-    });
-    last.map_or(0.0, |(share, _)| share)
-}
-
-struct WordsRanker {
-    matching: Arc<Matching>,
-    /// By the source's rank.
-    sources: HashMap<u32, SourceWeights>,
-    /// The weights among all files, and the share of them that a candidate has.
-    overall: TermWeights,
-    least_share: f32,
-    finder: MentionFinder,
-    required: TermSet,
-    words: Vec<String>,
-    of_query: Features,
-    corrections: Vec<Correction>,
-}
-
-impl WordsRanker {
-    /// A candidate's tag is its place among the segment's matching files.
-    fn candidates(&self, visible: &VisibleSnapshot, segment: &VisibleSegment) -> Result<Vec<Candidate>> {
-        let files = &self.matching.segments[segment.number].files;
-        let (mut paths, mut candidates) = (PathReader::new(self.matching.terms.reader()), Vec::new());
-        for (tag, file) in (0..).zip(files) {
-            let held = || self.blocks(segment, tag).iter().fold(0, |set, block| set | block.levels[0]);
-            if self.overall.share(file.terms) >= self.least_share
-                && (self.required == 0 || held() == self.required)
-            {
-                let estimate = self.index_features(visible, segment, tag, &mut paths)?.estimate();
-                let (source_rank, row, blob, size) = (file.source_rank, file.row, file.blob, file.size);
-                let (segment, block) = (segment.number as u32, file.blocks.start);
-                candidates.push(Candidate { estimate, source_rank, row, segment, blob, size, block, tag });
-            }
-        }
-        Ok(candidates)
-    }
-
-    #[inline]
-    fn blocks(&self, segment: &VisibleSegment, tag: u32) -> &[BlockTerms] {
-        let matches = &self.matching.segments[segment.number];
-        let blocks = &matches.files[tag as usize].blocks;
-        &matches.blocks[blocks.start as usize..blocks.end as usize]
-    }
-
-    #[inline]
-    fn index_features<'a>(
-        &self,
-        visible: &VisibleSnapshot,
-        segment: &VisibleSegment<'a>,
-        tag: u32,
-        paths: &mut PathReader<'a>,
-    ) -> Result<IndexFeatures> {
-        let (file, table) =
-            (&self.matching.segments[segment.number].files[tag as usize], &segment.part.table);
-        let weights = &self.sources[&file.source_rank];
-        let indexed = IndexedFile {
-            row: table.row(file.row)?,
-            size: file.size,
-            blocks: self.blocks(segment, tag),
-            path: paths.read(&table.path(file.row)?[visible.folder().len()..]),
-        };
-        Ok(IndexFeatures::of(&indexed, weights))
-    }
-}
-
-impl Confirmer for WordsRanker {
-    fn confirm(&self, visible: &VisibleSnapshot, candidate: &mut Candidate) -> Result<Option<Finding>> {
-        let (segment, terms) = (candidate.segment(visible), &self.matching.terms);
-        let weights = &self.sources[&candidate.source_rank];
-        let scores =
-            self.blocks(segment, candidate.tag).iter().map(|block| block_score(block, &weights.by_idf));
-        let mut blocks: Vec<(u32, f32)> = (candidate.block..).zip(scores).collect();
-        blocks[1..].sort_by(|a, b| b.1.total_cmp(&a.1));
-        let useful = blocks.into_iter().filter(|&(block, score)| score > 0.0 || block == candidate.block);
-        let mut blocks: Vec<u32> = useful.take(MAX_BLOCKS).map(|(block, _)| block).collect();
-        blocks.sort_unstable();
-
-        let found = self.finder.read(terms, segment.part, &blocks)?;
-        let indexed =
-            self.index_features(visible, segment, candidate.tag, &mut PathReader::new(terms.reader()))?;
-        let features = self.of_query.clone().with_all(indexed.of_score());
-        let features = features.with_all(rescore::features(&found, weights, &self.words));
-        Ok(answer::finding(found, &weights.by_idf, features).map(|finding| Finding {
-            estimate: Features::default().with_all(indexed.of_estimate()),
-            corrections: self.corrections.clone(),
-            ..finding
-        }))
-    }
 }
