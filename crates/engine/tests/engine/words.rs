@@ -101,6 +101,14 @@ fn words_are_found_in_paths_alone_and_far_into_a_long_line() {
 }
 
 #[test]
+fn short_words_find_the_name_that_has_them_among_others() {
+    let snapshot =
+        Fixture::index("=== r/a.go\nfunc findAndTieOldTug() {}\n=== r/tug.go\nvar tug, old = 1, 2\n");
+    let results = search(&snapshot, "tug tie old", 1);
+    assert_eq!(marked(&results.hits[0]), ["findAndTieOldTug"], "{}", results.interpreted);
+}
+
+#[test]
 fn marks_and_filters_stay_strict() {
     assert_eq!(paths("ship berth \"longest\""), ["port/berths.py"]);
     assert_eq!(paths("ship berth lang:markdown"), ["port/docs/berths.md"]);

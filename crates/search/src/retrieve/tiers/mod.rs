@@ -74,9 +74,9 @@ fn of_text(query: &AnalysedQuery) -> Vec<Tier> {
     let loosely = if is_plain && !pasted::is_place(query) { When::Always } else { When::WithoutHits };
     // A few plain words are a name or a phrase far more often than a message with a value in it.
     let is_name_like = is_plain && query.words.len() < MESSAGE_WORDS;
-    // Two words, or only short ones, are in too many names to list.
+    // Two words, or a few letters in all, are in too many names to list.
     let may_be_in_name =
-        is_name_like && query.words.len() > 2 && query.words.iter().any(|word| word.len() > 3);
+        is_name_like && query.words.len() > 2 && query.words.concat().len() >= 3 * query.words.len();
     let mut tiers = vec![
         (
             When::Always,
