@@ -109,6 +109,12 @@ fn short_words_find_the_name_that_has_them_among_others() {
 }
 
 #[test]
+fn a_name_that_is_nowhere_gives_the_files_with_all_of_its_words() {
+    assert_eq!(paths("deepestWaited"), ["port/berths.py"]);
+    assert!(paths("deepestTide").is_empty() && paths("deepestLagoon").is_empty());
+}
+
+#[test]
 fn marks_and_filters_stay_strict() {
     assert_eq!(paths("ship berth \"longest\""), ["port/berths.py"]);
     assert_eq!(paths("ship berth lang:markdown"), ["port/docs/berths.md"]);

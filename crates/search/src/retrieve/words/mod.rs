@@ -11,6 +11,7 @@ mod idf;
 mod in_paths;
 mod matching;
 mod mentions;
+mod of_name;
 mod paths;
 mod ranker;
 mod rescore;
@@ -21,6 +22,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use self::in_paths::in_paths;
 use self::matching::{Frequencies, Matching};
+pub use self::of_name::of_name;
 use self::ranker::WordsRanker;
 use self::terms::Terms;
 use super::retriever::{Candidates, Retriever, Strategy};
@@ -40,12 +42,6 @@ const CORRECTED: f32 = 0.6;
 pub fn best_matching(query: &AnalysedQuery) -> Option<Strategy> {
     let description = format!("the files that best match the words {}", query.short_text());
     Words::new(query, false).map(|words| Strategy::new("as separate words", description, words))
-}
-
-/// For a name that no file has. All its words are required, so that a name that is nowhere finds nothing.
-pub fn of_name(query: &AnalysedQuery) -> Option<Strategy> {
-    let description = format!("files with the words of {}", query.short_text());
-    Words::new(query, true).map(|words| Strategy::new("as separate words", description, words))
 }
 
 /// The first pass counts the files of each term. If no text has some, the second looks for them in paths and
