@@ -17,6 +17,11 @@ pub fn stem(word: &[u8]) -> String {
     if word.starts_with(prefix(&stem)) { stem.into_owned() } else { word }
 }
 
+/// Whether a word in lower case has this stem. Most are ruled out without being stemmed.
+pub fn has_stem(word: &[u8], wanted: &str) -> bool {
+    word.starts_with(prefix(wanted).as_bytes()) && stem(word) == wanted
+}
+
 /// What every word with this stem begins with. The stemmer may change a last letter: `query` has `queri`.
 pub fn prefix(stem: &str) -> &str {
     stem.strip_suffix(['e', 'i', 'l']).filter(|rest| rest.len() >= 2).unwrap_or(stem)

@@ -84,8 +84,12 @@ impl AnalysedQuery {
 
     /// Whether the text has as many signs as words, so that its spacing may matter.
     pub(crate) fn is_line_of_code(&self) -> bool {
-        let signs = self.text.bytes().filter(|&byte| byte.is_ascii_punctuation() && byte != b'_').count();
-        signs >= self.words.len().max(1) && self.text.trim().contains(' ')
+        self.sign_count() >= self.words.len().max(1) && self.text.trim().contains(' ')
+    }
+
+    /// How many bytes of the text are punctuation that no word has.
+    pub(crate) fn sign_count(&self) -> usize {
+        self.text.bytes().filter(|&byte| byte.is_ascii_punctuation() && byte != b'_').count()
     }
 
     /// Whether a match may lack some of the words, or have them in another form.

@@ -15,6 +15,7 @@ use crate::passage::{Passage, Passages};
 use crate::query::{AnalysedQuery, is_name};
 use crate::rank::{Feature, Features};
 use crate::scoped::ScopedSnapshot;
+use crate::spell::expand;
 use crate::visible::{VisibleSegment, VisibleSnapshot};
 
 const NESTED_KEY: Feature = Feature::named("nested key");
@@ -75,13 +76,9 @@ struct NestedKey {
 impl NestedKey {
     /// The blocks with a word that ends with the part before `end`.
     fn blocks_with(&self, segment: &VisibleSegment, end: usize) -> Result<BitSet> {
-        let (vocabulary, mut terms) = (segment.part.segment.vocabulary(), Vec::new());
-        for start in end.saturating_sub(self.key_words)..end {
-            vocabulary.spellings(&self.parts[start..end].concat(), |view| terms.push(view.term))?;
-        }
         let mut blocks = BitSet::empty(segment.part.segment.block_count());
-        for term in terms {
-            vocabulary.postings(term)?.add_to(&mut blocks);
+        for start in end.saturating_sub(self.key_words)..end {
+            blocks.unite(&expand::blocks_with_key(segment, &self.parts[start..end].concat(), |_| true)?);
         }
         Ok(blocks)
     }

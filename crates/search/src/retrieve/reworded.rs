@@ -7,7 +7,7 @@ use super::retriever::{Candidates, Retriever, Strategy};
 use super::statistics::Statistics;
 use crate::query::AnalysedQuery;
 use crate::scoped::ScopedSnapshot;
-use crate::spell::{self, Correction, MAX_CORRECTIONS, expand, reworded};
+use crate::spell::{Correction, expand, reworded};
 
 /// `CancellationToken` for `CancelToken`.
 pub fn names(query: &AnalysedQuery, typed: &str) -> Option<Strategy> {
@@ -69,8 +69,7 @@ impl Retriever for Reworded {
     }
 
     fn corrections(&self, statistics: &[Statistics]) -> Vec<Correction> {
-        let names = spell::likeliest(statistics[1].names_of(0)).take(MAX_CORRECTIONS);
-        names.map(|name| Correction::new(&self.typed, name)).collect()
+        self.chosen(&statistics[0]).corrections(&statistics[1..])
     }
 
     fn is_exact(&self) -> bool {

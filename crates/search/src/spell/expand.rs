@@ -163,10 +163,17 @@ pub fn these(scoped: ScopedSnapshot, names: &[NameStats]) -> Expansion {
 
 /// The blocks that hold a word in any case.
 pub fn blocks_with(segment: &VisibleSegment, word: &[u8]) -> Result<BitSet> {
+    blocks_with_key(segment, &key(word), |spelling| spelling.eq_ignore_ascii_case(word))
+}
+
+/// The blocks that hold any spelling of a key that `keeps` accepts.
+pub fn blocks_with_key(
+    segment: &VisibleSegment,
+    key: &[u8],
+    keeps: impl Fn(&[u8]) -> bool,
+) -> Result<BitSet> {
     let (vocabulary, mut terms) = (segment.part.segment.vocabulary(), Vec::new());
-    vocabulary.spellings(&key(word), |view| {
-        terms.extend(view.spelling.eq_ignore_ascii_case(word).then_some(view.term))
-    })?;
+    vocabulary.spellings(key, |view| terms.extend(keeps(view.spelling).then_some(view.term)))?;
     let mut blocks = BitSet::empty(segment.part.segment.block_count());
     for term in terms {
         vocabulary.postings(term)?.add_to(&mut blocks);

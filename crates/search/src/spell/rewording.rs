@@ -1,7 +1,7 @@
 //! How a name differs from a half-remembered one, word by word.
 
 use nearmiss_lang::identifier::{edit_distance, subwords};
-use nearmiss_lang::stem::{begins_subword, prefix, stem};
+use nearmiss_lang::stem::{begins_subword, has_stem, stem};
 use serde::{Deserialize, Serialize};
 
 use super::synonyms::{self, Synonym};
@@ -194,14 +194,16 @@ impl TypedWords {
 
 impl TypedWord {
     fn relation_to(&self, word: &[u8]) -> Option<Relation> {
-        let has_stem = |wanted: &str| word.starts_with(prefix(wanted).as_bytes()) && stem(word) == wanted;
         let (short, long) =
             if word.len() < self.text.len() { (word, &*self.text) } else { (&*self.text, word) };
-        let synonym = || self.synonyms.iter().find(|(_, stem)| has_stem(stem)).map(|(synonym, _)| synonym);
+        let synonym =
+            || self.synonyms.iter().find(|(_, stem)| has_stem(word, stem)).map(|(synonym, _)| synonym);
         let shared = short.iter().zip(long).take_while(|(a, b)| a == b).count();
         if word == self.text {
             Some(Relation::Same)
-        } else if has_stem(&self.stem) || shared >= 5 && shared + 3 >= short.len() && shared < short.len() {
+        } else if has_stem(word, &self.stem)
+            || shared >= 5 && shared + 3 >= short.len() && shared < short.len()
+        {
             Some(Relation::OtherForm)
         } else if shared == short.len() && shared >= 3 || synonym().is_some_and(|it| it.is_same) {
             Some(Relation::Abbreviation)

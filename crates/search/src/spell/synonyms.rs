@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use nearmiss_lang::stem::{prefix, stem};
+use nearmiss_lang::stem::has_stem;
 
 /// A word that may stand for another.
 #[derive(Clone, Copy)]
@@ -21,9 +21,9 @@ static GROUPS: LazyLock<Vec<(bool, Vec<&str>)>> = LazyLock::new(|| {
 
 /// The synonyms of the words with a stem.
 pub fn of(wanted: &str) -> Vec<Synonym> {
-    let has_stem = |word: &str| word.starts_with(prefix(wanted)) && stem(word.as_bytes()) == wanted;
-    let groups = GROUPS.iter().filter(|(_, words)| words.iter().any(|word| has_stem(word)));
+    let groups =
+        GROUPS.iter().filter(|(_, words)| words.iter().any(|word| has_stem(word.as_bytes(), wanted)));
     let all =
         groups.flat_map(|&(is_same, ref words)| words.iter().map(move |&word| Synonym { word, is_same }));
-    all.filter(|synonym| !has_stem(synonym.word)).collect()
+    all.filter(|synonym| !has_stem(synonym.word.as_bytes(), wanted)).collect()
 }

@@ -110,7 +110,7 @@ impl<'a> Windows<'a> {
                     && other.score > found.score
                     && other.file == found.file
             };
-            if let Some(other) = window.iter().position(is_better).filter(|_| is_precise) {
+            if is_precise && let Some(other) = window.iter().position(is_better) {
                 let [found, other] = window.get_disjoint_mut([at, other]).expect("they are of two steps");
                 std::mem::swap(&mut found.score, &mut other.score);
                 std::mem::swap(&mut found.features, &mut other.features);

@@ -4,7 +4,7 @@ use nearmiss_lang::symbols::Kind;
 
 use super::idf::TermWeights;
 use super::mentions::{Defined, Mentions};
-use super::rescore::{FEW, best_window, between, union};
+use super::rescore::{Window, between, union};
 use crate::match_class::MatchClass;
 use crate::passage::Passages;
 use crate::rank::Features;
@@ -16,8 +16,13 @@ const BODY_LINES: u32 = 60;
 const MAX_MARKS: usize = 64;
 
 /// `None` if the blocks that were read have no term.
-pub fn finding(found: Mentions, weights: &TermWeights, features: Features) -> Option<Finding> {
-    let (in_lines, lines) = best_window(&found.mentions, weights, FEW, 0.2);
+pub fn finding(
+    found: Mentions,
+    weights: &TermWeights,
+    few_lines: Window,
+    features: Features,
+) -> Option<Finding> {
+    let (in_lines, lines) = (few_lines.score, &found.mentions[few_lines.mentions]);
     let score = |Defined { symbol, terms, coverage }: &Defined| {
         let up_to = |last| weights.share(terms | union(between(&found.mentions, symbol.first_line, last)));
         let is_minor = matches!(symbol.kind, Kind::Field | Kind::Variable | Kind::EnumMember | Kind::Module);

@@ -1,6 +1,7 @@
 //! The files in scope that have any term, and how many have each.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use nearmiss_index::Result;
@@ -14,7 +15,7 @@ use crate::visible::VisibleSegment;
 
 /// The result of one walk over the terms' postings.
 pub struct Matching {
-    pub terms: Terms,
+    pub terms: Arc<Terms>,
     /// For each segment.
     pub segments: Vec<SegmentMatches>,
     /// By the source's rank. A source lies in one partition, so these need no summing.
@@ -65,7 +66,7 @@ pub struct Frequencies {
 
 impl Matching {
     /// Reads postings, and no text.
-    pub fn find(scoped: ScopedSnapshot, terms: Terms) -> Self {
+    pub fn find(scoped: ScopedSnapshot, terms: Arc<Terms>) -> Self {
         let (mut segments, mut sources) = (Vec::new(), HashMap::<u32, Frequencies>::default());
         for (matches, counts) in scoped.map_segments(|segment| find_in(scoped, segment, &terms)) {
             segments.push(matches);

@@ -52,15 +52,14 @@ struct Words {
     unspaced: Vec<String>,
     signs: usize,
     needs_all: bool,
-    terms: OnceLock<Terms>,
+    terms: OnceLock<Arc<Terms>>,
     as_typed: OnceLock<Arc<Matching>>,
     corrected: OnceLock<Arc<Matching>>,
 }
 
 impl Words {
     fn new(query: &AnalysedQuery, needs_all: bool) -> Option<Self> {
-        let signs = query.text.bytes().filter(|byte| byte.is_ascii_punctuation() && *byte != b'_').count();
-        let words = scripts::split(&query.text);
+        let (words, signs) = (scripts::split(&query.text), query.sign_count());
         let (terms, as_typed, corrected) = Default::default();
         let unspaced = query.words.iter().filter(|word| word.contains(is_unspaced)).cloned().collect();
         query.is_loose().then(|| Self { words, unspaced, signs, needs_all, terms, as_typed, corrected })
@@ -96,19 +95,23 @@ impl Words {
         corrections.filter(|it| self.absent(statistics).any(|word| word == it.typed)).collect()
     }
 
-    fn typed_terms(&self) -> &Terms {
-        self.terms.get_or_init(|| Terms::of(&self.words))
+    fn typed_terms(&self) -> &Arc<Terms> {
+        self.terms.get_or_init(|| Terms::of(&self.words).into())
     }
 
     fn matching(&self, scoped: ScopedSnapshot, corrections: &[Correction]) -> &Arc<Matching> {
-        let cell = if corrections.is_empty() { &self.as_typed } else { &self.corrected };
-        cell.get_or_init(|| {
+        if corrections.is_empty() {
+            return self
+                .as_typed
+                .get_or_init(|| Matching::find(scoped, Arc::clone(self.typed_terms())).into());
+        }
+        self.corrected.get_or_init(|| {
             // An unknown word counts for nothing, so it need not be taken out.
             let found = corrections.iter().map(|correction| &correction.found);
             let mut terms = Terms::of(&Vec::from_iter(self.words.iter().chain(found)));
             let typed = self.typed_terms().terms.len();
             terms.terms.iter_mut().skip(typed).for_each(|term| term.boost *= CORRECTED);
-            Arc::new(Matching::find(scoped, terms))
+            Arc::new(Matching::find(scoped, terms.into()))
         })
     }
 }

@@ -151,9 +151,10 @@ impl Confirmer for WordsRanker {
         let found = self.finder.read(terms, segment.part, &blocks)?;
         let indexed =
             self.index_features(visible, segment, candidate.tag, &mut PathReader::new(terms.reader()))?;
+        let few_lines = rescore::few_lines(&found, &weights.by_idf);
         let features = self.of_query.clone().with_all(indexed.of_score());
-        let features = features.with_all(rescore::features(&found, weights, &self.words));
-        Ok(answer::finding(found, &weights.by_idf, features).map(|finding| Finding {
+        let features = features.with_all(rescore::features(&found, weights, &self.words, &few_lines));
+        Ok(answer::finding(found, &weights.by_idf, few_lines, features).map(|finding| Finding {
             estimate: Features::default().with_all(indexed.of_estimate()),
             corrections: self.corrections.clone(),
             ..finding

@@ -1,5 +1,7 @@
 //! The features of a file that need its text: how often and how closely the terms stand, and in what.
 
+use std::ops::Range;
+
 use nearmiss_lang::identifier::{key_bytes, subwords};
 use nearmiss_lang::symbols::Kind;
 
@@ -29,10 +31,23 @@ const DECLARATIONS: Feature = Feature::named("words: share of declarations");
 /// The lines of a passage.
 const PASSAGE_LINES: u32 = 30;
 /// The lines of what a snippet can show.
-pub const FEW: u32 = 4;
+const FEW: u32 = 4;
+
+/// Some lines of a file, with their BM25.
+#[derive(Default)]
+pub struct Window {
+    pub score: f32,
+    /// Their places among the file's mentions.
+    pub mentions: Range<usize>,
+}
+
+/// The best lines that a snippet can show.
+pub fn few_lines(found: &Mentions, weights: &TermWeights) -> Window {
+    best_window(&found.mentions, weights, FEW, 0.2)
+}
 
 /// Takes the query's words as typed.
-pub fn features(found: &Mentions, source: &SourceWeights, words: &[String]) -> Features {
+pub fn features(found: &Mentions, source: &SourceWeights, words: &[String], few_lines: &Window) -> Features {
     let weights = &source.by_idf;
     let (mentions, bytes) = (&found.mentions, found.passages.iter().map(|it| it.text.len()).sum::<usize>());
     let all = frequencies(mentions);
@@ -43,8 +58,8 @@ pub fn features(found: &Mentions, source: &SourceWeights, words: &[String]) -> F
     Features::default()
         .with(TEXT, weights.bm25(&all, 1.2 * length))
         .with(DENSE, source.equal.bm25(&all, 12.0 * length))
-        .with(PASSAGE, best_window(mentions, weights, PASSAGE_LINES, 1.2).0)
-        .with(FEW_LINES, best_window(mentions, weights, FEW, 0.2).0)
+        .with(PASSAGE, best_window(mentions, weights, PASSAGE_LINES, 1.2).score)
+        .with(FEW_LINES, few_lines.score)
         .with(NEIGHBOURS, as_typed)
         .with(NEAR, near)
         .with(NEIGHBOURS_OFTEN, often)
@@ -53,14 +68,9 @@ pub fn features(found: &Mentions, source: &SourceWeights, words: &[String]) -> F
         .with_all(of_identifiers(found, words))
 }
 
-/// The highest BM25 of any so many lines, and their mentions.
-pub fn best_window<'a>(
-    mentions: &'a [Mention],
-    weights: &TermWeights,
-    lines: u32,
-    half: f32,
-) -> (f32, &'a [Mention]) {
-    let (mut counts, mut start, mut end, mut best) = ([0.0; MAX_TERMS], 0, 0, (0.0, &mentions[..0]));
+/// Of any so many lines, those with the highest BM25.
+fn best_window(mentions: &[Mention], weights: &TermWeights, lines: u32, half: f32) -> Window {
+    let (mut counts, mut start, mut end, mut best) = ([0.0; MAX_TERMS], 0, 0, Window::default());
     for on_line in mentions.chunk_by(|a, b| a.line == b.line) {
         on_line.iter().for_each(|it| numbers(it.terms).for_each(|term| counts[term] += it.credit));
         end += on_line.len();
@@ -70,8 +80,8 @@ pub fn best_window<'a>(
             start += 1;
         }
         let score = weights.bm25(&counts, half);
-        if score > best.0 {
-            best = (score, &mentions[start..end]);
+        if score > best.score {
+            best = Window { score, mentions: start..end };
         }
     }
     best
@@ -148,8 +158,7 @@ fn of_identifiers(found: &Mentions, words: &[String]) -> [(Feature, f32); 3] {
     for (place, word) in words.iter().take(2 * MAX_TERMS).map(String::as_bytes).enumerate() {
         let is_defined = found.definitions.iter().any(|Defined { symbol, terms, .. }| {
             let name = || found.passages.iter().map(|it| it.name_of(symbol)).find(|name| !name.is_empty());
-            let counts =
-                *terms != 0 && !symbol.is_declaration && !matches!(symbol.kind, Kind::Field | Kind::Variable);
+            let counts = *terms != 0 && !symbol.is_declaration && !symbol.kind.is_variable();
             counts && name().is_some_and(|name| key_bytes(name).eq(key_bytes(word)))
         });
         let is_capitalised = word[0].is_ascii_uppercase() && word.iter().any(u8::is_ascii_lowercase);

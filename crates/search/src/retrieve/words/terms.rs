@@ -1,7 +1,7 @@
 //! A query as terms: the stems of its subwords, without stop words.
 
 use foldhash::HashMap;
-use nearmiss_lang::stem::{for_each_subword, prefix, stem};
+use nearmiss_lang::stem::{for_each_subword, has_stem, prefix, stem};
 
 use super::scripts;
 use crate::retrieve::needle::Needle;
@@ -125,8 +125,8 @@ impl Terms {
         for derived in derived_words(word, &own) {
             self.add_form(&derived, set, true);
         }
-        let has_stem = |other: &str| other.starts_with(prefix(&own)) && stem(other.as_bytes()) == own;
-        let boost = if is_listed(include_str!("weak_words.txt"), has_stem) { WEAK } else { 1.0 };
+        let is_weak = is_listed(include_str!("weak_words.txt"), |it| has_stem(it.as_bytes(), &own));
+        let boost = if is_weak { WEAK } else { 1.0 };
         self.terms.push(Term { word: word.to_owned(), boost, needle: None, stem: own });
         set
     }
