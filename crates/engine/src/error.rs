@@ -76,6 +76,7 @@ impl From<nearmiss_search::Error> for Error {
             Search::NoRepository(_) => ErrorKind::NoRepository,
             Search::NoRevision { .. } => ErrorKind::NoRevision,
             Search::NoPath { .. } => ErrorKind::NoPath,
+            Search::NoName(_) => ErrorKind::BadQuery,
             Search::LeftOut { .. } => ErrorKind::LeftOut,
             Search::Unreadable(_) => ErrorKind::Unreadable,
             Search::Unanswered(_) => ErrorKind::Unavailable,

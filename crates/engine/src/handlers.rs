@@ -2,7 +2,9 @@
 
 use nearmiss_search::ranked;
 
-use crate::coordinator::navigate::{definitions, examples, lookup, paths, references, sources, suggest};
+use crate::coordinator::navigate::{
+    definitions, examples, implementations, lookup, paths, references, sources, subject, suggest,
+};
 use crate::coordinator::{empty_filters, grep};
 use crate::question;
 use crate::wire::Handler;
@@ -20,6 +22,9 @@ pub const HANDLERS: &[Handler] = &[
     // Names
     Handler::of::<definitions::FindDefinitions>(),
     Handler::of::<references::FindReferences>(),
+    Handler::of::<subject::ResolvePosition>(),
+    Handler::of::<implementations::DescribeSupertype>(),
+    Handler::of::<implementations::FindSubtypes>(),
     Handler::of::<lookup::FindLanguage>(),
     Handler::of::<lookup::FindNearestNames>(),
     // Completions

@@ -22,6 +22,7 @@ pub use self::call::{Call, Need};
 pub use self::client::Client;
 pub use self::coordinator::navigate::references::MAX_REFERENCE_LINES;
 pub use self::coordinator::navigate::sources::describe_source;
+pub use self::coordinator::navigate::subject::Cursor;
 pub use self::coordinator::search::contenders::Contender;
 pub use self::coordinator::{Coordinator, Page};
 pub use self::engine::Engine;

@@ -32,7 +32,8 @@ mod library {
 }
 
 pub use library::answers::{
-    Definition, Definitions, GrepFile, GrepSummary, Hit, Line, ReferenceFile, References, SearchResults,
+    Definition, Definitions, GrepFile, GrepSummary, Hit, Line, ReferenceFile, ReferenceGroup, ReferenceRole,
+    References, SearchResults, Use,
 };
 pub use library::error::{Error, ErrorKind, Result};
 pub use library::index::Index;

@@ -16,6 +16,9 @@ pub enum Error {
     NoPath { repo: String, kind: String, path: String },
     #[error("{path} is not in the index: {reason}")]
     LeftOut { path: String, reason: String },
+    /// Why a position in a file leads to no name.
+    #[error("{0}")]
+    NoName(String),
     /// The source is on a machine that cannot be asked now.
     #[error("{0}; try again shortly")]
     Unanswered(Warning),

@@ -30,6 +30,8 @@ pub enum Warning {
     Stale(String),
     /// A grep stopped at its limit, after this many files.
     StoppedAtLimit { files: usize },
+    /// The search for subtypes stopped after this many types.
+    TooManySubtypes(usize),
     /// The first build of the index is under way.
     StillBuilding,
     /// There is no index yet.
@@ -69,6 +71,9 @@ impl fmt::Display for Warning {
             Self::StoppedAtLimit { files } => {
                 let noun = if *files == 1 { "file" } else { "files" };
                 write!(out, "it stopped after {files} {noun}, and more may match")
+            }
+            Self::TooManySubtypes(types) => {
+                write!(out, "it stopped after the subtypes of {types} types; ask for those of a narrower one")
             }
             Self::StillBuilding => out.write_str("the index is still being built, so results are partial"),
             Self::NothingIndexed => out.write_str("nothing has been indexed; the server's log says why"),

@@ -14,7 +14,7 @@ mod sources;
 pub use self::common::{MAX_SERVED_LIMIT, Question};
 pub use self::file::{File, Outline, Raw};
 pub use self::grep::{Grep, Sensitivity};
-pub use self::navigate::{Definitions, References};
+pub use self::navigate::{Definitions, Implementations, References};
 pub use self::paths::{Paths, Tree};
 pub use self::search::{Examples, Search, Suggest};
 pub use self::sources::{LeftOut, Revisions, Sources};

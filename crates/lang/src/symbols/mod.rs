@@ -4,6 +4,7 @@ mod definition;
 mod extent;
 mod kind;
 mod lines;
+mod parsing;
 mod symbol;
 #[cfg(feature = "grammars")]
 mod syntax;
@@ -12,6 +13,7 @@ mod table;
 pub use self::symbol::Symbol;
 use crate::Language;
 pub use kind::Kind;
+pub use parsing::{grammar_of, with_bodies};
 
 /// Raised whenever an extractor's output changes, so that stored symbols are made again.
 pub const VERSION: u16 = 4;

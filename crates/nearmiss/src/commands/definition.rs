@@ -9,7 +9,7 @@ use super::add::AddArguments;
 use super::confirm::Confirmation;
 use super::location::LocationArguments;
 use super::nats::NatsArguments;
-use super::navigate::NavigateArguments;
+use super::navigate::{NavigateArguments, ReferencesArguments};
 use super::search::SearchArguments;
 use super::serve::ServeArguments;
 use super::token::TokenCommand;
@@ -55,8 +55,8 @@ pub enum Command {
     },
     /// Show where a name is defined, forgiving typos
     Def(NavigateArguments),
-    /// Show where a name is used, forgiving typos
-    Refs(NavigateArguments),
+    /// Show where a name is used, its real uses first, or what implements it
+    Refs(ReferencesArguments),
     /// Serve the web interface and the HTTP API
     Serve(ServeArguments),
     /// Serve a coding agent over standard input and output, by the Model Context Protocol

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use nearmiss_api as api;
+pub use nearmiss_api::{ReferenceGroup, ReferenceRole};
 
 /// One page of a ranked search.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -116,7 +117,7 @@ pub struct Definition {
 pub struct References {
     /// The name that was looked up, which differs from the given one if a typo was corrected.
     pub name: String,
-    /// The likeliest first.
+    /// In order of their surest lines.
     pub files: Vec<ReferenceFile>,
     /// Whether a next page would have files.
     pub has_more: bool,
@@ -136,8 +137,24 @@ pub struct ReferenceFile {
     pub path: String,
     /// The first 10,000 lines that have the name. A long one is cut.
     pub lines: Vec<Line>,
+    /// What each of `lines` is, in the same order.
+    pub uses: Vec<Use>,
     /// How many lines have the name.
     pub line_count: usize,
+    /// False for code that was searched for whole words only: it does not parse, or its language has no parser.
+    pub is_parsed: bool,
+}
+
+/// What the syntax says of a line that has a name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Use {
+    /// How the line relates to the definition that was asked about.
+    pub group: ReferenceGroup,
+    /// What the name does there.
+    pub role: ReferenceRole,
+    /// The function that the line stands in, as in `Cache.addPod`.
+    pub within: Option<String>,
 }
 
 impl SearchResults {
@@ -207,9 +224,14 @@ impl Definitions {
 
 impl References {
     pub(crate) fn of(found: api::References) -> Self {
-        let file = |api::ReferenceFile { location, lines, line_count }| ReferenceFile {
+        let file = |api::ReferenceFile { location, lines, line_count, is_parsed }| ReferenceFile {
             source: location.repo,
             path: location.path,
+            uses: lines
+                .iter()
+                .map(|it| Use { group: it.group, role: it.role, within: it.within.clone() })
+                .collect(),
+            is_parsed,
             lines: lines.into_iter().map(|reference| Line::of(reference.line)).collect(),
             line_count,
         };

@@ -147,13 +147,20 @@ impl Index {
         self.ask(&question).map(Definitions::of)
     }
 
-    /// Finds the files in which a name stands as a whole word. `name` is as for
+    /// Finds the files in which a name stands as a whole word, and says of each line whether it is a use. `name` is as for
     /// [`definitions`](Self::definitions), and `page` says which files to return.
     pub fn references(&self, name: &str, page: Range<usize>) -> Result<References> {
         let (name, offset, limit) = (name.to_owned(), page.start, page.len());
         let question =
             question::References { name, offset, limit, lines: MAX_REFERENCE_LINES, ..Default::default() };
         self.ask(&question).map(References::of)
+    }
+
+    /// Finds the subtypes of a type, indirect ones too, or the overrides of a method. `name` is as for
+    /// [`definitions`](Self::definitions).
+    pub fn implementations(&self, name: &str, limit: usize) -> Result<Definitions> {
+        let question = question::Implementations { name: name.to_owned(), limit, ..Default::default() };
+        self.ask(&question).map(Definitions::of)
     }
 
     /// Hands `visit` every file in which `pattern` matches, in order of source and path, until it

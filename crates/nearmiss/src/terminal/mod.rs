@@ -4,6 +4,7 @@ pub mod call;
 pub mod links;
 pub mod messages;
 pub mod progress;
+pub mod references;
 pub mod results;
 pub mod screenful;
 

@@ -9,11 +9,11 @@ use nearmiss_search::ranked::MAX_COPIES;
 use super::links::Folders;
 use super::printable;
 
-const PATH: Style = AnsiColor::Magenta.on_default().bold();
-const NUMBER: Style = AnsiColor::Green.on_default();
-const MATCH: Style = AnsiColor::Red.on_default().bold();
-const HEADING: Style = AnsiColor::Yellow.on_default().bold();
-const ASIDE: Style = Style::new().dimmed();
+pub(super) const PATH: Style = AnsiColor::Magenta.on_default().bold();
+pub(super) const NUMBER: Style = AnsiColor::Green.on_default();
+pub(super) const MATCH: Style = AnsiColor::Red.on_default().bold();
+pub(super) const HEADING: Style = AnsiColor::Yellow.on_default().bold();
+pub(super) const ASIDE: Style = Style::new().dimmed();
 
 const NAMED_COPIES: usize = 2;
 
@@ -181,6 +181,6 @@ fn summarise(names: &[String], most: usize) -> String {
     if names.len() > most { format!("{named} and {} more", names.len() - most) } else { named }
 }
 
-fn paint(style: Style, text: &str) -> String {
+pub(super) fn paint(style: Style, text: &str) -> String {
     format!("{style}{text}{style:#}")
 }

@@ -3,16 +3,14 @@
 use std::ops::Range;
 
 use nearmiss_index::Result;
-use nearmiss_index::sidecar::symbols::{Definition as Posting, pending_bytes};
+use nearmiss_index::sidecar::symbols::Definition as Posting;
 use nearmiss_lang::identifier::key;
-use nearmiss_lang::symbols::Extractor;
 
 use super::file::NamedSymbol;
 use super::ranker::{FileRanker, RankedFile};
 use crate::passage::Passage;
 use crate::query::QualifiedName;
 use crate::rank;
-use crate::visible::VisibleSegment;
 use crate::warning::Warning;
 
 /// A definition or declaration, confirmed on the text.
@@ -30,11 +28,7 @@ pub struct Definition<'a> {
 /// The best `limit` definitions of a name, in order. Its qualifiers only order them.
 pub fn find<'a>(ranker: &FileRanker<'a>, wanted: &QualifiedName, limit: usize) -> Vec<Definition<'a>> {
     let visible = ranker.visible;
-    let is_pending = |segment: &VisibleSegment| {
-        !segment.part.has_symbols()
-            && pending_bytes(segment.part, Extractor::Lines).is_ok_and(|bytes| bytes > 0)
-    };
-    if visible.segments.iter().any(|segment| ranker.scope.covers(segment.shard) && is_pending(segment)) {
+    if ranker.has_pending_symbols() {
         visible.warn(Warning::DefinitionsPending);
     }
     let (mut within, mut others) = (Vec::new(), Vec::new());

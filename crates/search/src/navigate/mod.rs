@@ -7,12 +7,17 @@ pub mod definitions;
 pub mod examples;
 pub mod file;
 pub mod filter_values;
+pub mod implementations;
 pub mod paths;
+pub mod position;
+mod project;
 mod ranker;
 pub mod references;
 mod repository;
 pub mod sources;
 pub mod tree;
+pub mod uses;
 
+pub use self::project::IndexedRepository;
 pub use self::ranker::{CurrentFile, FileRanker, RankedFile};
 pub use self::repository::{Place, Repository};

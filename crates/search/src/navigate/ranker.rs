@@ -4,9 +4,12 @@ use std::cmp::Ordering;
 
 use bstr::ByteSlice;
 use nearmiss_index::Result;
+use nearmiss_index::sidecar::symbols::pending_bytes;
 use nearmiss_index::table::file_name;
 use nearmiss_lang::Language;
+use nearmiss_lang::symbols::Extractor;
 
+use super::project::RepositoryKey;
 use super::repository::{Place, Repository};
 use crate::query::Filter;
 use crate::rank;
@@ -98,6 +101,33 @@ impl<'a> FileRanker<'a> {
         let is_beside = [path, current].iter().all(|path| shared >= path.len() - file_name(path).len());
         let steps = u8::from(is_beside && !current.is_empty()) + u8::from(path == current);
         6.0 + 0.25 * shared_folders as f32 + f32::from(steps)
+    }
+
+    /// A file's points; `None` if it is not in scope.
+    pub fn points_of(&self, repository: &Repository, path: &str) -> Result<Option<f32>> {
+        let Ok(number) = repository.find(path) else { return Ok(None) };
+        let stored =
+            repository.row(number)?.blob().and_then(|it| self.visible.locate(repository.shard_number, it));
+        let mut points = None;
+        if let Some((segment, blob)) = stored {
+            self.visit_files(segment, blob, 1.0, |file| {
+                points = points.or((file.row == number).then_some(file.points))
+            })?;
+        }
+        Ok(points)
+    }
+
+    /// Whether some files in scope have not been searched for definitions yet.
+    pub(super) fn has_pending_symbols(&self) -> bool {
+        let is_pending = |segment: &VisibleSegment| {
+            !segment.part.has_symbols()
+                && pending_bytes(segment.part, Extractor::Lines).is_ok_and(|bytes| bytes > 0)
+        };
+        self.visible.segments.iter().any(|segment| self.scope.covers(segment.shard) && is_pending(segment))
+    }
+
+    pub(super) fn repository_key<'f>(&self, file: &RankedFile<'f>) -> RepositoryKey<'f> {
+        (file.repo, self.visible.tolerate(self.revision_of(file)).flatten())
     }
 
     /// The first searched revision that holds a file, unless that is the default one.

@@ -1,136 +1,137 @@
-//! Where a name is used: wherever it stands as a whole word, in comments and strings too.
+//! The lines on which a name stands, each with what it does there and how it relates to a definition.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use foldhash::HashSet;
-use nearmiss_index::text::words::MAX_TERM;
-use nearmiss_index::{BitSet, Part, Result};
-use nearmiss_lang::identifier::{is_word_byte, key};
+use nearmiss_index::Result;
+use nearmiss_lang::symbols::{Kind, Symbol};
+use nearmiss_resolve::{Group, Project, Role, Target};
 use rayon::prelude::*;
 
-use super::ranker::{FileRanker, RankedFile};
-use crate::plan::Pattern;
-use crate::scan::Scan;
+use super::project::{IndexedRepository, MAX_WHOLE_BYTES};
+use super::ranker::RankedFile;
+use super::uses::Uses;
+use crate::passage::Passage;
 
-/// Enough that the current file comes first even if it is a test.
-const NEARNESS_WEIGHT: f32 = 5.0;
-/// For each hint that a file of code holds.
-const HINT_POINTS: f32 = 4.0;
-
-/// The files that hold a name.
-pub struct Uses<'a> {
-    /// Best first.
-    pub files: Vec<RankedFile<'a>>,
-    ranker: &'a FileRanker<'a>,
-    name: &'a str,
-    scan: Scan,
-}
-
-/// A line that holds the name.
+/// A line that holds the name. Its group, role and column are those of its surest occurrence.
 pub struct UsingLine<'t> {
     pub number: u32,
     /// Without its ending.
     pub text: &'t [u8],
     pub matches: Vec<Range<usize>>,
+    /// In bytes, from 1.
+    pub column: usize,
+    pub group: Group,
+    pub role: Role,
+    /// The function that it stands in, after that function's type.
+    pub within: Option<String>,
     pub is_definition: bool,
 }
 
 impl<'a> Uses<'a> {
-    /// Code that also holds any of `hints`, such as the name's qualifier, comes sooner.
-    pub fn find(ranker: &'a FileRanker<'a>, name: &'a str, hints: &[String]) -> Self {
-        let content = |file: &RankedFile| (file.segment.number, file.blob);
-        let mut uses = Self::unordered(ranker, name);
-        for hint in hints {
-            let holders = Uses::unordered(ranker, hint).files;
-            let holders: HashSet<_> =
-                holders.iter().filter(|file| file.language.is_code()).map(content).collect();
-            for file in uses.files.iter_mut().filter(|file| holders.contains(&content(file))) {
-                file.points += HINT_POINTS;
-            }
-        }
-        uses.files.sort_unstable_by(RankedFile::order);
-        uses
+    /// Hands each file's lines to `visit`, in order, with what `start` made for that file. Gives that back with
+    /// whether the file was parsed. A file is left out if damage or the deadline cuts it short.
+    pub fn read<T: Send>(
+        &self,
+        files: &[RankedFile<'a>],
+        target: &Target,
+        start: impl Fn(&RankedFile<'a>) -> T + Sync,
+        visit: impl Fn(&mut T, UsingLine) + Sync,
+    ) -> crate::Result<Vec<(T, bool)>> {
+        let (ranker, visible) = (self.ranker, self.ranker.visible);
+        let repositories = IndexedRepository::of_files(ranker, files.iter())?;
+        let projects: BTreeMap<_, _> =
+            repositories.iter().map(|(key, it)| (key, Project::new(it, &target.name))).collect();
+        let read = |file: &RankedFile<'a>| {
+            let (project, mut found) = (&projects[&ranker.repository_key(file)], start(file));
+            let is_parsed = self.read_file(project, file, target, |line| visit(&mut found, line));
+            Some((found, visible.tolerate(is_parsed)?)).filter(|_| !visible.has_stopped())
+        };
+        // Files differ widely in cost, so each is a job of its own.
+        Ok(files.par_iter().with_max_len(1).filter_map(read).collect())
     }
 
-    fn unordered(ranker: &'a FileRanker<'a>, name: &'a str) -> Self {
-        let FileRanker { visible, scope, .. } = ranker;
-        // A term's postings are exact, so its files can be counted without reading them.
-        let is_term =
-            name.len() < MAX_TERM && name.bytes().all(is_word_byte) && !key(name.as_bytes()).is_empty();
-        let scan = if is_term {
-            Scan::of_blocks(scope.map_segments(visible, |it| blocks_of_term(it.part, name).map(Some)), false)
-        } else {
-            let pattern = Pattern { texts: &[name.to_owned()], is_literal: true, ..Pattern::default() };
-            Scan::new(visible, scope, &pattern.plan())
-        };
-        let files = scope.map_segments(visible, |segment| {
-            let mut files = Vec::new();
-            for blob in scan.blobs(segment)? {
-                ranker.visit_files(segment, blob, NEARNESS_WEIGHT, |file| files.push(file))?;
+    fn read_file(
+        &self,
+        project: &Project,
+        file: &RankedFile<'a>,
+        target: &Target,
+        mut visit: impl FnMut(UsingLine),
+    ) -> Result<bool> {
+        let (part, visible) = (file.segment.part, self.ranker.visible);
+        let blob = part.segment.blob(file.blob)?;
+        if file.language.is_code() && blob.text_length <= MAX_WHOLE_BYTES && !visible.must_stop() {
+            return visit_lines(project, file, &Passage::read(part, blob.blocks)?, target, &mut visit);
+        }
+        for found in self.passages(file)?.take_while(|_| !visible.must_stop()) {
+            visit_lines(project, file, &found?.0, target, &mut visit)?;
+        }
+        Ok(!file.language.is_code())
+    }
+}
+
+/// Returns whether the passage was parsed.
+fn visit_lines(
+    project: &Project,
+    file: &RankedFile,
+    passage: &Passage,
+    target: &Target,
+    visit: &mut impl FnMut(UsingLine),
+) -> Result<bool> {
+    let path = file.path.to_str_lossy();
+    let occurrences = project.occurrences(&path, file.language, &passage.text, target);
+    let mut found = occurrences.found.into_iter().peekable();
+    let (symbols, mut seen, mut open) = (passage.symbols(file.segment.part)?, 0, Vec::<&Symbol>::new());
+    for (number, line) in passage.lines(1..=u32::MAX) {
+        let (start, end) = ((line.start - passage.offset) as usize, (line.end - passage.offset) as usize);
+        let mut here: Vec<_> = std::iter::from_fn(|| found.next_if(|it| it.span.start < end)).collect();
+        if here.is_empty() {
+            continue;
+        }
+        let passed = &symbols[seen..][..symbols[seen..].partition_point(|it| it.line <= number)];
+        seen += passed.len();
+        let is_named =
+            |symbol: &&Symbol| symbol.line == number && passage.name_of(symbol) == target.name.as_bytes();
+        let defined: Vec<_> = passed.iter().filter(is_named).collect();
+        // Without a parser, only the index of symbols tells a definition from a use.
+        for occurrence in here.iter_mut().filter(|it| !matches!(it.group, Group::Resolved | Group::Other)) {
+            let name = passage.span(occurrence.span.clone());
+            if let Some(symbol) =
+                defined.iter().find(|it| it.name.start == name.start && occurrence.role != Role::Definition)
+            {
+                let scope = scope_of(passage, symbol);
+                let is_meant = target.is_defined_at(file.repo, &path, number, scope.as_deref());
+                (occurrence.group, occurrence.role) =
+                    (if is_meant { Group::Definition } else { Group::Other }, Role::Definition);
             }
-            Ok(files)
+        }
+        open.extend(
+            passed.iter().filter(|it| {
+                matches!(it.kind, Kind::Function | Kind::Method | Kind::Constructor | Kind::Macro)
+            }),
+        );
+        open.retain(|function| function.last_line >= number);
+        let Some(best) = here.iter().min_by_key(|it| it.group) else { continue };
+        let function = open.iter().rfind(|it| it.name.start != passage.span(best.span.clone()).start);
+        visit(UsingLine {
+            number,
+            text: passage.get(&line).unwrap_or_default(),
+            matches: here.iter().map(|it| it.span.start - start..it.span.end - start).collect(),
+            column: best.span.start - start + 1,
+            group: best.group,
+            role: best.role,
+            within: function.map(|function| {
+                let name = passage.name_of(function).to_str_lossy();
+                scope_of(passage, function)
+                    .map_or_else(|| name.to_string(), |scope| format!("{scope}.{name}"))
+            }),
+            is_definition: defined.iter().any(|symbol| !symbol.is_declaration),
         });
-        let mut uses = Self { files: files.concat(), ranker, name, scan };
-        if !is_term {
-            let is_confirmed = |file: &RankedFile| {
-                let mut has_line = false;
-                uses.visit_lines(file, |_| has_line = true) && has_line
-            };
-            uses.files = uses.files.par_iter().copied().filter(is_confirmed).collect();
-        }
-        uses
     }
-
-    /// Visits a file's lines that hold the name. False if damage or the deadline cut that short.
-    pub fn visit_lines(&self, file: &RankedFile, mut visit: impl FnMut(UsingLine)) -> bool {
-        let (visible, name) = (self.ranker.visible, self.name.as_bytes());
-        let mut read = || {
-            for found in self.scan.matches(&file.segment, file.blob, |text| whole_words(text, name))? {
-                if visible.must_stop() {
-                    return Ok(false);
-                }
-                let (passage, spans) = found?;
-                let (symbols, mut spans) =
-                    (passage.symbols(file.segment.part)?, spans.into_iter().peekable());
-                for (number, line) in passage.lines(1..=u32::MAX) {
-                    let in_line = |offset: u32| offset.saturating_sub(line.start) as usize;
-                    let here = std::iter::from_fn(|| spans.next_if(|span| span.start < line.end));
-                    let matches: Vec<_> = here.map(|span| in_line(span.start)..in_line(span.end)).collect();
-                    if !matches.is_empty() {
-                        let mut defined = symbols.iter().filter(|it| it.line == number && !it.is_declaration);
-                        let is_definition = defined.any(|symbol| passage.name_of(symbol) == name);
-                        let text = passage.get(&line).unwrap_or_default();
-                        visit(UsingLine { number, text, matches, is_definition });
-                    }
-                }
-            }
-            Ok(true)
-        };
-        !visible.must_stop() && visible.tolerate(read()) == Some(true)
-    }
+    Ok(occurrences.is_parsed)
 }
 
-fn blocks_of_term(part: &Part, name: &str) -> Result<BitSet> {
-    let (vocabulary, mut term) = (part.segment.vocabulary(), None);
-    vocabulary.spellings(&key(name.as_bytes()), |view| {
-        term = term.or((view.spelling == name.as_bytes()).then_some(view.term));
-    })?;
-    let mut blocks = BitSet::empty(part.segment.block_count());
-    if let Some(term) = term {
-        vocabulary.postings(term)?.add_to(&mut blocks);
-    }
-    Ok(blocks)
-}
-
-/// A use lies within one line.
-fn whole_words(text: &[u8], name: &[u8]) -> Vec<Range<usize>> {
-    if name.contains(&b'\n') {
-        return Vec::new();
-    }
-    let is_inside_word = |at: usize| {
-        at > 0 && text.get(at - 1..=at).is_some_and(|pair| pair.iter().all(|&byte| is_word_byte(byte)))
-    };
-    let matches = text.find_iter(name).map(|start| start..start + name.len());
-    matches.filter(|found| !is_inside_word(found.start) && !is_inside_word(found.end)).collect()
+pub(super) fn scope_of(passage: &Passage, symbol: &Symbol) -> Option<String> {
+    Some(passage.get(symbol.scope.as_ref()?)?.to_str_lossy().into_owned())
 }

@@ -40,6 +40,7 @@ pub fn router() -> Router<Arc<Service>> {
         .routes(routes!(questions::paths))
         .routes(routes!(questions::definitions))
         .routes(routes!(questions::references))
+        .routes(routes!(questions::implementations))
         .routes(routes!(questions::sources))
         .routes(routes!(questions::revisions))
         .routes(routes!(questions::left_out))

@@ -65,7 +65,7 @@ pub async fn definitions(
     caller.costly_if(has_regex(&asked.name)).ask(asked).await.map(Json)
 }
 
-/// Finds where a name stands as a whole word, in every repository.
+/// Finds where a name stands as a whole word, in every repository, and puts the uses of its definition first.
 #[utoipa::path(get, path = "/api/v1/references", params(question::References), responses((status = OK, body = References)))]
 pub async fn references(
     caller: Caller,
@@ -74,6 +74,16 @@ pub async fn references(
     at_most("limit", asked.limit, MAX_SERVED_LIMIT)?;
     at_most("lines", asked.lines, MAX_REFERENCE_LINES)?;
     caller.costly_if(has_regex(&asked.name)).ask(asked).await.map(Json)
+}
+
+/// Finds the subtypes of a type or the overrides of a method, in every repository.
+#[utoipa::path(get, path = "/api/v1/implementations", params(question::Implementations), responses((status = OK, body = Definitions)))]
+pub async fn implementations(
+    caller: Caller,
+    Parameters(asked): Parameters<question::Implementations>,
+) -> Answer<Definitions> {
+    at_most("limit", asked.limit, MAX_SERVED_LIMIT)?;
+    caller.costly_if(true).ask(asked).await.map(Json)
 }
 
 /// Lists a folder.

@@ -1,6 +1,7 @@
 //! The parts that several answers share, as the API gives them.
 
-use nearmiss_api::{Location, OutlineSymbol};
+use nearmiss_api::{Definition, Line, Location, OutlineSymbol, ReferenceGroup, ReferenceRole};
+use nearmiss_resolve::{Declared, Group, Role, Site};
 use nearmiss_search::navigate::file::NamedSymbol;
 use nearmiss_search::navigate::{FileRanker, RankedFile};
 
@@ -23,4 +24,56 @@ pub fn location(ranker: &FileRanker, file: &RankedFile) -> Location {
 pub fn symbol(NamedSymbol { name, kind, scope, lines, is_declaration }: NamedSymbol) -> OutlineSymbol {
     let (line, end_line) = lines.into_inner();
     OutlineSymbol { name, kind: kind.name().to_owned(), scope, line, end_line, is_declaration }
+}
+
+/// A definition that was found by resolving, and how other questions name it.
+pub fn declared(repo: &str, revision: Option<String>, declared: Declared) -> (Definition, Site) {
+    let site = site(repo, &declared);
+    let Declared { path, language, name, kind, owner, line, last_line, is_declaration, .. } = declared;
+    let Line { text, matches, .. } = Line::short(line, declared.text.as_bytes(), &[declared.name_in_line]);
+    let scope = owner.filter(|owner| !owner.is_empty());
+    let definition = Definition {
+        location: Location { repo: repo.to_owned(), path, revision, language: language.name().to_owned() },
+        symbol: symbol(NamedSymbol { name, kind, scope, lines: line..=last_line, is_declaration }),
+        text,
+        matches,
+        is_resolved: true,
+    };
+    (definition, site)
+}
+
+pub fn site(repo: &str, declared: &Declared) -> Site {
+    Site {
+        repo: repo.to_owned(),
+        path: declared.path.clone(),
+        language: declared.language.id(),
+        line: declared.line,
+        offset: Some(declared.offset),
+        owner: declared.owner.clone(),
+        is_local: declared.is_local,
+    }
+}
+
+pub fn group(group: Group) -> ReferenceGroup {
+    match group {
+        Group::Resolved => ReferenceGroup::Resolved,
+        Group::Uncertain => ReferenceGroup::Uncertain,
+        Group::Definition => ReferenceGroup::Definition,
+        Group::Text => ReferenceGroup::Text,
+        Group::Other => ReferenceGroup::Other,
+    }
+}
+
+pub fn role(role: Role) -> ReferenceRole {
+    match role {
+        Role::Call => ReferenceRole::Call,
+        Role::Read => ReferenceRole::Read,
+        Role::Write => ReferenceRole::Write,
+        Role::Import => ReferenceRole::Import,
+        Role::Type => ReferenceRole::Type,
+        Role::Definition => ReferenceRole::Definition,
+        Role::Comment => ReferenceRole::Comment,
+        Role::String => ReferenceRole::String,
+        Role::Prose => ReferenceRole::Prose,
+    }
 }

@@ -2,7 +2,7 @@
 
 use nearmiss_lang::Language;
 use nearmiss_search::navigate::{CurrentFile, FileRanker};
-use nearmiss_search::query::{Filter, FilterText};
+use nearmiss_search::query::{Filter, FilterText, Test};
 use nearmiss_search::scope::Scope;
 use nearmiss_search::spell::{self, NameStats};
 use nearmiss_search::{Place, Result, VisibleSnapshot};
@@ -25,6 +25,11 @@ impl LookupScope {
     /// Finds the file that `near` means. Warns of the selected sources that fail to sync.
     pub fn new(fanout: &Fanout, filters: &[Filter], near: Place) -> Result<Self> {
         fanout.warn_of_unsynced(filters);
+        Self::without_warnings(fanout, filters, near)
+    }
+
+    /// The same for a step on the way to an answer.
+    pub fn without_warnings(fanout: &Fanout, filters: &[Filter], near: Place) -> Result<Self> {
         let mut scope = Self { filters: FilterText::of(filters), ..Self::default() };
         for place in meanings(fanout, near) {
             scope.language = fanout.try_ask_holder(&place.repo, &FindLanguage(place.clone()))?.flatten();
@@ -38,9 +43,24 @@ impl LookupScope {
 
     /// A partition's files within this scope.
     pub fn ranker<'a>(&'a self, visible: &'a VisibleSnapshot) -> Result<FileRanker<'a>> {
+        self.ranker_with(visible, FilterText::compile(&self.filters)?)
+    }
+
+    /// All of a partition's files in the revisions that this scope chooses.
+    pub fn ranker_of_revisions<'a>(&'a self, visible: &'a VisibleSnapshot) -> Result<FileRanker<'a>> {
+        let mut filters = FilterText::compile(&self.filters)?;
+        filters.retain(|filter| matches!(filter.test, Test::Revision(_)));
+        self.ranker_with(visible, filters)
+    }
+
+    fn ranker_with<'a>(
+        &'a self,
+        visible: &'a VisibleSnapshot,
+        filters: Vec<Filter>,
+    ) -> Result<FileRanker<'a>> {
         let current =
             CurrentFile { place: self.current.as_place(), language: self.language.map(Language::from_id) };
-        FileRanker::new(visible, &FilterText::compile(&self.filters)?, current)
+        FileRanker::new(visible, &filters, current)
     }
 
     /// The likeliest name in this scope for one that is not there.

@@ -20,7 +20,7 @@ pub(in crate::symbols) struct Grammar {
     compiled: OnceLock<Compiled>,
 }
 
-pub(super) struct Compiled {
+pub(in crate::symbols) struct Compiled {
     pub language: tree_sitter::Language,
     roles: Vec<NodeRole>,
 }
@@ -54,7 +54,7 @@ impl Grammar {
         Grammar { language, closed, entries, compiled: OnceLock::new() }
     }
 
-    pub(super) fn compiled(&self) -> &Compiled {
+    pub fn compiled(&self) -> &Compiled {
         self.compiled.get_or_init(|| {
             let language = tree_sitter::Language::new(self.language);
             let role = |id: u16| {
@@ -84,7 +84,7 @@ impl Grammar {
 
 impl Compiled {
     /// An error node counts as `Closed`, since its children may be the inside of anything.
-    pub fn role(&self, node: Node) -> &NodeRole {
+    pub(super) fn role(&self, node: Node) -> &NodeRole {
         self.roles.get(usize::from(node.kind_id())).unwrap_or(&NodeRole::Closed)
     }
 }

@@ -1,6 +1,6 @@
 //! From a name to its definitions and its uses.
 
-use nearmiss_api::{Definition, ReferenceFile};
+use nearmiss_api::{Definition, Reference, ReferenceFile, ReferenceGroup};
 use nearmiss_engine::{Reader, question};
 use nearmiss_search::ranked::MAX_DEPTH;
 use rmcp::schemars::{self, JsonSchema};
@@ -65,8 +65,17 @@ pub fn references(asked: &Name, reader: &Reader, reply: &mut Reply) -> Result<()
     let (limit, offset) = (reply.capacity().min(reader.max_limit()), asked.offset);
     let near = asked.question(reader, reply)?;
     let question::Definitions { name, repo, path, rev, .. } = near.clone();
-    let found =
-        reader.ask(&question::References { name, repo, path, rev, limit, offset, lines: LINES_OF_A_FILE });
+    let lines = LINES_OF_A_FILE;
+    let found = reader.ask(&question::References {
+        name,
+        repo,
+        path,
+        rev,
+        limit,
+        offset,
+        lines,
+        ..Default::default()
+    });
     let found = found.map_err(|error| advised(reader, &near.repo, &near.rev, error))?;
     reply.warn(found.coverage.complete, &found.coverage.warnings);
     reply.refuse_empty_filters(&found.empty_filters)?;
@@ -76,14 +85,10 @@ pub fn references(asked: &Name, reader: &Reader, reply: &mut Reply) -> Result<()
     }
     let (total, correction) = (count(found.total_files, "file"), correction(&found.typed, &found.name));
     reply.note(format_args!("Found in {total}.{correction}"));
-    if asked.offset == 0 {
-        let name = if found.typed.contains(&found.name) { &found.typed } else { &found.name };
-        let defined = reader.ask(&question::Definitions { name: name.clone(), limit: 1, ..near })?;
-        if let Some(best) = defined.definitions.first().filter(|_| defined.name == found.name) {
-            let place = heading(&best.location.repo, &best.location.path, best.symbol.line, &[]);
-            let others = if defined.has_more { ", and elsewhere: see find_definition" } else { "" };
-            reply.note(format_args!("Defined at {place}{others}"));
-        }
+    if let Some(best) = found.definitions.first().filter(|_| asked.offset == 0) {
+        let place = heading(&best.location.repo, &best.location.path, best.symbol.line, &[]);
+        let others = if found.definitions.len() > 1 { ", and elsewhere: see find_definition" } else { "" };
+        reply.note(format_args!("Defined at {place}{others}"));
     }
     if !reply.add_all(found.files.iter().map(uses)) || found.has_more {
         reply.more(asked.offset, NARROWING);
@@ -102,7 +107,13 @@ impl Name {
                 None => reply.note(format_args!("Note: {}", describe_missing(reader, &path))),
             }
         }
-        Ok(question::Definitions { name: self.name.clone(), repo, path, rev: self.rev.clone(), limit: 0 })
+        Ok(question::Definitions {
+            name: self.name.clone(),
+            repo,
+            path,
+            rev: self.rev.clone(),
+            ..Default::default()
+        })
     }
 }
 
@@ -127,13 +138,22 @@ fn definition(found: &Definition) -> String {
 }
 
 fn uses(file: &ReferenceFile) -> String {
-    let ReferenceFile { location, line_count, lines } = file;
+    let ReferenceFile { location, line_count, lines, .. } = file;
     let mut labels = Vec::from_iter(location.revision.as_ref().map(|revision| format!("rev {revision}")));
     if *line_count > lines.len() {
         labels.push(format!("{} of {line_count} lines; grep shows all", lines.len()));
     }
     let first = lines.first().map_or(1, |first| first.line.line);
     let mut entry = heading(&location.repo, &location.path, first, &labels);
-    entry.extend(lines.iter().map(|it| format!("\n{}: {}", it.line.line, it.line.text.trim())));
+    entry.extend(lines.iter().map(|it| format!("\n{}: {}{}", it.line.line, it.line.text.trim(), doubt(it))));
     entry
+}
+
+/// Marks the lines of code that are not known to be uses.
+fn doubt(reference: &Reference) -> &'static str {
+    match reference.group {
+        ReferenceGroup::Uncertain => " [uncertain]",
+        ReferenceGroup::Other => " [another thing of this name]",
+        ReferenceGroup::Resolved | ReferenceGroup::Definition | ReferenceGroup::Text => "",
+    }
 }

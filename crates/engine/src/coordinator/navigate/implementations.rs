@@ -1,0 +1,200 @@
+//! What extends a type, or overrides a method. Each generation of subtypes may be in any partition.
+
+use std::collections::BTreeSet;
+
+use nearmiss_api::{Definition, Definitions};
+use nearmiss_resolve::{Declared, Project, Site, Supertype, Target};
+use nearmiss_search::navigate::implementations::{Subtypes, visit_subtypes};
+use nearmiss_search::navigate::{IndexedRepository, Repository};
+use nearmiss_search::query::QualifiedName;
+use nearmiss_search::{Result, VisibleSnapshot, Warning};
+use serde::{Deserialize, Serialize};
+
+use super::json;
+use super::lookup::LookupScope;
+use super::subject::{Cursor, Subject};
+use crate::coordinator::Coordinator;
+use crate::fanout::Fanout;
+use crate::partition::Request;
+
+/// The subtypes of no more types than this are looked for.
+const MAX_TYPES: usize = 10_000;
+
+impl Coordinator<'_> {
+    /// Up to `limit` subtypes of a type or overrides of a method, the direct ones first. `text` is the name or
+    /// its position, and any filters.
+    pub fn implementations(&self, text: &str, limit: usize, cursor: Cursor) -> Result<Definitions> {
+        let fanout = self.fanout();
+        let subject = Subject::read(&fanout, text, cursor)?;
+        let scope = LookupScope::new(&fanout, &subject.filters, subject.near.as_place())?;
+        let wanted = subject.qualified_name();
+        let (mut target, mut definitions) = subject.target(&fanout, wanted.clone())?;
+        let mut found = find(&fanout, &scope, &target, &definitions, limit)?;
+        if found.is_empty()
+            && definitions.is_empty()
+            && let Some(name) = scope.correct(&fanout, &wanted.name, true)?
+        {
+            (target, definitions) = subject.target(&fanout, QualifiedName { name, ..wanted })?;
+            found = find(&fanout, &scope, &target, &definitions, limit)?;
+        }
+        let has_more = found.len() > limit;
+        found.truncate(limit);
+        Ok(Definitions {
+            typed: subject.typed,
+            name: target.name,
+            has_more,
+            empty_filters: if found.is_empty() {
+                fanout.empty_filters(&subject.filters)?
+            } else {
+                Vec::new()
+            },
+            coverage: fanout.coverage(),
+            definitions: found,
+        })
+    }
+}
+
+/// The implementations of each definition in turn, until there are more than `limit`.
+fn find(
+    fanout: &Fanout,
+    scope: &LookupScope,
+    target: &Target,
+    definitions: &[Definition],
+    limit: usize,
+) -> Result<Vec<Definition>> {
+    let mut roots = Vec::new();
+    for (site, definition) in target.sites.iter().zip(definitions) {
+        let (target, kind) =
+            (Target { sites: vec![site.clone()], ..target.clone() }, &*definition.symbol.kind);
+        let revision = definition.location.revision.clone().unwrap_or_default();
+        let parsed = fanout
+            .try_ask_holder(&site.repo, &DescribeSupertype { target: target.clone(), revision })?
+            .flatten();
+        roots.extend(parsed.or_else(|| match (kind, &site.owner) {
+            ("class" | "struct" | "interface" | "module", _) => Some((target, Supertype::default())),
+            ("method", Some(owner)) => Some((by_name(owner), Supertype::of_method(&target.name))),
+            _ => None,
+        }));
+    }
+    // A library's type has no definition here, and may have subtypes all the same.
+    if definitions.is_empty() {
+        roots.push((target.clone(), Supertype::default()));
+        roots.extend(
+            target.qualifiers.last().map(|owner| (by_name(owner), Supertype::of_method(&target.name))),
+        );
+    }
+    let (mut found, mut listed, mut types) = (Vec::new(), BTreeSet::new(), 0);
+    for (root, asked) in roots {
+        let place = |site: &Site| (site.repo.clone(), site.path.clone(), site.offset);
+        let mut seen: BTreeSet<_> = root.sites.iter().map(place).collect();
+        let mut request = FindSubtypes { parents: vec![root], asked, by_methods: true, scope: scope.clone() };
+        while !request.parents.is_empty() && found.len() <= limit {
+            types += request.parents.len();
+            if types > MAX_TYPES {
+                fanout.warn(Warning::TooManySubtypes(MAX_TYPES));
+                return Ok(found);
+            }
+            let (mut generation, mut parents) = (Vec::new(), Vec::new());
+            for FoundSubtype { extensible, listed } in fanout.collect(&request)? {
+                generation.extend(listed);
+                parents.extend(extensible.filter(|it| it.sites.iter().all(|site| seen.insert(place(site)))));
+            }
+            let order = |it: &Listed| (it.site.repo.clone(), it.site.path.clone(), it.site.offset);
+            generation.sort_by(|a, b| b.points.total_cmp(&a.points).then_with(|| order(a).cmp(&order(b))));
+            // A Go interface has its own methods, and does not implement itself.
+            let is_root = |it: &Listed| target.sites.len() == 1 && is_at(&target.sites[0], &it.site);
+            found.extend(
+                generation
+                    .into_iter()
+                    .filter(|it| !is_root(it) && listed.insert(order(it)))
+                    .map(|it| it.definition),
+            );
+            (request.parents, request.by_methods) = (parents, false);
+        }
+    }
+    Ok(found)
+}
+
+fn is_at(a: &Site, b: &Site) -> bool {
+    (&a.repo, &a.path, a.line, &a.owner) == (&b.repo, &b.path, b.line, &b.owner)
+}
+
+fn by_name(name: &str) -> Target {
+    Target { name: name.to_owned(), ..Target::default() }
+}
+
+fn as_target(repo: &str, declared: Declared) -> Target {
+    Target { sites: vec![json::site(repo, &declared)], ..by_name(&declared.name) }
+}
+
+/// Asks for the type that a definition is or belongs to, and for what to ask of its subtypes.
+#[derive(Serialize, Deserialize)]
+pub struct DescribeSupertype {
+    /// With one site.
+    target: Target,
+    revision: String,
+}
+
+impl Request for DescribeSupertype {
+    const KIND: &'static str = "describe_supertype";
+    type Reply = Option<(Target, Supertype)>;
+
+    fn run(&self, visible: &VisibleSnapshot) -> Result<Self::Reply> {
+        let Some(Site { repo, .. }) = self.target.sites.first() else { return Ok(None) };
+        let repository = IndexedRepository::new(visible, Repository::of(visible, repo, &self.revision)?);
+        let described = Project::new(&repository, &self.target.name).supertype(&self.target);
+        Ok(described.map(|(class, asked)| (as_target(repo, class), asked)))
+    }
+}
+
+/// Asks for a partition's direct subtypes of some types.
+#[derive(Serialize, Deserialize)]
+pub struct FindSubtypes {
+    parents: Vec<Target>,
+    asked: Supertype,
+    /// Whether to look for the Go types that have the methods, too.
+    by_methods: bool,
+    /// It chooses what is listed. A subtype outside it may still have subtypes within.
+    scope: LookupScope,
+}
+
+/// One item of a partition's reply to [`FindSubtypes`].
+#[derive(Serialize, Deserialize)]
+pub struct FoundSubtype {
+    extensible: Option<Target>,
+    listed: Vec<Listed>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Listed {
+    points: f32,
+    site: Site,
+    definition: Definition,
+}
+
+impl Request for FindSubtypes {
+    const KIND: &'static str = "find_subtypes";
+    type Reply = Vec<FoundSubtype>;
+
+    fn run(&self, visible: &VisibleSnapshot) -> Result<Self::Reply> {
+        let (listing, searching) = (self.scope.ranker(visible)?, self.scope.ranker_of_revisions(visible)?);
+        let describe = |found: Subtypes| {
+            let (repo, repository) = (found.repository.repository.name, &found.repository.repository);
+            let list = |declared: Declared| {
+                let points = visible.tolerate(listing.points_of(repository, &declared.path))??;
+                let (definition, site) = json::declared(repo, found.revision.clone(), declared);
+                Some(Listed { points, site, definition })
+            };
+            let subtypes = found.subtypes.into_iter().map(|subtype| FoundSubtype {
+                extensible: subtype.extensible.map(|class| as_target(repo, class)),
+                listed: subtype.found.into_iter().filter_map(list).collect(),
+            });
+            subtypes.collect()
+        };
+        let mut found = Vec::new();
+        for parent in self.parents.iter().take_while(|_| !visible.must_stop()) {
+            found.extend(visit_subtypes(&searching, (parent, &self.asked), self.by_methods, describe)?);
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,217 @@
+//! What a question about a name is about: the definitions that a name, a qualified name or a position means.
+
+use nearmiss_api::Definition;
+use nearmiss_lang::Language;
+use nearmiss_resolve::{Site, Target};
+use nearmiss_search::navigate::{IndexedRepository, Repository, position};
+use nearmiss_search::query::{Filter, FilterText, Lookup, QualifiedName};
+use nearmiss_search::scope::names_source;
+use nearmiss_search::{Error, Place, Result, TypedPath, VisibleSnapshot};
+use serde::{Deserialize, Serialize};
+
+use super::definitions;
+use super::json;
+use super::lookup::LookupScope;
+use super::place::PlaceBuf;
+use crate::fanout::Fanout;
+use crate::partition::Request;
+
+/// A name's uses in other repositories are judged by this many of its definitions.
+const MAX_DEFINITIONS: usize = 20;
+
+/// Where the user is: a file, and perhaps a line and a byte column in it, both from 1.
+#[derive(Clone, Copy, Default)]
+pub struct Cursor<'a> {
+    pub place: Place<'a>,
+    pub line: Option<u32>,
+    pub column: Option<u32>,
+}
+
+/// The text of a question, read.
+pub struct Subject {
+    /// As typed, without filters.
+    pub typed: String,
+    /// `typed`, or the name at its position.
+    pub name: String,
+    pub filters: Vec<Filter>,
+    /// The file that the user is reading or has named.
+    pub near: PlaceBuf,
+    /// What the name means at its position, if it has one and the syntax tells.
+    pub resolved: Vec<(Definition, Site)>,
+}
+
+impl Subject {
+    /// `text` is a name or `PATH:LINE[:COLUMN]`, and any filters.
+    pub fn read(fanout: &Fanout, text: &str, cursor: Cursor) -> Result<Self> {
+        let Lookup { name: typed, filters } = Lookup::parse(text)?;
+        let mut subject =
+            Self { name: typed.clone(), typed, filters, near: cursor.place.into(), resolved: Vec::new() };
+        let (place, name, position) = match (split_position(&subject.typed), cursor.line) {
+            (Some((path, line, column)), _) => (Place { path, ..cursor.place }, "", (line, column)),
+            (None, Some(line)) => (cursor.place, &*subject.typed, (line, cursor.column)),
+            (None, None) => return Ok(subject),
+        };
+        let filters = FilterText::of(&subject.filters);
+        let request = ResolvePosition { place: place.into(), position, name: name.to_owned(), filters };
+        let found = match fanout.collect(&request) {
+            // The file has changed since the user's page showed it, and the name is all that is left.
+            Err(Error::NoName(_)) if !name.is_empty() => return Ok(subject),
+            found => found?,
+        };
+        let Some(found) = only_one(found, &request, fanout)? else { return Ok(subject) };
+        (subject.name, subject.near, subject.resolved) = (found.name, found.place, found.definitions);
+        Ok(subject)
+    }
+
+    /// The name and its qualifiers. `1.5` is not qualified.
+    pub fn qualified_name(&self) -> QualifiedName {
+        let split = QualifiedName::split(&self.name);
+        let is_number = split.name.starts_with(|first: char| first.is_ascii_digit());
+        if is_number { QualifiedName::alone(&self.name) } else { split }
+    }
+
+    /// The definitions that are meant, best first. If the filters leave none, they only choose among the uses.
+    pub fn target(&self, fanout: &Fanout, wanted: QualifiedName) -> Result<(Target, Vec<Definition>)> {
+        let QualifiedName { qualifiers, name } = wanted.clone();
+        let mut found = self.resolved.clone();
+        for filters in [&self.filters[..], &[]].into_iter().take(1 + usize::from(!self.filters.is_empty())) {
+            if found.is_empty() {
+                let scope = LookupScope::without_warnings(fanout, filters, self.near.as_place())?;
+                let ranked = definitions::best(fanout, &wanted, scope, MAX_DEFINITIONS)?;
+                found = ranked.into_iter().filter_map(|it| with_site(it, &qualifiers)).collect();
+            }
+        }
+        // A class is meant rather than its constructors.
+        if found.iter().any(|(it, _)| it.symbol.kind != "constructor") {
+            found.retain(|(it, _)| it.symbol.kind != "constructor");
+        }
+        let (definitions, sites) = found.into_iter().take(MAX_DEFINITIONS).unzip();
+        Ok((Target { name, qualifiers, sites }, definitions))
+    }
+}
+
+/// `None` for a definition that is not within the qualifiers.
+fn with_site(definition: Definition, qualifiers: &[String]) -> Option<(Definition, Site)> {
+    let Definition { location, symbol, .. } = &definition;
+    let is_member = matches!(&*symbol.kind, "method" | "field" | "constructor");
+    let (scope, owner) = (symbol.scope.as_deref(), symbol.scope.clone().filter(|_| is_member));
+    let is_meant = Target::is_qualified_by(
+        qualifiers,
+        owner.as_deref(),
+        scope.as_slice(),
+        &location.repo,
+        &location.path,
+    );
+    let site = Site {
+        repo: location.repo.clone(),
+        path: location.path.clone(),
+        language: Language::from_name(&location.language).unwrap_or_default().id(),
+        line: symbol.line,
+        offset: None,
+        owner,
+        is_local: false,
+    };
+    is_meant.then_some((definition, site))
+}
+
+/// `PATH:LINE` or `PATH:LINE:COLUMN`, perhaps with the colon that follows it in a listing.
+fn split_position(text: &str) -> Option<(&str, u32, Option<u32>)> {
+    fn last_number(text: &str) -> Option<(&str, u32)> {
+        let (before, digits) = text.rsplit_once(':')?;
+        let is_number = !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit());
+        (is_number && !before.is_empty() && !before.ends_with(':'))
+            .then(|| (before, digits.parse().unwrap_or(u32::MAX)))
+    }
+    let (before, last) = last_number(text.strip_suffix(':').unwrap_or(text))?;
+    Some(last_number(before).map_or((before, last, None), |(path, line)| (path, line, Some(last))))
+}
+
+/// A path that begins with a repository's name is in that repository.
+fn only_one(
+    mut found: Vec<Resolution>,
+    request: &ResolvePosition,
+    fanout: &Fanout,
+) -> Result<Option<Resolution>> {
+    let path = &request.place.path;
+    if found.iter().any(|it| it.has_prefix) {
+        found.retain(|it| it.has_prefix);
+    }
+    found.sort_by(|a, b| a.place.repo.cmp(&b.place.repo));
+    match &found[..] {
+        [] if !request.name.is_empty() || !fanout.missing_sources().is_empty() => Ok(None),
+        [] => {
+            let repo = Some(&*request.place.repo).filter(|it| !it.is_empty()).unwrap_or("what is searched");
+            Err(Error::NoPath { repo: repo.to_owned(), kind: "file".to_owned(), path: path.clone() })
+        }
+        [first, second, ..] => {
+            let (first, second) = (&first.place.repo, &second.place.repo);
+            Err(Error::NoName(format!("both {first} and {second} have {path}; write {first}/{path}")))
+        }
+        [_] => Ok(found.pop()),
+    }
+}
+
+/// Asks what the name at a position means, in each of a partition's repositories that has the file.
+#[derive(Serialize, Deserialize)]
+pub struct ResolvePosition {
+    /// Without a repository, the path may begin with one's name.
+    place: PlaceBuf,
+    position: (u32, Option<u32>),
+    /// Empty unless the user gave it.
+    name: String,
+    filters: Vec<FilterText>,
+}
+
+/// One repository's reply to [`ResolvePosition`].
+#[derive(Serialize, Deserialize)]
+pub struct Resolution {
+    place: PlaceBuf,
+    has_prefix: bool,
+    name: String,
+    definitions: Vec<(Definition, Site)>,
+}
+
+impl Request for ResolvePosition {
+    const KIND: &'static str = "resolve_position";
+    type Reply = Vec<Resolution>;
+
+    fn run(&self, visible: &VisibleSnapshot) -> Result<Self::Reply> {
+        let (typed, filters) = (TypedPath::new(&self.place.path), FilterText::compile(&self.filters)?);
+        let (mut found, wanted) = (Vec::new(), &self.place.repo);
+        let named = visible.names.iter().filter(|&&repo| typed.after_name(repo).is_some());
+        let has_named = wanted.is_empty() && named.count() > 0;
+        for &repo in &visible.names {
+            let inside = typed.after_name(repo).filter(|_| wanted.is_empty());
+            let is_searched = if wanted.is_empty() { names_source(&filters, repo) } else { repo == wanted };
+            let paths =
+                inside.map(|it| (it, true)).into_iter().chain(is_searched.then_some((typed.parts(), false)));
+            let repository = match Repository::of(visible, repo, &self.place.revision) {
+                Err(_) if repo != wanted => continue,
+                repository => repository?,
+            };
+            let Some((path, has_prefix)) = paths.into_iter().find(|(path, _)| repository.find(path).is_ok())
+            else {
+                continue;
+            };
+            let revision = repository.revision_name().filter(|_| repository.revision > 0);
+            let named = match position::name_at(
+                &IndexedRepository::new(visible, repository),
+                path,
+                self.position,
+                &self.name,
+            ) {
+                Err(Error::NoName(_)) if has_named && !has_prefix && visible.names.len() > 1 => continue,
+                named => named?,
+            };
+            let definitions =
+                named.declarations.into_iter().map(|it| json::declared(repo, revision.clone(), it));
+            found.push(Resolution {
+                place: Place { repo, path, revision: &self.place.revision }.into(),
+                has_prefix,
+                name: named.name,
+                definitions: definitions.collect(),
+            });
+        }
+        Ok(found)
+    }
+}

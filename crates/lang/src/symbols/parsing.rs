@@ -1,0 +1,24 @@
+//! What others need to parse a file for themselves.
+
+use std::ops::Range;
+
+use super::{Symbol, extent, table};
+use crate::Language;
+
+/// `None` for a language without a grammar, and in a build without them.
+pub fn grammar_of(language: Language) -> Option<tree_sitter::Language> {
+    #[cfg(feature = "grammars")]
+    return table::grammar(language).map(|grammar| grammar.compiled().language.clone());
+    #[cfg(not(feature = "grammars"))]
+    {
+        let _ = language;
+        None
+    }
+}
+
+/// What the line rules find, and in order the function bodies and macros that a parser can do without.
+pub fn with_bodies(language: Language, text: &[u8]) -> (Vec<Symbol>, Vec<Range<u32>>) {
+    let Some(rules) = table::rules(language) else { return Default::default() };
+    let found = rules.scan(text);
+    (extent::into_symbols(found.definitions, text, rules.preamble()), found.opaque)
+}

@@ -1,0 +1,78 @@
+//! Makes a file's [`Model`] from its syntax tree. Each language has one `visit`, which records the
+//! declarations and references of a node and returns the expression that the node stands for.
+
+mod builder;
+mod c;
+mod c_macros;
+mod csharp;
+mod functions;
+mod go;
+mod java;
+mod node;
+mod parse;
+mod python;
+mod rust;
+mod rust_items;
+mod script;
+mod script_modules;
+mod script_types;
+
+use nearmiss_lang::Language;
+use nearmiss_lang::symbols;
+
+use self::builder::Builder;
+pub(crate) use self::script_modules::DEFAULT_EXPORT;
+use crate::family::Family;
+use crate::model::{Model, Span, UNKNOWN};
+
+/// With more than this left to parse, a file is generated or minified, and is searched for whole words.
+pub const MAX_PARSED_BYTES: usize = 1 << 20;
+
+/// `None` if the file has no grammar, or is too large or too broken to parse. Where types are declared, only
+/// the function bodies that hold `focus` are parsed: no other can matter to it.
+pub(crate) fn lower(language: Language, text: &[u8], focus: Option<&str>) -> Option<Model> {
+    let (family, grammar) = (Family::of(language)?, symbols::grammar_of(language)?);
+    let (mut symbols, mut cuts) = (Vec::new(), Vec::new());
+    if family.skips_bodies() {
+        let (found, bodies) = symbols::with_bodies(language, text);
+        let finder = focus.map(memchr::memmem::Finder::new);
+        let is_wanted =
+            |body: &Span| finder.as_ref().is_some_and(|it| it.find(&text[body.range()]).is_some());
+        let bodies = bodies.into_iter().map(|body| Span { start: body.start, end: body.end });
+        (symbols, cuts) = (found, bodies.filter(|body| !is_wanted(body)).collect());
+    }
+    let text = with_same_offsets(text);
+    if family == Family::C {
+        cuts = c_macros::with_annotations(&text, &cuts);
+    }
+    let tree = parse::without(&grammar, &text, &cuts)?;
+    let visit = match family {
+        Family::C => c::visit,
+        Family::CSharp => csharp::visit,
+        Family::Go => go::visit,
+        Family::Java => java::visit,
+        Family::Python => python::visit,
+        Family::Rust => rust::visit,
+        Family::Script => script::visit,
+    };
+    let mut builder = Builder::new(language, family, &grammar, &text, visit);
+    builder.expect(tree.root_node(), UNKNOWN);
+    if family == Family::C {
+        c_macros::declare_missed(&mut builder, &symbols);
+    }
+    let mut model = builder.finish();
+    if focus.is_some() || !family.skips_bodies() {
+        (model.literals, model.errors) = parse::literals_and_errors(&tree);
+    }
+    Some(model)
+}
+
+/// The text with a `?` for each byte that is not UTF-8.
+fn with_same_offsets(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| '?'));
+    }
+    text
+}
