@@ -18,6 +18,23 @@ pub(super) struct Definition {
     pub scope: Option<Span>,
     /// The bytes of the whole definition, without the comment above it.
     pub extent: Span,
+    pub origin: Origin,
+}
+
+/// How a name comes to be defined, the surest way first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    Declared,
+    /// A constructor assigns the field.
+    Constructor,
+    /// Another method assigns the field.
+    Method,
+}
+
+impl Origin {
+    pub fn assigned_in(function: Kind) -> Origin {
+        if function == Kind::Constructor { Origin::Constructor } else { Origin::Method }
+    }
 }
 
 /// Where a definition stands.
@@ -46,20 +63,22 @@ impl Scope {
     /// A definition in this scope. In a type, a function is a method and a variable is a field.
     pub fn define(&self, text: &[u8], name: Span, kind: Kind, extent: Span) -> Definition {
         let kind = match kind {
-            Kind::Function | Kind::Method if self.is_type() && self.is_constructor(text, &name) => {
+            Kind::Function | Kind::Method if self.is_type() && self.is_constructor(text, &name, kind) => {
                 Kind::Constructor
             }
             Kind::Function if self.is_type() => Kind::Method,
             Kind::Variable if self.is_type() => Kind::Field,
             _ => kind,
         };
-        Definition { name, alias: None, kind, is_declaration: false, scope: self.name.clone(), extent }
+        let (scope, origin) = (self.name.clone(), Origin::Declared);
+        Definition { name, alias: None, kind, is_declaration: false, scope, extent, origin }
     }
 
-    fn is_constructor(&self, text: &[u8], name: &Span) -> bool {
+    /// What is known to be a method may have its scope's name, as in an anonymous class.
+    fn is_constructor(&self, text: &[u8], name: &Span, kind: Kind) -> bool {
         let name = slice(text, name);
         matches!(name, b"constructor" | b"__init__" | b"__construct")
-            || self.name.as_ref().is_some_and(|own| slice(text, own) == name)
+            || kind == Kind::Function && self.name.as_ref().is_some_and(|own| slice(text, own) == name)
     }
 }
 
@@ -69,5 +88,8 @@ pub(super) fn slice<'a>(text: &'a [u8], span: &Span) -> &'a [u8] {
 
 /// Whether a name is written as constants and macros are.
 pub(super) fn is_upper_case(name: &[u8]) -> bool {
-    name.len() > 1 && !name.iter().any(u8::is_ascii_lowercase) && name.iter().any(u8::is_ascii_uppercase)
+    name.len() > 1
+        && name.is_ascii()
+        && !name.iter().any(u8::is_ascii_lowercase)
+        && name.iter().any(u8::is_ascii_uppercase)
 }

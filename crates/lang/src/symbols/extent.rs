@@ -14,7 +14,7 @@ pub(super) fn into_symbols(mut definitions: Vec<Definition>, text: &[u8], preamb
     let mut symbols = Vec::with_capacity(definitions.len());
     // The lines of the previous symbol: its name, its own start, and the start of its comment.
     let (mut previous_line, mut previous_start, mut previous_first) = (0, 0, 0);
-    for Definition { name, alias, kind, is_declaration, scope, extent } in definitions {
+    for Definition { name, alias, kind, is_declaration, scope, extent, .. } in definitions {
         let line = lines.containing(name.start, previous_line + 1);
         let start = lines.containing(extent.start, line).min(line);
         let first_line = if start == previous_start {

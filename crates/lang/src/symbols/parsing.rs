@@ -8,7 +8,7 @@ use crate::Language;
 /// `None` for a language without a grammar, and in a build without them.
 pub fn grammar_of(language: Language) -> Option<tree_sitter::Language> {
     #[cfg(feature = "grammars")]
-    return table::grammar(language).map(|grammar| grammar.compiled().language.clone());
+    return table::own_grammar(language).map(tree_sitter::Language::new);
     #[cfg(not(feature = "grammars"))]
     {
         let _ = language;

@@ -1,3 +1,5 @@
+#[cfg(feature = "grammars")]
+mod definitions;
 mod language;
 mod symbols;
 mod traits;

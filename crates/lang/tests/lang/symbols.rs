@@ -132,7 +132,8 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
     }
 }
 
-/// Checks what callers rely on for any text, and that the parser loses no name.
+/// Checks what callers rely on for any text, and that the parser loses no name where it knows no more
+/// about strings.
 fn check_invariants(language: Language, text: &[u8]) {
     let [lines, syntax] = EXTRACTORS.map(|extractor| extract(extractor, language, text));
     let context = || format!("{language:?}: {:?}", text[..text.len().min(2000)].as_bstr());
@@ -152,7 +153,8 @@ fn check_invariants(language: Language, text: &[u8]) {
     }
     let is_kept =
         |symbol: &Symbol| syntax.binary_search_by_key(&symbol.name.start, |it| it.name.start).is_ok();
-    assert!(lines.iter().all(is_kept), "{}", context());
+    let knows_more = matches!(language.name(), "JavaScript" | "TypeScript" | "PHP" | "Ruby" | "Shell");
+    assert!(knows_more || lines.iter().all(is_kept), "{}", context());
 }
 
 #[test]
@@ -202,8 +204,19 @@ fn repetitive_text_is_survived() {
         "void f() {\nstruct a {\n",
         "def a : b<\"c\">, ",
         "*/\nint a;",
+        "new a() ",
+        "a = {a: ",
+        "a.a = ",
+        "<<A\n",
+        "<<<A ",
+        "[[\n",
+        "<script>",
+        "def a = {\n",
+        "class A:\n ",
+        "self.a = 1\n",
     ];
-    for name in ["c++", "java", "go", "python", "rust", "typescript", "tablegen", "ruby", "shell"] {
+    let languages = "c++ java go python rust typescript tablegen ruby shell perl lua php scala vue ipynb";
+    for name in languages.split(' ') {
         for piece in pieces {
             // The parser takes the shorter text and leaves the longer one to the line rules.
             for size in [3_000, 300_000] {

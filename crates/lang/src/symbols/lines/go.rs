@@ -84,7 +84,8 @@ fn entry(lexer: &mut Lexer, first: Token, mut kind: Kind, scope: &Scope) {
         _ => {}
     }
     let has_members =
-        matches!(kind, Kind::Struct | Kind::Interface | Kind::Field) && scope.depth < MAX_NESTING;
+        matches!(kind, Kind::Struct | Kind::Interface | Kind::Field | Kind::Variable | Kind::TypeAlias)
+            && scope.depth < MAX_NESTING;
     finish(lexer, first, has_members.then(|| scope.enter(Some(first.span()), kind)));
     for name in names {
         if is_named && lexer.word(name) != b"_" {

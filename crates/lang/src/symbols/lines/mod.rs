@@ -5,7 +5,9 @@ mod found;
 mod go;
 pub(super) mod keywords;
 pub(super) mod lexer;
+mod lists;
 pub(super) mod patterns;
+pub(super) mod quoting;
 
 pub(crate) use self::found::FoundDefinitions;
 

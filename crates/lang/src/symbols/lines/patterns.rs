@@ -2,30 +2,60 @@
 
 use std::sync::OnceLock;
 
+use bstr::ByteSlice;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 use regex_automata::{Anchored, Input};
 
 use super::found::FoundDefinitions;
 use super::lexer::{Lexer, Lexicon};
+use super::lists::{self, Target};
+use super::quoting::{Literal, LogicalLines};
 use crate::symbols::Kind;
-use crate::symbols::definition::{Definition, Scope, is_upper_case, slice};
+use crate::symbols::definition::{Definition, Origin, Scope, Span, is_upper_case, slice};
 use crate::text::without_bom;
 
 /// A name must end this close to the start of its line.
 const MAX_MATCH: usize = 512;
 
-/// A regex that is tried after a line's indentation. Its groups are `name` and optionally `scope`; if a group
-/// `declared` takes part the symbol is a declaration. With no `name`, a match hides the line from nesting.
+/// A list of names must end this close to its start.
+const MAX_LIST: usize = 4096;
+
+/// A regex that is tried after a line's indentation. Its `\w` takes every letter that is not ASCII too.
+///
+/// | Group | Meaning |
+/// |---|---|
+/// | `name`, `scope` | The symbol, and what it belongs to |
+/// | `declared` | If it takes part, the symbol is a declaration |
+/// | `list` | Where a list of names starts |
+/// | `targets` | The line may be a Python assignment |
+///
+/// A match with none of them hides the line from nesting.
 pub(in crate::symbols) type Rule = (Kind, &'static str);
+
+/// Where a line ends.
+#[derive(Clone, Copy)]
+pub(in crate::symbols) enum Layout {
+    /// It goes on through open brackets and strings.
+    Python,
+    /// It goes on through these comments and strings.
+    Literals(&'static [Literal]),
+}
 
 pub(in crate::symbols) struct Patterns {
     rules: &'static [Rule],
     pub(super) preamble: &'static [&'static str],
-    /// With a lexicon, a logical line continues through open brackets and strings.
-    lexicon: Option<Lexicon>,
+    layout: Layout,
     compiled: OnceLock<Regex>,
 }
+
+const PYTHON: Lexicon = Lexicon {
+    slash_comments: false,
+    hash_comments: true,
+    single_quoted: true,
+    triple_quoted: true,
+    ..Lexicon::PLAIN
+};
 
 /// A definition whose end has not been seen.
 struct Open {
@@ -35,63 +65,69 @@ struct Open {
 }
 
 impl Patterns {
-    pub const fn new(
-        preamble: &'static [&'static str],
-        lexicon: Option<Lexicon>,
-        rules: &'static [Rule],
-    ) -> Patterns {
-        Patterns { rules, preamble, lexicon, compiled: OnceLock::new() }
+    pub const fn new(preamble: &'static [&'static str], layout: Layout, rules: &'static [Rule]) -> Patterns {
+        Patterns { rules, preamble, layout, compiled: OnceLock::new() }
     }
 
     pub(super) fn scan(&self, text: &[u8]) -> FoundDefinitions {
         let regex = self.compiled.get_or_init(|| {
-            let patterns: Vec<_> = self.rules.iter().map(|rule| rule.1).collect();
+            let patterns: Vec<_> =
+                self.rules.iter().map(|rule| rule.1.replace(r"\w", r"[\w\x80-\xff]")).collect();
             let builder = Regex::builder().syntax(syntax::Config::new().unicode(false).utf8(false)).clone();
             builder.build_many(&patterns).expect("every language's fixture compiles its rules")
         });
         let (mut cache, mut captures) = (regex.create_cache(), regex.create_captures());
-        let mut lexer = self.lexicon.map(|lexicon| Lexer::new(text, lexicon));
+        let mut lexer = Lexer::new(text, PYTHON);
+        let mut lines = match self.layout {
+            Layout::Python => None,
+            Layout::Literals(literals) => Some(LogicalLines::new(text, literals)),
+        };
         let mut nesting = Nesting::default();
         // The start of the decorators above the current line.
         let mut decorated = None;
         let mut next = text.len() - without_bom(text).len();
         while next < text.len() {
-            let end = match &mut lexer {
-                Some(lexer) => lexer.end_of_logical_line(next),
-                None => memchr::memchr(b'\n', &text[next..]).map_or(text.len(), |offset| next + offset),
+            let (end, has_code) = match &mut lines {
+                Some(lines) => lines.end(next),
+                None => (lexer.end_of_logical_line(next), true),
             };
             let line = text[next..end].trim_ascii_start();
             let start = end - line.len();
             let indent = start - std::mem::replace(&mut next, end + 1);
             let line = line.trim_ascii_end();
-            if line.is_empty()
-                || self.preamble.first().is_some_and(|comment| line.starts_with(comment.as_bytes()))
-            {
+            let is_comment =
+                self.preamble.first().is_some_and(|comment| line.starts_with(comment.as_bytes()));
+            if line.is_empty() || is_comment || !has_code {
                 continue;
             }
             let input =
                 Input::new(&text[..start + line.len().min(MAX_MATCH)]).range(start..).anchored(Anchored::Yes);
             regex.search_captures_with(&mut cache, &input, &mut captures);
             let group = |name| captures.get_group_by_name(name).map(|it| it.start as u32..it.end as u32);
-            let name = group("name");
-            if captures.is_match() && name.is_none() {
+            let (name, list, targets) = (group("name"), group("list"), group("targets"));
+            if captures.is_match() && name.is_none() && list.is_none() && targets.is_none() {
                 continue;
             }
             nesting.advance(indent, line, end as u32);
-            let first = decorated.take().unwrap_or(start as u32);
-            if let (Some(name), Some(pattern)) = (name, captures.pattern()) {
-                let kind = self.rules[pattern].0;
-                let Some(mut scope) = nesting.scope_for(kind) else { continue };
-                if let Some(qualifier) = group("scope") {
-                    scope.name = Some(qualifier);
+            let extent = decorated.take().unwrap_or(start as u32)..end as u32;
+            let Some(kind) = captures.pattern().map(|pattern| self.rules[pattern].0) else {
+                decorated = Some(extent.start).filter(|_| lines.is_none() && line[0] == b'@');
+                continue;
+            };
+            if targets.is_some() {
+                nesting.add_assignment(lexer.over(start as u32..end as u32), line, indent, &extent);
+            } else if let Some(mut scope) = nesting.scope_for(kind) {
+                scope.name = group("scope").or(scope.name);
+                let list =
+                    list.map(|it| lexer.over(it.start..text.len().min(it.start as usize + MAX_LIST) as u32));
+                for name in list.map(lists::leading_names).unwrap_or_default() {
+                    nesting.definitions.push(define(&scope, text, name.clone(), kind, name));
                 }
-                let is_constant = kind == Kind::Variable && is_upper_case(slice(text, &name));
-                let kind = if is_constant { Kind::Constant } else { kind };
-                let mut definition = scope.define(text, name, kind, first..end as u32);
-                definition.is_declaration = group("declared").is_some();
-                nesting.open(indent, definition, &scope);
-            } else if lexer.is_some() && line[0] == b'@' {
-                decorated = Some(first);
+                if let Some(name) = name {
+                    let mut definition = define(&scope, text, name, kind, extent);
+                    definition.is_declaration = group("declared").is_some();
+                    nesting.open(indent, definition, &scope);
+                }
             }
         }
         nesting.advance(0, b"", 0);
@@ -99,11 +135,18 @@ impl Patterns {
     }
 }
 
+fn define(scope: &Scope, text: &[u8], name: Span, kind: Kind, extent: Span) -> Definition {
+    let is_constant = kind == Kind::Variable && is_upper_case(slice(text, &name));
+    scope.define(text, name, if is_constant { Kind::Constant } else { kind }, extent)
+}
+
 #[derive(Default)]
 struct Nesting {
     definitions: Vec<Definition>,
     open: Vec<Open>,
     previous_end: u32,
+    /// The indentation of the `except ImportError:` that the line is in.
+    failed_import: Option<usize>,
 }
 
 impl Nesting {
@@ -127,19 +170,39 @@ impl Nesting {
             self.open.pop();
         }
         self.previous_end = end;
+        self.failed_import.take_if(|outer| *outer >= indent);
     }
 
-    /// The scope of a new definition; `None` for a local. A field that a constructor sets belongs to the
-    /// class.
+    /// The scope of a new definition; `None` for a local.
     fn scope_for(&self, kind: Kind) -> Option<Scope> {
         let Some(innermost) = self.open.last() else { return (kind != Kind::Field).then(Scope::default) };
-        match (kind, innermost.inside.kind?) {
-            (Kind::Field, Kind::Constructor) => Some(self.open.iter().rev().nth(1)?.inside.clone()),
-            (
-                Kind::Field | Kind::Variable | Kind::Constant,
-                Kind::Function | Kind::Method | Kind::Constructor | Kind::Macro,
-            ) => None,
-            _ => Some(innermost.inside.clone()),
+        let is_value = matches!(kind, Kind::Field | Kind::Variable | Kind::Constant);
+        let has_locals = innermost.inside.is_function() || innermost.inside.kind == Some(Kind::Macro);
+        (!is_value || !has_locals).then(|| innermost.inside.clone())
+    }
+
+    /// Records what a line of Python assigns to. A field that a method sets belongs to the class.
+    fn add_assignment(&mut self, lexer: Lexer, line: &[u8], indent: usize, extent: &Span) {
+        let (text, scope) = (lexer.text, self.scope_for(Kind::Variable));
+        if line.starts_with(b"except")
+            && (line.contains_str("ImportError") || line.contains_str("ModuleNotFound"))
+        {
+            self.failed_import = Some(indent);
+        }
+        let is_stand_in = self.failed_import.is_some() && line.ends_with(b"None");
+        if is_stand_in || scope.is_none() && !line.contains_str("self.") {
+            return;
+        }
+        for Target { name, is_attribute } in lists::python_targets(lexer) {
+            if !is_attribute {
+                let variable = |scope| define(scope, text, name, Kind::Variable, extent.clone());
+                self.definitions.extend(scope.as_ref().map(variable));
+            } else if let Some([class, method]) = self.open.windows(2).rfind(|pair| pair[0].inside.is_type())
+            {
+                let origin = method.inside.kind.map_or(Origin::Method, Origin::assigned_in);
+                let field = class.inside.define(text, name, Kind::Field, extent.clone());
+                self.definitions.push(Definition { origin, ..field });
+            }
         }
     }
 

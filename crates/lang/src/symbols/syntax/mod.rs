@@ -1,25 +1,30 @@
 //! The tree-sitter extractor, which adds to what the line rules found.
 //!
-//! The parser is shown only the file's skeleton: function bodies and macros hold no symbols that it could
-//! add, and they are most of the text and of the parse errors.
+//! Where a grammar has clues, the parser is shown only the files and function bodies that have one.
 
+mod clues;
 mod grammar;
+mod merger;
+pub(super) mod readers;
 mod skeleton;
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
+pub(super) use clues::Clues;
+use grammar::Compiled;
 pub(super) use grammar::Grammar;
-use grammar::{Compiled, NodeRole};
 use skeleton::Skeleton;
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use super::definition::{Definition, Scope, is_upper_case, slice};
-use super::kind::Kind;
+use super::definition::Definition;
 use super::lines::FoundDefinitions;
 
-/// A larger skeleton is generated or minified, and is left to the line rules.
-const LARGEST_SKELETON: usize = 256 * 1024;
+/// A larger skeleton is generated, and is left to the line rules.
+const LARGEST_SKELETON: usize = 640 * 1024;
+
+/// A text is minified if it is larger than this, and so are its lines on average.
+const MINIFIED_LINE: usize = 2048;
 
 /// The parser reports progress every hundred steps.
 const BYTES_PER_REPORT: usize = 16;
@@ -30,15 +35,24 @@ const MAX_REPORTS_AFTER_ERROR: usize = 300;
 
 /// Adds what the parser finds to the line rules' definitions, which stand alone if parsing gives up.
 pub(super) fn refine(grammar: &Grammar, text: &[u8], outline: FoundDefinitions) -> Vec<Definition> {
-    let FoundDefinitions { mut definitions, opaque } = outline;
-    let Some(skeleton) = Skeleton::new(text, &opaque, LARGEST_SKELETON) else { return definitions };
-    let grammar = grammar.compiled();
-    let Some(tree) = parse(grammar, &skeleton.text) else { return definitions };
+    let FoundDefinitions { mut definitions, opaque: mut cuts } = outline;
     definitions.sort_by_key(|definition| definition.name.start);
-    let mut merger = Merger { text, skeleton: &skeleton, known: definitions, added: Vec::new() };
-    merger.walk(grammar, &tree);
-    merger.known.append(&mut merger.added);
-    merger.known
+    match grammar.clues.as_ref().map(|clues| clues.unexplained(text, &definitions)) {
+        Some(clues) if clues.is_empty() => return definitions,
+        Some(clues) => cuts.retain(|body| !clues::has_clue(body, &clues)),
+        None => cuts.clear(),
+    }
+    let skeleton = Skeleton::new(text, &cuts, LARGEST_SKELETON).filter(|it| !is_minified(&it.text));
+    let Some(skeleton) = skeleton else { return definitions };
+    let grammar = grammar.compiled();
+    match parse(grammar, &skeleton.text) {
+        Some(tree) => merger::merge(grammar, &tree, text, &skeleton, definitions),
+        None => definitions,
+    }
+}
+
+fn is_minified(text: &[u8]) -> bool {
+    text.len() / (1 + memchr::memchr_iter(b'\n', text).count()) > MINIFIED_LINE
 }
 
 /// Gives up after a number of steps rather than a timeout, so that a file always gets the same symbols.
@@ -68,107 +82,4 @@ fn parse(grammar: &Compiled, text: &[u8]) -> Option<Tree> {
         );
         tree.filter(|_| !reads.is_empty())
     })
-}
-
-struct Merger<'a> {
-    text: &'a [u8],
-    skeleton: &'a Skeleton,
-    /// What the line rules found, in order.
-    known: Vec<Definition>,
-    added: Vec<Definition>,
-}
-
-impl Merger<'_> {
-    fn walk(&mut self, grammar: &Compiled, tree: &Tree) {
-        let mut cursor = tree.walk();
-        // The scopes that are open, each with the depth of its node.
-        let mut scopes: Vec<(usize, Scope)> = Vec::new();
-        let (top, mut depth) = (Scope::default(), 0);
-        loop {
-            let node = cursor.node();
-            let role = grammar.role(node);
-            let scope = scopes.last().map_or(&top, |open| &open.1);
-            let inner = match role {
-                NodeRole::Defines(rules) => rules.iter().find_map(|rule| {
-                    let entered =
-                        rule.names(node).into_iter().map(|name| self.visit(node, name, rule.kind, scope));
-                    entered.reduce(|first, _| first)
-                }),
-                // What a nameless function declares is local too.
-                NodeRole::Function => Some(Scope { kind: Some(Kind::Function), ..scope.clone() }),
-                NodeRole::Closed | NodeRole::Plain => None,
-            };
-            scopes.extend(inner.map(|inner| (depth, inner)));
-            if !matches!(role, NodeRole::Closed) && cursor.goto_first_child() {
-                depth += 1;
-                continue;
-            }
-            loop {
-                scopes.pop_if(|open| open.0 == depth);
-                if cursor.goto_next_sibling() {
-                    break;
-                }
-                if !cursor.goto_parent() {
-                    return;
-                }
-                depth -= 1;
-            }
-        }
-    }
-
-    /// Merges one definition, and returns the scope inside it.
-    fn visit(&mut self, node: Node, name: grammar::Name, kind: Kind, scope: &Scope) -> Scope {
-        let span = |node: Node| self.skeleton.original(node.byte_range());
-        let mut scope = scope.clone();
-        if let Some(qualifier) = name.qualifier {
-            scope = scope.enter(Some(span(qualifier)), Kind::Class);
-        }
-        let mut definition = scope.define(self.text, span(name.node), kind, span(node));
-        let position = self.known.partition_point(|known| known.name.end <= definition.name.start);
-        match self.known.get_mut(position).filter(|known| known.name.start < definition.name.end) {
-            Some(known) => {
-                // Indentation misleads the line rules where text is quoted at the margin.
-                if !node.has_error() && matches!(kind, Kind::Function | Kind::Class | Kind::Module) {
-                    known.extent.end = known.extent.end.max(definition.extent.end);
-                    known.scope = known.scope.take().or(definition.scope);
-                }
-                definition.kind = known.kind;
-            }
-            None => {
-                if self.is_sound(node, &definition, &scope, position) {
-                    self.added.push(definition.clone());
-                }
-            }
-        }
-        if is_value(definition.kind) && scope.is_function() {
-            scope
-        } else {
-            scope.enter(Some(definition.name), definition.kind)
-        }
-    }
-
-    /// Whether a definition that only the parser saw can be trusted. `position` is its index in `known`.
-    fn is_sound(&self, node: Node, definition: &Definition, scope: &Scope, position: usize) -> bool {
-        let name = slice(self.text, &definition.name);
-        let is_local = match definition.kind {
-            Kind::Method => scope.is_function(),
-            kind => {
-                is_value(kind)
-                    && (scope.is_function() || scope.kind == Some(Kind::Variable) && kind == Kind::Variable)
-            }
-        };
-        // A macro makes the parser take the wrong word of a declaration that the line rules understood.
-        let is_rival = |known: &Definition| {
-            known.extent.end.abs_diff(definition.extent.end) <= 1
-                && known.extent.contains(&definition.name.start)
-        };
-        let mut neighbours = self.known[position.saturating_sub(1)..].iter().take(2);
-        let is_macro = is_upper_case(name) && node.kind() == "function_definition";
-        let is_misread = is_macro || !is_value(definition.kind) && neighbours.any(is_rival);
-        !(node.has_error() || name == b"_" || is_local || is_misread)
-    }
-}
-
-fn is_value(kind: Kind) -> bool {
-    matches!(kind, Kind::Variable | Kind::Constant | Kind::Field)
 }

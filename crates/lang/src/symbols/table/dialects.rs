@@ -11,8 +11,11 @@ use crate::symbols::lines::{Rules, c_family};
 
 const C: Lexicon = Lexicon { preprocessor: true, raw_prefixes: true, ..Lexicon::PLAIN };
 const JAVA: Lexicon = Lexicon { triple_quoted: true, ..Lexicon::PLAIN };
-const KOTLIN: Lexicon = Lexicon { nested_comments: true, ..JAVA };
-const GROOVY: Lexicon = Lexicon { single_quoted: true, ..JAVA };
+const KOTLIN: Lexicon = Lexicon { nested_comments: true, raw_triples: true, ..JAVA };
+const SWIFT: Lexicon = Lexicon { nested_comments: true, hashed_strings: true, ..JAVA };
+const C_SHARP: Lexicon = Lexicon { triple_quoted: true, raw_triples: true, ..C };
+const DART: Lexicon = Lexicon { single_quoted: true, nested_comments: true, r_strings: true, ..JAVA };
+const GROOVY: Lexicon = Lexicon { single_quoted: true, dollar_slashes: true, ..JAVA };
 const SCHEMA: Lexicon = Lexicon { single_quoted: true, ..Lexicon::PLAIN };
 
 const BASE: Dialect = Dialect {
@@ -23,6 +26,9 @@ const BASE: Dialect = Dialect {
     newline_ends: false,
     has_mnemonics: false,
     has_item_macros: false,
+    has_name_lists: false,
+    reads_bodies: false,
+    has_indented_bodies: false,
 };
 
 macro_rules! type_first {
@@ -39,10 +45,8 @@ pub(super) fn rules(language: &str) -> Option<&'static Rules> {
             type_first! { lexicon: C, is_c: true, newline_ends: false }
         }
         "Java" => type_first! { lexicon: JAVA, is_c: false, newline_ends: false },
-        "C#" => {
-            type_first! { lexicon: Lexicon { triple_quoted: true, ..C }, is_c: false, newline_ends: false }
-        }
-        "Dart" => type_first! { lexicon: GROOVY, is_c: false, newline_ends: false },
+        "C#" => type_first! { lexicon: C_SHARP, is_c: false, newline_ends: false },
+        "Dart" => type_first! { lexicon: DART, is_c: false, newline_ends: false },
         "Groovy" => type_first! { lexicon: GROOVY, is_c: false, newline_ends: true },
         "Go" => entry!(Rules, Rules::Go),
         "Rust" => keyword_first! {
@@ -81,26 +85,34 @@ pub(super) fn rules(language: &str) -> Option<&'static Rules> {
                 ("def", Function), ("class", Class), ("object", Class), ("trait", Interface), ("enum", Enum),
                 ("type", TypeAlias), ("val", Variable), ("var", Variable),
             ],
+            has_name_lists: true,
+            reads_bodies: true,
+            has_indented_bodies: true,
             newline_ends: true,
         },
         "Swift" => keyword_first! {
-            lexicon: KOTLIN,
+            lexicon: SWIFT,
             keywords: &[
                 ("func", Function), ("class", Class), ("actor", Class), ("struct", Struct), ("protocol", Interface),
                 ("enum", Enum), ("typealias", TypeAlias), ("let", Variable), ("var", Variable), ("init", Constructor),
             ],
             extensions: &["extension"],
+            has_name_lists: true,
+            reads_bodies: true,
             newline_ends: true,
         },
         "PHP" => keyword_first! {
-            lexicon: Lexicon { hash_comments: true, multiline: true, ..SCHEMA },
+            lexicon: Lexicon { hash_comments: true, multiline: true, php: true, ..SCHEMA },
             keywords: &[
                 ("function", Function), ("class", Class), ("interface", Interface), ("trait", Interface), ("enum", Enum),
                 ("namespace", Module), ("const", Constant), ("case", EnumMember),
             ],
+            has_name_lists: true,
             members: Members::NameLast,
         },
         "Zig" => keyword_first! {
+            lexicon: Lexicon { line_strings: true, ..Lexicon::PLAIN },
+            reads_bodies: true,
             keywords: &[
                 ("fn", Function), ("struct", Struct), ("union", Struct), ("enum", Enum), ("const", Constant),
                 ("var", Variable),

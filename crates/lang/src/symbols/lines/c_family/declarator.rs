@@ -30,7 +30,8 @@ impl Scanner<'_> {
             let name = tokens.get(using + 1).filter(|name| name.kind == WORD && terminator == b'=');
             return name.map_or(Declarator::None, |name| Declarator::Alias(*name));
         }
-        if is_statement_keyword(word(0)) {
+        let is_directive = !self.dialect.is_c && matches!(word(0), b"export" | b"library" | b"part");
+        if is_statement_keyword(word(0)) || is_directive {
             return Declarator::None;
         }
         if let Some(declarator) = self.parenthesised(tokens).or_else(|| self.call(tokens, terminator, scope))
@@ -179,7 +180,9 @@ impl Scanner<'_> {
         };
         let is_declared = |&index: &usize| {
             let mut start = index;
-            while start >= 2 && tokens[start - 1].kind == PATH {
+            // C# names the interface of a property: `object IEnumerator.Current`.
+            let separator = if self.dialect.is_c || !self.dialect.lexicon.preprocessor { PATH } else { b'.' };
+            while start >= 2 && tokens[start - 1].kind == separator {
                 start -= 2;
             }
             start > 0

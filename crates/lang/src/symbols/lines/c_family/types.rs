@@ -8,6 +8,7 @@ use super::{Head, Scanner, keyword_kind};
 use crate::symbols::Kind;
 use crate::symbols::definition::{MAX_NESTING, Scope};
 use crate::symbols::lines::lexer::{END, PATH, STRING, Token, WORD};
+use crate::symbols::lines::lists;
 
 impl Scanner<'_> {
     /// `package a.b;` and `namespace A.B;` name the scope of the rest of the file. `record A(int b);` has no body.
@@ -22,8 +23,20 @@ impl Scanner<'_> {
             return true;
         }
         let Some((kind, Some(index))) = self.container_name(&head.tokens) else { return false };
+        self.components(&head.tokens[index..], scope);
         self.define(scope, head.tokens[index].span(), kind, head.start..self.lexer.last_end);
         true
+    }
+
+    /// Records the fields of `record Point(int x, int y)`. `tokens` start at the type's name.
+    fn components(&mut self, tokens: &[Token], scope: &Scope) {
+        let [name, group @ Token { kind: b'(', .. }, ..] = *tokens else { return };
+        let scope = scope.enter(Some(name.span()), Kind::Class);
+        for item in lists::items(self.lexer.over(group.span())) {
+            if let Some((field, [_, ..])) = lists::parameter(&item) {
+                self.define(&scope, field.span(), Kind::Field, item[0].start..field.end);
+            }
+        }
     }
 
     /// Reads the body if the head opens a container, and returns where the members of a nameless one are listed.
@@ -33,6 +46,9 @@ impl Scanner<'_> {
         let (kind, index) =
             if is_linkage { (Kind::Module, None) } else { self.container_name(&head.tokens)? };
         let named = index.map(|index| self.qualified_name(&head.tokens, index, scope));
+        if let Some(index) = index.filter(|_| !self.dialect.is_c) {
+            self.components(&head.tokens[index..], scope);
+        }
         let first_member = self.lexer.outline.definitions.len();
         let inner = scope.enter(named.as_ref().map(|(name, _)| name.clone()), kind);
         if inner.depth > MAX_NESTING {
@@ -65,6 +81,11 @@ impl Scanner<'_> {
     fn container_name(&self, tokens: &[Token]) -> Option<(Kind, Option<usize>)> {
         let word = |index: usize| self.lexer.word(tokens[index]);
         let keyword = |index: usize| Some((index, keyword_kind(word(index), self.dialect.is_c)?));
+        // Dart's `extension Name on Type`, whose name is optional, and C#'s `extension(Type value)`.
+        if !self.dialect.is_c && tokens.len() > 1 && word(0) == b"extension" {
+            let name = (1..tokens.len()).find(|&index| !matches!(word(index), b"type" | b"const"));
+            return Some((Kind::Class, name.filter(|&index| !matches!(word(index), b"" | b"on"))));
+        }
         let (start, kind) = (0..tokens.len()).find_map(keyword)?;
         if !self.dialect.is_c {
             let index =

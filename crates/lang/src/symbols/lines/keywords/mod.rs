@@ -1,5 +1,6 @@
 //! Languages that put a keyword before a name and braces around a body: Rust, Kotlin, TypeScript, protobuf.
 
+mod nested;
 mod opening;
 
 use super::found::FoundDefinitions;
@@ -21,6 +22,12 @@ pub(in crate::symbols) struct Dialect {
     pub has_mnemonics: bool,
     /// `name! { … }` holds ordinary definitions.
     pub has_item_macros: bool,
+    /// `let a = 1, b = 2` and `let (a, b) = c` define both names.
+    pub has_name_lists: bool,
+    /// Bodies are searched for functions and types, as no parser will do it.
+    pub reads_bodies: bool,
+    /// Indentation may stand for braces.
+    pub has_indented_bodies: bool,
 }
 
 /// How a type's members are written when no keyword introduces them.
@@ -36,6 +43,9 @@ pub(in crate::symbols) enum Members {
 
 pub(super) fn scan(dialect: &Dialect, text: &[u8]) -> FoundDefinitions {
     let mut scanner = Scanner { lexer: Lexer::new(text, dialect.lexicon), dialect };
+    if dialect.lexicon.php && memchr::memmem::find(text, b"<?").is_some() {
+        scanner.lexer.skip_markup();
+    }
     while scanner.lexer.peek().kind != END {
         scanner.members(&Scope::default());
     }
@@ -50,7 +60,10 @@ struct Scanner<'a> {
 /// What a statement is known to define so far.
 #[derive(Default)]
 struct Statement {
+    start: u32,
     name: Option<Token>,
+    /// The `b` of `let a = 1, b = 2`.
+    other_names: Vec<Span>,
     qualifier: Option<Token>,
     kind: Option<Kind>,
     mnemonic: Option<Span>,
@@ -61,6 +74,8 @@ struct Statement {
     is_macro: bool,
     /// `a.b = …`, which only counts if the value is a function or class.
     is_assignment: bool,
+    /// A Scala class whose first parameters are all fields.
+    is_case_class: bool,
 }
 
 impl Scanner<'_> {
@@ -74,30 +89,38 @@ impl Scanner<'_> {
         // An enum's constants come first, and a semicolon ends them.
         let mut in_constants = scope.kind == Some(Kind::Enum);
         while !matches!(self.lexer.peek().kind, END | b'}') {
-            let start = self.lexer.peek().start;
-            let (mut statement, last) = self.opening(scope, in_constants);
-            let terminator = self.rest(&mut statement, last, scope);
+            let terminator = self.statement(scope, in_constants, counts);
             in_constants &= terminator != b';' || self.dialect.members == Members::NameLast;
-            if counts(&statement) {
-                self.record(statement, start..self.lexer.last_end, scope);
-            }
         }
         self.lexer.take();
     }
 
+    /// Reads one statement, and returns the token kind that ended it.
+    fn statement(&mut self, scope: &Scope, in_constants: bool, counts: fn(&Statement) -> bool) -> u8 {
+        let start = self.lexer.peek().start;
+        let (mut statement, last) = self.opening(scope, in_constants);
+        statement.start = start;
+        let terminator = self.rest(&mut statement, last, scope);
+        if counts(&statement) {
+            self.record(statement, start..self.lexer.last_end, scope);
+        }
+        terminator
+    }
+
     fn record(&mut self, statement: Statement, extent: Span, scope: &Scope) {
-        let (Some(name), Some(kind)) = (statement.name, statement.kind) else { return };
+        let Some(kind) = statement.kind else { return };
+        for name in statement.other_names.into_iter().filter(|name| slice(self.lexer.text, name) != b"_") {
+            self.lexer.outline.definitions.push(scope.define(self.lexer.text, name, kind, extent.clone()));
+        }
+        let Some(name) = statement.name else { return };
         if statement.is_extension
-            || statement.is_assignment && kind == Kind::Variable
+            || statement.is_assignment && (kind == Kind::Variable || self.lexer.word(name) == b"exports")
             || self.lexer.word(name) == b"_"
         {
             return;
         }
         let scope = statement.qualifier.map_or(scope.clone(), |it| scope.enter(Some(it.span()), Kind::Class));
-        let is_php_variable =
-            self.dialect.lexicon.hash_comments && matches!(self.lexer.word(name), [b'$', _, ..]);
-        let name = name.start + u32::from(is_php_variable)..name.end;
-        let mut definition = scope.define(self.lexer.text, name, kind, extent);
+        let mut definition = scope.define(self.lexer.text, self.without_sigil(name), kind, extent);
         definition.is_declaration = matches!(kind, Kind::Function | Kind::Method) && !statement.has_body;
         if let Some(mnemonic) = statement.mnemonic {
             let mut twin = definition.clone();
@@ -105,6 +128,12 @@ impl Scanner<'_> {
             self.lexer.outline.definitions.push(twin);
         }
         self.lexer.outline.definitions.push(definition);
+    }
+
+    /// A name without the `$` of a PHP variable.
+    fn without_sigil(&self, name: Token) -> Span {
+        let has_sigil = self.dialect.lexicon.php && matches!(self.lexer.word(name), [b'$', _, ..]);
+        name.start + u32::from(has_sigil)..name.end
     }
 
     fn keyword(&self, token: Token) -> Option<Kind> {
@@ -122,9 +151,19 @@ impl Scanner<'_> {
         // How many tokens have come since the first `=`.
         let mut value: Option<usize> = None;
         let mut is_first = last.kind == b',';
+        let may_list =
+            self.dialect.has_name_lists && matches!(statement.kind, Some(Kind::Variable | Kind::Constant));
+        // The commas of `Map<A, B>()` part no names.
+        let mut angles = 0;
         loop {
             let token = self.lexer.peek();
-            if matches!(token.kind, END | b'}') || !is_first && self.ends_at_line(last, token) {
+            if self.opens_indented_body(statement, last, token, scope) {
+                self.indented_body(statement, scope);
+                return END;
+            }
+            if matches!(token.kind, END | b'}')
+                || !is_first && self.ends_at_line(last, token) && !self.is_own_constructor(statement, token)
+            {
                 return END;
             }
             self.lexer.take();
@@ -139,6 +178,12 @@ impl Scanner<'_> {
                     self.note_mnemonic(statement);
                     self.lexer.skip_angles();
                 }
+                b'<' if may_list && token.start == last.end => angles += 1,
+                b'>' if angles > 0 => angles -= 1,
+                WORD if may_list && last.kind == b',' && angles == 0 => {
+                    statement.other_names.push(token.span())
+                }
+                b'(' if value.is_none() => self.parameter_fields(statement, token, scope),
                 b'{' => {
                     // A brace after these opens a type or value, not the body.
                     let is_body = !matches!(last.kind, b':' | b'|' | b'&' | b'=');
@@ -179,7 +224,14 @@ impl Scanner<'_> {
             && (token.kind == FAT_ARROW || token.kind == b':' && last.kind == b'(');
         match self.keyword(token) {
             Some(kind @ (Kind::Function | Kind::Class | Kind::Struct | Kind::Enum)) if is_at_start => {
-                statement.kind = Some(kind)
+                statement.kind = Some(kind);
+                // `module.exports = function name() {}`
+                let next = self.lexer.peek();
+                if statement.name.is_some_and(|name| self.lexer.word(name) == b"exports")
+                    && !matches!(self.lexer.word(next), b"" | b"extends")
+                {
+                    (statement.name, statement.qualifier) = (Some(next), None);
+                }
             }
             _ if is_function => statement.kind = Some(Kind::Function),
             _ => {}
@@ -226,7 +278,7 @@ impl Scanner<'_> {
             Some(kind @ (Kind::Function | Kind::Method)) if is_body && self.dialect.lexicon.script => {
                 self.inner_functions(&scope.enter(name, kind));
             }
-            _ if scope.is_function() => self.lexer.skip_block(),
+            _ if scope.is_function() && !self.dialect.reads_bodies => self.lexer.skip_block(),
             // `companion object`, `oneof` and TableGen's `let … in` only group the members of what is around
             // them.
             None if statement.is_extension
@@ -241,19 +293,30 @@ impl Scanner<'_> {
                 self.members(&scope.enter(name, kind));
             }
             Some(Kind::TypeAlias) => self.members(&scope.enter(name, Kind::Interface)),
-            // Bodies are left for the parser, since markup and here-documents can hide where they end.
+            Some(Kind::EnumMember) if is_body => self.members(&scope.enter(name, Kind::Struct)),
+            _ if self.dialect.reads_bodies => self.local_definitions(&scope.enter(name, Kind::Function)),
+            Some(Kind::Function | Kind::Method) if is_body => self.lexer.skip_body(),
             _ => self.lexer.skip_block(),
         }
     }
 
-    /// Finds the functions nested in a body. The body is skipped first and scanned separately, so that
-    /// misreading it cannot affect the text after it.
-    fn inner_functions(&mut self, scope: &Scope) {
-        let start = self.lexer.last_end;
-        self.lexer.skip_block();
-        let mut body = Scanner { lexer: self.lexer.over(start..self.lexer.last_end), dialect: self.dialect };
-        body.statements(scope, |it| it.kind == Some(Kind::Function) && !it.is_assignment);
-        self.lexer.outline.definitions.append(&mut body.lexer.outline.definitions);
+    /// Whether the lines from `next` on are the statement's body.
+    fn opens_indented_body(&self, statement: &Statement, last: Token, next: Token, scope: &Scope) -> bool {
+        let is_type = matches!(statement.kind, Some(Kind::Class | Kind::Interface | Kind::Enum));
+        self.dialect.has_indented_bodies
+            && next.starts_line
+            && next.kind != b'{'
+            && last.kind == if is_type { b':' } else { b'=' }
+            && scope.depth < MAX_NESTING
+            && self.indentation(next.start) > self.indentation(statement.start)
+    }
+
+    /// Whether `next` starts the `private constructor(…)` of a class, which Kotlin allows on the next line.
+    fn is_own_constructor(&self, statement: &Statement, next: Token) -> bool {
+        let mut ahead = self.lexer.over(next.start..self.lexer.text.len() as u32);
+        let tokens = std::iter::from_fn(|| Some(ahead.take()).filter(|it| matches!(it.kind, WORD | b'@')));
+        statement.kind == Some(Kind::Class)
+            && tokens.take(6).find_map(|token| self.keyword(token)) == Some(Kind::Constructor)
     }
 
     fn ends_at_line(&self, last: Token, next: Token) -> bool {

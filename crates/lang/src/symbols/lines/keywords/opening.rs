@@ -4,6 +4,7 @@ use super::{Members, Scanner, Statement, is_modifier};
 use crate::symbols::Kind;
 use crate::symbols::definition::Scope;
 use crate::symbols::lines::lexer::{NUMBER, PATH, STRING, Token, WORD};
+use crate::symbols::lines::lists;
 
 impl Scanner<'_> {
     /// Reads attributes, modifiers, the keyword and the name. Also returns the last token taken.
@@ -19,11 +20,6 @@ impl Scanner<'_> {
                     return (Statement { is_extension: true, ..statement }, last);
                 }
                 b'<' if statement.kind.is_some() => self.skip_type_parameters(),
-                b'<' if self.lexer.text[token.start as usize..].starts_with(b"<?php") => {
-                    for _ in ["<", "?", "php"] {
-                        self.lexer.take();
-                    }
-                }
                 // `pub(crate)`, `private(set)` and `private[this]`
                 b'(' | b'[' if matches!(self.lexer.word(last), b"pub" | b"private") => _ = self.lexer.take(),
                 // Thrift's `1:` and PHP's `?int`.
@@ -32,6 +28,7 @@ impl Scanner<'_> {
                     self.lexer.take_if(b':');
                 }
                 WORD => {
+                    let is_case = self.lexer.word(last) == b"case";
                     last = self.lexer.take();
                     let next = self.lexer.peek();
                     let word = self.lexer.word(token);
@@ -55,6 +52,17 @@ impl Scanner<'_> {
                             _ => {}
                         }
                     }
+                    // Scala's `extension [T](list: List[T]) def second`
+                    if self.dialect.has_indented_bodies
+                        && word == b"extension"
+                        && matches!(next.kind, b'(' | b'[')
+                    {
+                        while self.lexer.take_if(b'(').or_else(|| self.lexer.take_if(b'[')).is_some() {}
+                        if self.lexer.peek().kind == b'{' {
+                            return (Statement { is_extension: true, ..statement }, last);
+                        }
+                        continue;
+                    }
                     if is_extension && statement.kind.is_none() {
                         statement.is_extension = true;
                         return (statement, last);
@@ -63,14 +71,30 @@ impl Scanner<'_> {
                         // `enum class` and `const val`
                         Some(Kind::Class) if statement.kind == Some(Kind::Enum) => {}
                         Some(Kind::Variable) if statement.kind == Some(Kind::Constant) && is_followed => {}
-                        Some(kind) if is_followed => statement.kind = Some(kind),
+                        Some(kind) if is_followed => {
+                            (statement.kind, statement.is_case_class) = (Some(kind), is_case);
+                        }
+                        Some(Kind::Variable) if self.dialect.has_name_lists && next.kind == b'(' => {
+                            let other_names = lists::leading_names(self.lexer.over(next.span()));
+                            return (
+                                Statement { other_names, kind: Some(Kind::Variable), ..statement },
+                                last,
+                            );
+                        }
+                        // The type in PHP's `const int LIMIT = 1`.
+                        None if self.dialect.lexicon.php
+                            && statement.kind == Some(Kind::Constant)
+                            && next.kind == WORD => {}
                         Some(Kind::Constructor) => {
                             (statement.name, statement.kind) = (Some(token), Some(Kind::Constructor));
                             return (statement, last);
                         }
                         Some(_) if statement.kind.is_none() && !scope.is_type() => return (statement, last),
                         _ if is_followed && next.kind != b'<' && is_modifier(word) => {}
-                        _ => return (self.named(statement.kind, token, scope, in_constants), last),
+                        _ => {
+                            let named = self.named(statement.kind, token, scope, in_constants);
+                            return (Statement { is_case_class: statement.is_case_class, ..named }, last);
+                        }
                     }
                 }
                 _ => return (Statement::default(), last),
@@ -92,15 +116,23 @@ impl Scanner<'_> {
             let (mut qualifier, mut name) = (None, first);
             // A receiver, as in `fun List<T>.second()` and `Queue.prototype.push = …`.
             loop {
-                if keyword == Some(Kind::Function) && self.lexer.peek().kind == b'<' {
+                if matches!(keyword, Some(Kind::Function | Kind::Variable)) && self.lexer.peek().kind == b'<'
+                {
                     self.skip_type_parameters();
+                }
+                if keyword.is_some() {
+                    self.lexer.take_if(b'?');
                 }
                 if !matches!(self.lexer.peek().kind, b'.' | b'\\') {
                     break;
                 }
                 self.lexer.take();
                 let Some(next) = self.lexer.take_if(WORD) else { break };
-                qualifier = if self.lexer.word(name) == b"prototype" { qualifier } else { Some(name) };
+                qualifier = match self.lexer.word(name) {
+                    b"prototype" => qualifier,
+                    b"exports" => None,
+                    _ => Some(name),
+                };
                 name = next;
             }
             let is_assignment = keyword.is_none();

@@ -18,6 +18,18 @@ pub(in crate::symbols) struct Lexicon {
     pub script: bool,
     /// TableGen's `[{ … }]`.
     pub code_blocks: bool,
+    /// A backslash escapes nothing between triple quotes.
+    pub raw_triples: bool,
+    /// Swift's `#"…"#`.
+    pub hashed_strings: bool,
+    /// Dart's `r'…'`.
+    pub r_strings: bool,
+    /// Groovy's `$/…/$`.
+    pub dollar_slashes: bool,
+    /// Zig's `\\`, which makes a string of the rest of its line.
+    pub line_strings: bool,
+    /// PHP's `<<<END`, and the markup after `?>`.
+    pub php: bool,
 }
 
 impl Lexicon {
@@ -32,5 +44,11 @@ impl Lexicon {
         raw_prefixes: false,
         script: false,
         code_blocks: false,
+        raw_triples: false,
+        hashed_strings: false,
+        r_strings: false,
+        dollar_slashes: false,
+        line_strings: false,
+        php: false,
     };
 }

@@ -4,6 +4,7 @@ use memchr::{memchr, memchr_iter, memchr3, memmem};
 
 use super::{IN_WORD, Lexer, STRING};
 use crate::symbols::definition::MAX_NESTING;
+use crate::symbols::lines::quoting::heredoc_terminator;
 
 impl Lexer<'_> {
     /// Skips whatever the byte just passed opens. Returns its token kind, or `None` for a comment or
@@ -18,9 +19,40 @@ impl Lexer<'_> {
             b'#' if lexicon.hash_comments && !(lexicon.slash_comments && next == Some(b'[')) => {
                 self.at = self.end_of_line(self.at);
             }
+            b'?' if lexicon.php && next == Some(b'>') => {
+                self.skip_markup();
+                return Some(b';');
+            }
             _ => return Some(if self.skip_string(byte) { STRING } else { byte }),
         }
         None
+    }
+
+    /// Skips to where PHP code starts.
+    pub fn skip_markup(&mut self) {
+        self.skip_past(b"<?");
+        self.at = self.end_of_word(self.at);
+    }
+
+    /// Returns false if the `<` just passed opens no here-document.
+    fn skip_heredoc(&mut self) -> bool {
+        let Some((terminator, length)) =
+            self.text[self.at..].strip_prefix(b"<<").and_then(heredoc_terminator)
+        else {
+            return false;
+        };
+        self.at += 2 + length;
+        self.at = self.at.min(self.text.len());
+        while self.at < self.text.len() {
+            self.skip_past(b"\n");
+            while self.eat(b' ') || self.eat(b'\t') {}
+            let start = self.at;
+            self.at = self.end_of_word(start);
+            if self.text[start..self.at] == *terminator {
+                break;
+            }
+        }
+        true
     }
 
     fn skip_string(&mut self, quote: u8) -> bool {
@@ -28,6 +60,33 @@ impl Lexer<'_> {
         let before = &self.text[..self.at - 1];
         match quote {
             b'/' if lexicon.script && expects_operand(before) => self.skip_regex(),
+            b'/' if lexicon.dollar_slashes && before.ends_with(b" $") => self.skip_past(b"/$"),
+            b'<' if lexicon.php => return self.skip_heredoc(),
+            b'\\' if lexicon.line_strings && self.eat(b'\\') => self.at = self.end_of_line(self.at),
+            b'"' if lexicon.hashed_strings && before.ends_with(b"#") => {
+                let hashes = &before[before.iter().rposition(|&byte| byte != b'#').map_or(0, |at| at + 1)..];
+                let quotes: &[u8] = if self.text[self.at..].starts_with(b"\"\"")
+                    && !self.text[self.at + 2..].starts_with(b"#")
+                {
+                    b"\"\"\""
+                } else {
+                    b"\""
+                };
+                self.skip_past(&[quotes, hashes].concat());
+            }
+            b'"' | b'\''
+                if lexicon.r_strings
+                    && before.ends_with(b"r")
+                    && !self.text[self.at..].starts_with(&[quote; 2]) =>
+            {
+                self.skip_past(&[quote]);
+            }
+            b'"' if lexicon.raw_triples
+                && !before.ends_with(b"@")
+                && self.text[self.at..].starts_with(b"\"\"") =>
+            {
+                self.skip_raw_triple();
+            }
             b'`' if lexicon.script => self.skip_template(),
             b'`' if lexicon.slash_comments && !lexicon.preprocessor => self.skip_past(b"`"),
             b'\'' if !lexicon.single_quoted => return self.skip_character(),
@@ -76,6 +135,15 @@ impl Lexer<'_> {
         let is_closed = rest.get(length) == Some(&b'\'');
         self.at += if is_closed { length + 1 } else { 0 };
         is_closed
+    }
+
+    fn skip_raw_triple(&mut self) {
+        let start = self.at - 1;
+        self.at += 2;
+        // In C# more quotes may open it, and then as many close it.
+        while self.lexicon.preprocessor && self.eat(b'"') {}
+        self.skip_past(&self.text[start..self.at]);
+        while self.eat(b'"') {}
     }
 
     fn skip_raw_string(&mut self) -> bool {

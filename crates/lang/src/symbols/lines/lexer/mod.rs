@@ -11,10 +11,10 @@ use crate::symbols::definition::{Span, slice};
 use crate::text::without_bom;
 
 // A token's kind is one of these, or else its first byte.
-pub(super) const END: u8 = 0;
+pub(in crate::symbols) const END: u8 = 0;
 pub(super) const WORD: u8 = b'a';
 pub(super) const NUMBER: u8 = b'0';
-pub(super) const STRING: u8 = b'"';
+pub(in crate::symbols) const STRING: u8 = b'"';
 /// `::`
 pub(super) const PATH: u8 = b'p';
 /// `->`
@@ -23,7 +23,7 @@ pub(super) const ARROW: u8 = b'r';
 pub(super) const FAT_ARROW: u8 = b'f';
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Token {
+pub(in crate::symbols) struct Token {
     pub kind: u8,
     pub starts_line: bool,
     pub start: u32,
@@ -42,7 +42,7 @@ impl Token {
 }
 
 /// Reads tokens, and collects the definitions found along the way.
-pub(super) struct Lexer<'a> {
+pub(in crate::symbols) struct Lexer<'a> {
     pub text: &'a [u8],
     pub outline: FoundDefinitions,
     /// The end of the last token taken.
@@ -79,6 +79,8 @@ static IN_WORD: [bool; 256] = {
 static MATTERS_IN_BLOCK: [bool; 256] = byte_set(b"{}/\"'`#");
 static MATTERS_BY_LINE: [bool; 256] = byte_set(b"{}/\"'`#\n");
 static MATTERS_IN_GROUP: [bool; 256] = byte_set(b"{}/\"'`#()[]");
+/// For the few languages with literals that start otherwise.
+static MAY_MATTER: [bool; 256] = byte_set(b"{}/\"'`#()[]\n<?\\");
 static MATTERS_IN_LINE: [bool; 256] = byte_set(b"\"'#([{\\\n");
 
 impl<'a> Lexer<'a> {
@@ -227,7 +229,7 @@ impl<'a> Lexer<'a> {
                 b':' if self.eat(b':') => PATH,
                 b'-' if self.eat(b'>') => ARROW,
                 b'=' if self.eat(b'>') => FAT_ARROW,
-                b'/' | b'"' | b'\'' | b'`' | b'#' => match self.skip_literal(byte) {
+                b'/' | b'"' | b'\'' | b'`' | b'#' | b'<' | b'?' | b'\\' => match self.skip_literal(byte) {
                     Some(kind) => kind,
                     None => continue,
                 },
@@ -252,6 +254,7 @@ impl<'a> Lexer<'a> {
         self.depth += i32::from(open != b'{');
         let outside = self.depth - 1;
         let mut braces = 0;
+        let matters = if self.lexicon.php || self.lexicon.line_strings { &MAY_MATTER } else { matters };
         while let Some(byte) = self.advance_to(matters) {
             match byte {
                 b'\n' => on_line(self.at),
