@@ -4,6 +4,7 @@
 //! people type, [`ranked`] finds and scores its files, and [`spell`] corrects it. [`plan`] says which blocks
 //! can match a regex, [`scan`] confirms them, and [`grep`] lists the lines. [`navigate`] answers the rest.
 
+mod component;
 pub mod empty_filters;
 mod error;
 pub mod grep;

@@ -52,3 +52,22 @@ fn a_reader_s_path_counts_without_its_repository() {
     assert_eq!(first("lib/z.go", true), "lib/z.go");
     assert_eq!(first("z.go", true), "app/a.go");
 }
+
+#[test]
+fn a_component_is_defined_by_the_name_of_its_file() {
+    let snapshot = Fixture::index(
+        "=== app/tab-bar.vue\n<template/>\n=== app/NavMenu/index.svelte\n<template/>\n\
+         === app/TabBar.stories.svelte\n<TabBar/>\n=== app/Home.astro\n<TabBar/><NavMenu/><template/>\n",
+    );
+    let defined = |name| {
+        let found =
+            Coordinator::new(&snapshot, Access::default(), None).definitions(name, 9, Place::default());
+        Vec::from_iter(found.unwrap().definitions.into_iter().map(|it| (it.location.path, it.symbol.line)))
+    };
+    for (name, path) in [("TabBar", "tab-bar.vue"), ("nav-menu", "NavMenu/index.svelte")] {
+        assert_eq!(defined(name), [(path.to_owned(), 1)]);
+        let first = &search(&snapshot, name, 9).hits[0];
+        assert_eq!((first.path.as_str(), first.definition), (path, true));
+    }
+    assert_eq!(defined("home"), []);
+}

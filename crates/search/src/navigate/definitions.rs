@@ -6,6 +6,7 @@ use nearmiss_index::Result;
 use nearmiss_index::sidecar::symbols::Definition as Posting;
 use nearmiss_lang::identifier::key;
 
+use super::components;
 use super::file::NamedSymbol;
 use super::ranker::{FileRanker, RankedFile};
 use crate::passage::Passage;
@@ -39,6 +40,10 @@ pub fn find<'a>(ranker: &FileRanker<'a>, wanted: &QualifiedName, limit: usize) -
         for found in visible.tolerate(confirm(file, posting, wanted)).unwrap_or_default() {
             if found.is_within_qualifier { &mut within } else { &mut others }.push(found);
         }
+    }
+    for found in components::find(ranker, wanted) {
+        let list: &mut Vec<Definition> = if found.is_within_qualifier { &mut within } else { &mut others };
+        list.insert(list.partition_point(|other| other.file.order(&found.file).is_lt()), found);
     }
     within.append(&mut others);
     within.truncate(limit);

@@ -3,6 +3,7 @@
 //! Each function answers from one visible snapshot. What the caller may not see is as if it did not exist.
 
 pub mod complete;
+mod components;
 pub mod definitions;
 pub mod examples;
 pub mod file;

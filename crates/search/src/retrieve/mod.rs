@@ -6,6 +6,7 @@
 
 mod all_words;
 mod candidate;
+mod component;
 mod condition;
 mod message;
 mod name;

@@ -9,7 +9,7 @@ use nearmiss_lang::identifier;
 
 pub use self::pasted::of_pasted;
 use super::retriever::{Standing, Strategy};
-use super::{all_words, message, name, path, qualified, reworded, text, words};
+use super::{all_words, component, message, name, path, qualified, reworded, text, words};
 use crate::query::{AnalysedQuery, Atom, QueryError};
 
 /// From this many words on, a text is likelier a message than a name.
@@ -48,7 +48,7 @@ fn of_name(query: &AnalysedQuery, names: &name::Expansions) -> Result<Vec<Tier>,
     // With its edits given, a name is meant letter by letter.
     let is_loose = query.is_loose() && !query.text.contains('~');
     let mut tiers = vec![
-        (When::Always, vec![names.as_typed(), path::exact(query)]),
+        (When::Always, vec![names.as_typed(), path::exact(query), component::named(names.typed)]),
         (When::Always, contested([names.other_case()])),
         (When::Always, rivals([names.other_style()])),
         (When::Always, rivals([names.inside_longer(), path::by_stem(query, names.typed)])),
