@@ -11,10 +11,12 @@ use crate::progress::Progress;
 /// How much work goes into sidecars. Each pass is published before the next begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pass {
-    /// The fast pass, which a search in a working folder waits for.
+    /// The fast pass.
     Quick,
     /// Work that takes longer than indexing the text, such as parsing it.
     Thorough,
+    /// Both in one, which is less work when nobody looks at the first. A search in a working folder waits for it.
+    Combined,
 }
 
 /// One kind of sidecar: how its files are named, versioned and built.

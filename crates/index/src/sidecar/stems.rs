@@ -83,7 +83,7 @@ impl Sidecar for Stems {
     }
 
     fn pending_bytes(&self, part: &Part, pass: Pass) -> Result<u64> {
-        let is_wanted = pass == Pass::Quick && part.segment.vocabulary().page_count() >= MIN_PAGES;
+        let is_wanted = pass != Pass::Thorough && part.segment.vocabulary().page_count() >= MIN_PAGES;
         Ok(if is_wanted && part.sidecar(NAME).is_none() { work_in_bytes(part) } else { 0 })
     }
 

@@ -8,7 +8,6 @@ use clap::Args;
 use clap::builder::TypedValueParser;
 use indicatif::DecimalBytes;
 use nearmiss_engine::Engine;
-use nearmiss_index::sidecar::Pass;
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_sources::watch::{self, Target, Watcher};
 use nearmiss_sources::working::{Cache, WorkingFolder};
@@ -23,7 +22,7 @@ pub struct IndexArguments {
     /// The folder, as a path, in place of the working folder; your home folder is indexed only if named
     #[arg(value_parser = clap::builder::PathBufValueParser::new().try_map(plainly_a_path))]
     folder: Option<PathBuf>,
-    /// Also parse the files with tree-sitter, for more exact definitions
+    /// Changes nothing: the files are always parsed
     #[arg(long)]
     parse: bool,
     /// Delete the private indexes of all folders instead
@@ -54,8 +53,7 @@ pub fn index(arguments: IndexArguments) -> Result<ExitCode> {
     } else {
         let working = to_index(arguments.folder.as_deref())?;
         working.keep()?;
-        let last = if arguments.parse { Pass::Thorough } else { Pass::Quick };
-        with_progress(|progress| working.update(last, progress))?;
+        with_progress(|progress| working.update(progress))?;
         let (folder, index) = (working.path(), working.directory.root());
         complain(printable(format!("indexed {} in {}", folder.display(), index.display())));
     }

@@ -177,3 +177,15 @@ fn the_first_search_of_much_text_leaves_an_index_for_later_ones() {
     assert_eq!(scratch.ruled_out("", &["needle"]), 5);
     scratch.compare_under("", &["-n lastWord", "-ob lineEnd", "--stats needle"]);
 }
+
+#[test]
+fn the_first_lookup_finds_what_only_the_parser_sees() {
+    let scratch = Scratch::new();
+    scratch.write("Job.java", "class Job { Object task = new Task() {\nvoid start() {}\n}; }\n");
+    scratch.write("job.c", "void start(void) {}\n");
+    let listed = scratch.nearmiss(&["def", "start"]).run().stdout;
+    let mut places: Vec<_> =
+        listed.lines().map(|line| line.split_str(":").take(2).collect::<Vec<_>>()).collect();
+    places.sort();
+    assert_eq!(places, [[&b"Job.java"[..], b"2"], [b"job.c", b"1"]]);
+}

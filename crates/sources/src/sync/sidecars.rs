@@ -60,8 +60,9 @@ fn build(
     options: &Options,
     progress: &Progress,
 ) -> Result<()> {
-    let passes = [(Pass::Quick, "finding definitions"), (Pass::Thorough, "parsing definitions")];
-    for (pass, task) in passes.into_iter().filter(|(pass, _)| *pass <= last) {
+    let passes = if last == Pass::Thorough { &[Pass::Quick, last][..] } else { &[last] };
+    for &pass in passes {
+        let task = if pass == Pass::Thorough { "parsing definitions" } else { "finding definitions" };
         let mut snapshot = open()?;
         match pending_sidecars(&snapshot, pass)? {
             0 => continue,

@@ -57,7 +57,7 @@ impl Target {
     ) -> Result<()> {
         let directory = match self {
             Self::Working { working, .. } => {
-                return working.whole().update(Pass::Quick, progress);
+                return working.whole().update(progress);
             }
             Self::Index(directory) => directory,
         };
@@ -72,6 +72,6 @@ impl Target {
                 tell(Notice::Failed(format!("{}: {error}", outcome.name)));
             }
         }
-        sync::build_sidecars(directory, Pass::Quick, &Options::default(), progress)
+        sync::build_sidecars(directory, Pass::Combined, &Options::default(), progress)
     }
 }

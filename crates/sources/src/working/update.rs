@@ -67,7 +67,7 @@ impl WorkingFolder {
         let is_published =
             |last: &Arc<Snapshot>| self.directory.generation().ok().flatten() == Some(last.generation());
         let has_symbols =
-            |snapshot: &Snapshot| matches!(sync::pending_sidecars(snapshot, Pass::Quick), Ok(0));
+            |snapshot: &Snapshot| matches!(sync::pending_sidecars(snapshot, Pass::Combined), Ok(0));
         let snapshot = last.clone().filter(is_published).or_else(|| self.open().map(Arc::new));
         self.cache.mark_used(&self.directory);
         let watched = snapshot.as_ref().and_then(|it| self.watched_changes(it, need.is_exhaustive));
@@ -85,7 +85,7 @@ impl WorkingFolder {
             return Ok(Refreshed { snapshot, unkept: None });
         }
         let unkept = self.forbidding_mount(&dated.listing);
-        let updated = unkept.is_none().then(|| self.update_cached(&dated, Pass::Quick, true, progress));
+        let updated = unkept.is_none().then(|| self.update_cached(&dated, true, progress));
         let snapshot = match updated {
             Some(Ok(())) => Snapshot::open(&self.directory)?,
             None | Some(Err(Error::Index(Io { .. } | SuspendedWriter(_)))) => {
@@ -123,13 +123,13 @@ impl WorkingFolder {
         Ok(Arc::new(self.index_once(&folder.listing(&self.scope, files), progress)?))
     }
 
-    /// Brings the index in the cache up to date, with the passes of its sidecars up to `last`.
-    pub fn update(&self, last: Pass, progress: &Progress) -> Result<()> {
+    /// Brings the index in the cache up to date.
+    pub fn update(&self, progress: &Progress) -> Result<()> {
         let dated = self.list(progress)?;
         if self.forbidding_mount(&dated.listing).is_some() {
             return Ok(());
         }
-        self.update_cached(&dated, last, true, progress)
+        self.update_cached(&dated, true, progress)
     }
 
     /// Like [`update`](Self::update), but gives way to another process that is updating already, and skips a
@@ -140,7 +140,7 @@ impl WorkingFolder {
         if dated.listing.size() > cache::MAX_SIZE || self.forbidding_mount(&dated.listing).is_some() {
             return Ok(());
         }
-        self.update_cached(&dated, Pass::Quick, false, &progress)
+        self.update_cached(&dated, false, &progress)
     }
 
     /// Whether the guard allows an unasked update, the cache can be written, and nobody is writing it now.
@@ -175,7 +175,7 @@ impl WorkingFolder {
         Ok(Dated { listing: folder.listing(&self.scope, walk.list(&scope)?), generation })
     }
 
-    fn update_cached(&self, dated: &Dated, last: Pass, waits: bool, progress: &Progress) -> Result<()> {
+    fn update_cached(&self, dated: &Dated, waits: bool, progress: &Progress) -> Result<()> {
         let should_wait = || {
             progress.begin("waiting for another nearmiss to finish indexing", 0);
             waits
@@ -189,7 +189,7 @@ impl WorkingFolder {
             // undo.
             let is_overtaken = writer.snapshot().generation() != dated.generation;
             let newer = is_overtaken.then(|| self.list(progress)).transpose()?;
-            self.write(writer, &newer.as_ref().unwrap_or(dated).listing, last, progress)
+            self.write(writer, &newer.as_ref().unwrap_or(dated).listing, progress)
         };
         if let Err(error) = update() {
             // Each format has a folder of its own in the cache, so another one here is damage too.
@@ -217,18 +217,18 @@ impl WorkingFolder {
             directory.branch_from(&self.directory)?;
         }
         let writer = Writer::lock(&directory, Options::default(), || true)?.expect("it was told to wait");
-        self.write(writer, listing, Pass::Quick, progress)?;
+        self.write(writer, listing, progress)?;
         Ok(Snapshot::open(&directory)?)
     }
 
-    fn write(&self, writer: Writer, listing: &Listing, last: Pass, progress: &Progress) -> Result<()> {
+    fn write(&self, writer: Writer, listing: &Listing, progress: &Progress) -> Result<()> {
         let directory = writer.directory().clone();
         Syncer::new(writer, progress)?.sync_listed(
             SOURCE_NAME.to_owned(),
             Origin::Folder(self.folder()),
             listing,
         )?;
-        sync::build_sidecars(&directory, last, &Options::default(), progress)
+        sync::build_sidecars(&directory, Pass::Combined, &Options::default(), progress)
     }
 }
 
@@ -247,8 +247,8 @@ mod tests {
         for name in ["before the first index", "after it"] {
             let older = working.list(&progress).unwrap();
             fs::write(folder.path().join(name), "text").unwrap();
-            working.update(Pass::Quick, &progress).unwrap();
-            working.update_cached(&older, Pass::Quick, true, &progress).unwrap();
+            working.update(&progress).unwrap();
+            working.update_cached(&older, true, &progress).unwrap();
 
             let snapshot = working.open().unwrap();
             let rows = working.rows(&snapshot).unwrap().unwrap();

@@ -16,7 +16,7 @@ use crate::container::{ContainerWriter, SortedList};
 use crate::part::Part;
 use crate::progress::Progress;
 use crate::segment::BlobHash;
-use crate::sidecar::kind::Unwritten;
+use crate::sidecar::kind::{Pass, Unwritten};
 
 /// A segment's next symbol file, in memory.
 pub(super) struct Extraction {
@@ -34,9 +34,13 @@ struct BlobSymbols {
 
 /// How much of the part's text `extractor` has yet to see.
 pub fn pending_bytes(part: &Part, extractor: Extractor) -> Result<u64> {
+    pending_in_pass(part, if extractor == Extractor::Lines { Pass::Quick } else { Pass::Thorough })
+}
+
+pub(super) fn pending_in_pass(part: &Part, pass: Pass) -> Result<u64> {
     let mut bytes = 0;
     for blob in 0..part.segment.blob_count() {
-        if pending_language(part, blob, extractor)?.is_some() {
+        if pending_work(part, blob, pass)?.is_some() {
             bytes += u64::from(part.segment.blob(blob)?.text_length).max(1);
         }
     }
@@ -44,11 +48,11 @@ pub fn pending_bytes(part: &Part, extractor: Extractor) -> Result<u64> {
 }
 
 impl Extraction {
-    /// Runs `extractor` on the blobs that need it. None is started after `deadline`, so that long
+    /// Runs `pass` on the blobs that need it. None is started after `deadline`, so that long
     /// work can be published in slices.
-    pub fn run(part: &Part, extractor: Extractor, deadline: Instant, progress: &Progress) -> Result<Self> {
+    pub fn run(part: &Part, pass: Pass, deadline: Instant, progress: &Progress) -> Result<Self> {
         Self::assemble(part, &[part], |blob| {
-            let Some(language) = pending_language(part, blob, extractor)? else { return Ok(None) };
+            let Some((language, extractor)) = pending_work(part, blob, pass)? else { return Ok(None) };
             if Instant::now() > deadline || progress.is_cancelled() {
                 return Ok(None);
             }
@@ -155,11 +159,16 @@ fn provenance(language: Language, extractor: Extractor) -> Provenance {
     Provenance { language: language.id(), version: symbols::VERSION, extractor: extractor as u16 + 1 }
 }
 
-/// The language in which to extract a live blob's symbols; `None` if `extractor` does not support it, or has
-/// been run on the blob already, or a better one has.
-fn pending_language(part: &Part, blob: u32, extractor: Extractor) -> Result<Option<Language>> {
-    let Some(language) =
-        part.symbol_language_of(blob)?.filter(|&language| symbols::supports(extractor, language))
+/// The language of a live blob, and the extractor that `pass` has for it; `None` if it has none, or that one
+/// or a better one has been run on the blob already.
+fn pending_work(part: &Part, blob: u32, pass: Pass) -> Result<Option<(Language, Extractor)>> {
+    let Some(language) = part.symbol_language_of(blob)? else { return Ok(None) };
+    let extractors: &[Extractor] = match pass {
+        Pass::Quick => &[Extractor::Lines],
+        Pass::Thorough => &[Extractor::Syntax],
+        Pass::Combined => &[Extractor::Syntax, Extractor::Lines],
+    };
+    let Some(&extractor) = extractors.iter().find(|&&extractor| symbols::supports(extractor, language))
     else {
         return Ok(None);
     };
@@ -170,7 +179,7 @@ fn pending_language(part: &Part, blob: u32, extractor: Extractor) -> Result<Opti
         (made.language, made.version) == (wanted.language, wanted.version)
             && made.extractor >= wanted.extractor
     });
-    Ok((!is_done).then_some(language))
+    Ok((!is_done).then_some((language, extractor)))
 }
 
 fn extract(

@@ -6,8 +6,6 @@ mod file;
 
 use std::time::Instant;
 
-use nearmiss_lang::symbols::Extractor;
-
 use self::build::Extraction;
 pub use self::build::pending_bytes;
 pub use self::file::Definition;
@@ -35,7 +33,7 @@ impl Sidecar for Symbols {
     }
 
     fn pending_bytes(&self, part: &Part, pass: Pass) -> Result<u64> {
-        pending_bytes(part, extractor(pass))
+        build::pending_in_pass(part, pass)
     }
 
     fn build(
@@ -45,17 +43,10 @@ impl Sidecar for Symbols {
         deadline: Instant,
         progress: &Progress,
     ) -> Result<Box<dyn Unwritten>> {
-        Ok(Box::new(Extraction::run(part, extractor(pass), deadline, progress)?))
+        Ok(Box::new(Extraction::run(part, pass, deadline, progress)?))
     }
 
     fn inherit(&self, part: &Part, merged: &[&Part]) -> Result<Option<Box<dyn Unwritten>>> {
         Ok(Some(Box::new(Extraction::inherit(part, merged)?)))
-    }
-}
-
-fn extractor(pass: Pass) -> Extractor {
-    match pass {
-        Pass::Quick => Extractor::Lines,
-        Pass::Thorough => Extractor::Syntax,
     }
 }
