@@ -134,7 +134,7 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 
 /// Checks what callers rely on for any text, and that the parser loses no name where it knows no more
 /// about strings.
-fn check_invariants(language: Language, text: &[u8]) {
+pub fn check_invariants(language: Language, text: &[u8]) {
     let [lines, syntax] = EXTRACTORS.map(|extractor| extract(extractor, language, text));
     let context = || format!("{language:?}: {:?}", text[..text.len().min(2000)].as_bstr());
     let line_count = text.lines().count() as u32;

@@ -1,7 +1,7 @@
 //! Comments and strings in the languages that are read line by line. What they hold is not code.
 
 use bstr::ByteSlice;
-use memchr::{memchr, memmem};
+use memchr::{memchr, memchr2, memmem};
 
 /// After this many openers without an end, literals are taken to stay on their lines. Each cost a search to
 /// the end of the file.
@@ -16,7 +16,8 @@ pub(in crate::symbols) enum Literal {
     SpacedComment(&'static str),
     /// It takes the next byte with it.
     Escape(&'static str),
-    /// A string on one line. Its quote may be something else, such as part of a regex.
+    /// A string whose quote may be something else, such as part of a regex. It spans lines only where it
+    /// plainly starts a value.
     Short(&'static str),
     /// A string that may span lines, with backslash escapes.
     Long(&'static str),
@@ -108,6 +109,9 @@ impl<'a> LogicalLines<'a> {
             Literal::SpacedComment(_) if !starts_line && !before.is_some_and(u8::is_ascii_whitespace) => None,
             Literal::Comment(_) | Literal::SpacedComment(_) => Some(inside + line_length(rest)),
             Literal::Escape(_) => Some(inside + usize::from(!matches!(rest, [b'\r' | b'\n', ..]))),
+            Literal::Short(quote) if starts_long_value(&self.text[..at], quote, rest) => {
+                self.search(inside, |rest| past_quote(rest, quote.as_bytes(), false))
+            }
             Literal::Short(quote) => Some(inside + past_quote(rest, quote.as_bytes(), true)?),
             Literal::Long(quote) => self.search(inside, |rest| past_quote(rest, quote.as_bytes(), false)),
             Literal::Raw(_, close) => self.search(inside, |rest| past(rest, close.as_bytes())),
@@ -152,6 +156,16 @@ impl<'a> LogicalLines<'a> {
         let length = (self.unclosed < MAX_UNCLOSED).then(|| length(&self.text[from..]))?;
         self.unclosed += usize::from(length.is_none());
         Some(from + length?)
+    }
+}
+
+/// Whether a quote between these texts is the last on its line, and follows `= ` or ends a line such as `print "`.
+fn starts_long_value(before: &[u8], quote: &str, after: &[u8]) -> bool {
+    let is_last = || memchr2(quote.as_bytes()[0], b'\n', after).is_some_and(|at| after[at] == b'\n');
+    match before {
+        [.., b'=', b' '] => is_last(),
+        [.., b'('] | [.., b'A'..=b'z', b' '] => matches!(after, [b'\r' | b'\n', ..]),
+        _ => false,
     }
 }
 
