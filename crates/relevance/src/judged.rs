@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// One line of a set.
@@ -38,7 +39,7 @@ impl Judged {
 }
 
 /// The queries of some sets, in order.
-pub fn read(sets: &[PathBuf]) -> Result<Vec<Judged>> {
+pub fn read<T: DeserializeOwned>(sets: &[PathBuf]) -> Result<Vec<T>> {
     let mut all = Vec::new();
     for set in sets {
         let text = std::fs::read_to_string(set).with_context(|| format!("cannot read {}", set.display()))?;

@@ -1,9 +1,10 @@
 //! Judged queries: [`draw`] makes them from repositories, [`score`] measures the ranking on them, and
-//! [`fit`] fits its weights to them.
+//! [`fit`] fits its weights to them. [`references`] compares references with a compiler's.
 
 mod draw;
 mod fit;
 mod judged;
+mod references;
 mod score;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ const USAGE: &str = "\
 usage: nearmiss-relevance draw CLONE...
        nearmiss-relevance score INDEX SET... [--misses] [--everywhere]
        nearmiss-relevance fit INDEX SET... [--output FILE]
+       nearmiss-relevance references INDEX SET... [--misses]
 
 draw    Prints judged queries from the history, the definitions and the strings of git working trees.
 score   Prints MRR@10 and NDCG@10 by class. --misses lists the queries whose first hit is wrong, and
@@ -24,7 +26,10 @@ score   Prints MRR@10 and NDCG@10 by class. --misses lists the queries whose fir
 fit     Fits the ranking's weights, and writes them to crates/search/src/rank/weights.txt, or to FILE.
 
 A set has one query a line: {\"class\", \"query\", \"answers\": [{\"repo\", \"path\"}]}. With \"within\", only that
-repository is searched.";
+repository is searched.
+
+references prints the precision and recall of the first group of `refs`, by repository. Its sets have one
+definition a line: {\"repo\", \"definition\", \"uses\", \"unjudged\"}.";
 
 fn main() -> ExitCode {
     run().map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
@@ -55,6 +60,9 @@ fn run() -> Result<()> {
         Some((Some("draw"), clones @ [_, ..])) => draw::run(clones),
         Some((Some("score"), [index, sets @ ..])) => score::run(&open(index)?, &judged::read(sets)?, options),
         Some((Some("fit"), [index, sets @ ..])) => fit::run(&open(index)?, &judged::read(sets)?, output),
+        Some((Some("references"), [index, sets @ ..])) => {
+            references::run(&open(index)?, &judged::read(sets)?, options.lists_misses)
+        }
         _ => bail!("{USAGE}"),
     }
 }

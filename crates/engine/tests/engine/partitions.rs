@@ -171,14 +171,19 @@ fn answers(coordinator: Coordinator, query: &str, page: Page, place: Place) -> V
         format!("{scanned:?} {lines:#?}"),
         format!("{:#?}", coordinator.grep(&mistyped, limit, identity, |_| ControlFlow::Continue(()))),
         format!("{:#?}", coordinator.suggest(query, limit)),
-        format!("{:#?}", coordinator.definitions(word, limit, near)),
+        format!("{:#?}", coordinator.definitions(word, limit, near.into())),
         format!(
             "{:#?}",
-            coordinator.definitions(word, limit, Place { path: &whole_path, ..Place::default() })
+            coordinator.definitions(word, limit, Place { path: &whole_path, ..Place::default() }.into())
         ),
-        format!("{:#?}", coordinator.references(word, page, near, 3)),
-        format!("{:#?}", coordinator.definitions(&filtered, limit, near)),
-        format!("{:#?}", coordinator.references(&filtered, page, near, 3)),
+        format!("{:#?}", coordinator.references(word, page, near.into(), 3)),
+        format!("{:#?}", coordinator.definitions(&filtered, limit, near.into())),
+        format!("{:#?}", coordinator.references(&filtered, page, near.into(), 3)),
+        format!(
+            "{:#?}",
+            coordinator.references(&format!("{whole_path}:2"), page, Place::default().into(), 3)
+        ),
+        format!("{:#?}", coordinator.implementations(word, limit, near.into())),
         format!("{:#?}", coordinator.paths(word, limit, near)),
         format!(
             "{:#?}",

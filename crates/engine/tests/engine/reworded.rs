@@ -1,8 +1,8 @@
 //! Half-remembered names, in search, definitions, references and completion.
 
 use nearmiss_api::MatchClass;
-use nearmiss_engine::{Coordinator, Page};
-use nearmiss_search::{Access, Place};
+use nearmiss_engine::{Coordinator, Cursor, Page};
+use nearmiss_search::Access;
 
 use crate::fixture::{Fixture, marked, search};
 
@@ -64,10 +64,10 @@ fn definitions_references_and_completion_offer_it_too() {
     let snapshot = Fixture::index(FILES);
     let coordinator = Coordinator::new(&snapshot, Access::default(), None);
     for (typed, meant) in CASES {
-        let found = coordinator.definitions(typed, 5, Place::default()).unwrap();
+        let found = coordinator.definitions(typed, 5, Cursor::default()).unwrap();
         assert_eq!((found.name.trim_end_matches('!'), found.definitions.len()), (meant, 1), "{typed}");
         let page = Page { offset: 0, limit: 5 };
-        assert_eq!(coordinator.references(typed, page, Place::default(), 5).unwrap().name, meant, "{typed}");
+        assert_eq!(coordinator.references(typed, page, Cursor::default(), 5).unwrap().name, meant, "{typed}");
         let suggestions = coordinator.suggest(typed, 5).unwrap().suggestions;
         assert!(
             suggestions.iter().any(|it| it.text == meant && it.is_correction),

@@ -44,7 +44,7 @@ fn a_reader_s_path_counts_without_its_repository() {
         let may_see = |name: &str| sees_all || name == "app";
         let coordinator =
             Coordinator::new(&snapshot, Access { may_see: Some(&may_see), ..Access::default() }, None);
-        let found = coordinator.definitions("Open", 1, Place { path, ..Place::default() }).unwrap();
+        let found = coordinator.definitions("Open", 1, Place { path, ..Place::default() }.into()).unwrap();
         format!("{}/{}", found.definitions[0].location.repo, found.definitions[0].location.path)
     };
     assert_eq!(first("app/z.go", false), "app/app/z.go");
@@ -61,7 +61,7 @@ fn a_component_is_defined_by_the_name_of_its_file() {
     );
     let defined = |name| {
         let found =
-            Coordinator::new(&snapshot, Access::default(), None).definitions(name, 9, Place::default());
+            Coordinator::new(&snapshot, Access::default(), None).definitions(name, 9, Place::default().into());
         Vec::from_iter(found.unwrap().definitions.into_iter().map(|it| (it.location.path, it.symbol.line)))
     };
     for (name, path) in [("TabBar", "tab-bar.vue"), ("nav-menu", "NavMenu/index.svelte")] {

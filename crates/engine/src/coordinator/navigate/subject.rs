@@ -27,6 +27,12 @@ pub struct Cursor<'a> {
     pub column: Option<u32>,
 }
 
+impl<'a> From<Place<'a>> for Cursor<'a> {
+    fn from(place: Place<'a>) -> Self {
+        Self { place, line: None, column: None }
+    }
+}
+
 /// The text of a question, read.
 pub struct Subject {
     /// As typed, without filters.
