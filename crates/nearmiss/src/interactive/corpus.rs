@@ -7,18 +7,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 use anyhow::{Result, bail};
-use nearmiss_api::{File, Hit, Results};
+use nearmiss_api::{File, Hit};
 use nearmiss_engine::question::{self, MAX_SERVED_LIMIT};
 use nearmiss_engine::{Call, Engine, Need, Reader};
 use nearmiss_search::ranked::MAX_DEPTH;
 
+use super::listing::{Asked, Listing};
 use crate::terminal::call::with_call;
 use crate::terminal::links::Folders;
 
 /// Past this many, the cache of previews starts again.
 const MAX_PREVIEWS: usize = 64;
 
-type Answer = nearmiss_engine::Result<Results>;
+type Answer = nearmiss_engine::Result<Listing>;
 
 /// The engine, at one state of its index: checking a working folder at each keystroke would be too slow.
 pub struct Corpus {
@@ -55,16 +56,15 @@ impl Corpus {
         if self.engine.client().is_some() { MAX_SERVED_LIMIT } else { MAX_DEPTH }
     }
 
-    /// Starts a search on a thread of its own.
-    pub fn search(&self, query: String, limit: usize) -> Search {
+    /// Starts a search or a lookup on a thread of its own.
+    pub fn search(&self, asked: Asked, limit: usize) -> Search {
         let (sender, answer) = mpsc::channel();
         let search = Search { is_cancelled: Arc::default(), answer };
         let (engine, is_cancelled) = (Arc::clone(&self.engine), Arc::clone(&search.is_cancelled));
         std::thread::spawn(move || {
             let call = Call { accepts_stale: true, is_cancelled: Some(&is_cancelled), ..Call::default() };
             // Nobody listens to a search that was cancelled.
-            let _ =
-                sender.send(engine.ask(&question::Search { q: query, limit, ..Default::default() }, &call));
+            let _ = sender.send(asked.answer(&engine, limit, &call));
         });
         search
     }

@@ -1,10 +1,13 @@
 //! `nearmiss` without a query: a search that answers as you type.
 //!
 //! Keys change the [`State`], which [`view`] draws. Each search runs on a thread of its own, and the
-//! next one cancels it.
+//! next one cancels it. Looking up a name opens a new pane over the current one.
 
 mod corpus;
+mod cursor;
 mod editor;
+mod listing;
+mod pane;
 mod preview;
 mod prompt;
 mod screen;
@@ -52,7 +55,7 @@ fn run_screen(state: &mut State) -> Result<Action> {
             while event::poll(Duration::ZERO)? {
                 state.handle(event::read()?);
             }
-            state.search_if_changed();
+            state.catch_up();
         }
         if let Some(action) = state.take_action() {
             return Ok(action);

@@ -1,4 +1,4 @@
-//! The layout: the prompt, the hits beside or above the preview, and a line of status.
+//! The layout: the prompt, the hits beside or above the preview, the keys, and a line of status.
 
 use nearmiss_api::{Hit, MatchClass};
 use ratatui::Frame;
@@ -8,6 +8,8 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, List, Paragraph, Wrap};
 
+use super::cursor::matched_line;
+use super::pane::Pane;
 use super::preview;
 use super::prompt::Prompt;
 use super::state::State;
@@ -16,11 +18,13 @@ use crate::terminal::{printable, results};
 
 /// From this many columns on, the preview is beside the hits.
 const WIDE: u16 = 120;
-const KEYS: &str = "↑↓ choose  Enter edit  PgUp/PgDn scroll  Esc quit";
+const KEYS: &str = "↑↓ choose  Shift-↓↑ next/previous match  Enter edit  PgUp/PgDn scroll  Esc quit";
+const LOOKUP_KEYS: &str = "^T definition  ^R references  ^L implementations  ^O back  Shift-←→ other name";
 
 /// Draws the whole screen.
 pub fn draw(frame: &mut Frame, state: &mut State) {
-    let [prompt, middle, bottom] = Layout::vertical([Length(1), Fill(1), Length(1)]).areas(frame.area());
+    let [prompt, middle, keys, bottom] =
+        Layout::vertical([Length(1), Fill(1), Length(1), Length(1)]).areas(frame.area());
     let (is_wide, shares) = (middle.width >= WIDE, [Fill(2), Fill(3)]);
     let layout = if is_wide { Layout::horizontal(shares).spacing(1) } else { Layout::vertical(shares) };
     let [left, right] = layout.areas(middle);
@@ -29,21 +33,21 @@ pub fn draw(frame: &mut Frame, state: &mut State) {
 
     draw_prompt(frame, &state.prompt, prompt);
     frame.render_widget(status(state), bottom);
-    if state.results.hits.is_empty() {
+    frame.render_widget(LOOKUP_KEYS.dim(), keys);
+    if state.pane.listing.results.hits.is_empty() {
         // Too long for the status line, and what helps most comes last.
         let remarks: Vec<Line> = remarks(state).iter().map(|it| one_line(it).yellow().into()).collect();
         let remarks = Paragraph::new(remarks).wrap(Wrap { trim: true });
         return frame.render_widget(remarks.block(rule().title(count(state))), middle);
     }
-    // If all are near misses, the status line says so.
-    let marks_near_misses = state.results.hits[0].class != MatchClass::Typo;
     let width = usize::from(left.width.saturating_sub(1));
-    let rows = state.results.hits.iter().map(|hit| row(hit, shows_repo, marks_near_misses, width));
-    let list = List::new(rows).block(rule().title(count(state)));
+    let (rows, selected) = rows(&state.pane, shows_repo, width);
+    let list = List::new(rows).block(rule().title(count(state))).scroll_padding(1);
     let list = list.highlight_symbol("▌").highlight_style(Style::new().reversed());
-    frame.render_stateful_widget(list, left, &mut state.list);
-    if let Some(hit) = state.list.selected().and_then(|selected| state.results.hits.get(selected)) {
-        let lines = preview::lines(&mut state.corpus, hit, &mut state.scroll, rule().inner(right).height);
+    state.pane.rows.select(selected);
+    frame.render_stateful_widget(list, left, &mut state.pane.rows);
+    let lines = preview::lines(&mut state.corpus, &mut state.pane, rule().inner(right).height);
+    if let Some(hit) = state.pane.hit() {
         let path = results::name(&hit.repo, &hit.path, shows_repo);
         let title = format!(" {} ", shorten(&path, usize::from(right.width.saturating_sub(2))));
         frame.render_widget(Paragraph::new(lines).block(rule().title(title)), right);
@@ -57,6 +61,36 @@ fn draw_prompt(frame: &mut Frame, prompt: &Prompt, area: Rect) {
     line.push_span(Span::raw(&prompt.after));
     frame.render_widget(Paragraph::new(line).scroll((0, hidden)), area);
     frame.set_cursor_position((area.x + cursor - hidden, area.y));
+}
+
+/// The list's rows with their headings, and which of them is selected.
+fn rows(pane: &Pane, shows_repo: bool, width: usize) -> (Vec<Line<'static>>, Option<usize>) {
+    let hits = &pane.listing.results.hits;
+    // If all are near misses, the status line says so.
+    let marks_near_misses = hits.first().is_some_and(|hit| hit.class != MatchClass::Typo);
+    let (mut rows, mut selected) = (Vec::new(), None);
+    for (index, hit) in hits.iter().enumerate() {
+        let caption = pane.listing.captions.get(index);
+        rows.extend(
+            caption.and_then(|it| it.heading.as_ref()).map(|heading| printable(heading).bold().into()),
+        );
+        if pane.selected == Some(index) {
+            selected = Some(rows.len());
+        }
+        rows.push(match caption {
+            Some(caption) => row_of_lookup(hit, &caption.label),
+            None => row(hit, shows_repo, marks_near_misses, width),
+        });
+    }
+    (rows, selected)
+}
+
+/// The code takes the folder's place, which the preview's title has.
+fn row_of_lookup(hit: &Hit, label: &str) -> Line<'static> {
+    let name = printable(hit.path.rsplit('/').next().unwrap_or_default());
+    let code = matched_line(hit, hit.line).map_or_else(String::new, |(text, _)| one_line(text));
+    let label = format!(" {}  ", printable(label));
+    Line::from(vec![name.magenta().bold(), format!(":{}", hit.line).green(), label.yellow(), code.into()])
 }
 
 /// The file's name comes first, as its folder may not fit.
@@ -82,16 +116,18 @@ fn shorten(path: &str, width: usize) -> String {
 }
 
 fn count(state: &State) -> String {
-    let (total, more) = (state.results.total_files, if state.results.total_is_exact { "" } else { "+" });
-    match state.list.selected() {
-        _ if state.is_searching() => " searching ".to_owned(),
-        Some(selected) => format!(" {}/{total}{more} ", selected + 1),
-        None => String::new(),
+    let found = &state.pane.listing.results;
+    let (total, more) = (found.total_files, if found.total_is_exact { "" } else { "+" });
+    let title = state.pane.asked.title().map(|title| format!(" {} ", printable(title))).unwrap_or_default();
+    match state.pane.selected {
+        _ if state.is_searching() => format!("{title} searching "),
+        Some(selected) => format!("{title} {}/{total}{more} ", selected + 1),
+        None => title,
     }
 }
 
 fn status(state: &State) -> Span<'static> {
-    let found = &state.results;
+    let found = &state.pane.listing.results;
     let partial = found.warnings.first().map(|warning| describe_warning(found.complete, warning));
     if let Some(problem) = state.problem.as_ref().or(partial.as_ref()) {
         return one_line(problem).red();
@@ -101,7 +137,8 @@ fn status(state: &State) -> Span<'static> {
 }
 
 fn remarks(state: &State) -> Vec<String> {
-    if state.results.query.is_empty() { Vec::new() } else { results::remarks(&state.results, 0) }
+    let found = &state.pane.listing.results;
+    if found.query.is_empty() { Vec::new() } else { results::remarks(found, 0) }
 }
 
 fn one_line(text: &str) -> String {

@@ -37,8 +37,7 @@ pub fn for_people(found: &References, shows_repo: bool) -> String {
         for (at, (file, it)) in lines_in(found, group).enumerate() {
             if at == 0 {
                 let gap = if out.is_empty() { "" } else { "\n" };
-                let heading = format!("{} ({})", label(group), count(found, group));
-                let _ = writeln!(out, "{gap}{}", paint(HEADING, &heading));
+                let _ = writeln!(out, "{gap}{}", paint(HEADING, &heading(found, group)));
             }
             let within = it.within.as_ref().map(|function| format!(" in {}", printable(function)));
             let _ = writeln!(
@@ -76,6 +75,11 @@ pub fn note_on_unparsed(found: &References, shows_repo: bool) -> Option<String> 
     Some(format!("{files} not parsed, so whole words there count as uncertain"))
 }
 
+/// A group's label and count.
+pub fn heading(found: &References, group: ReferenceGroup) -> String {
+    format!("{} ({})", label(group), count(found, group))
+}
+
 fn label(group: ReferenceGroup) -> &'static str {
     match group {
         ReferenceGroup::Resolved => "Uses",
@@ -91,7 +95,11 @@ fn count(found: &References, group: ReferenceGroup) -> String {
     if found.counts_are_exact { lines.to_string() } else { format!("at least {lines}") }
 }
 
-fn lines_in(found: &References, group: ReferenceGroup) -> impl Iterator<Item = (&ReferenceFile, &Reference)> {
+/// A group's lines, each with its file.
+pub fn lines_in(
+    found: &References,
+    group: ReferenceGroup,
+) -> impl Iterator<Item = (&ReferenceFile, &Reference)> {
     let lines = found.files.iter().flat_map(|file| file.lines.iter().map(move |line| (file, line)));
     lines.filter(move |(_, line)| line.group == group)
 }

@@ -143,6 +143,91 @@ fn the_best_hit_and_the_ends_of_long_paths_stay_in_sight() {
     tmux.wait_for("/deep/end/best.go ");
 }
 
+/// Two types that have a method `Area`, and the interface of one of them.
+fn shapes() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("shape.go", "package a\n\ntype Shape interface {\n\tArea() int\n}\n");
+    scratch.write("box.go", "package a\n\ntype Box struct{}\n\nfunc (b Box) Area() int { return 1 }\n");
+    scratch
+        .write("town.go", "package a\n\ntype Town struct{}\n\nfunc (t Town) Area() string { return `` }\n");
+    let calls = "package a\n\n// Area is summed.\nfunc total(b Box, t Town) int {\n\tprint(t.Area())\n\treturn b.Area()\n}\n";
+    scratch.write("total.go", calls);
+    scratch
+}
+
+fn follows_names(tmux: &Tmux) {
+    tmux.wait_for("^T definition  ^R references  ^L implementations  ^O back");
+    // Each key waits for the answer to those before it.
+    tmux.press(&["\"return b\"", "S-Right", "C-t"]);
+    tmux.wait_for("definitions of Area  1/1 ");
+    tmux.wait_for("▌box.go:5 method in Box  func (b Box) Area() int");
+
+    tmux.press(&["C-r"]);
+    tmux.wait_for("Uses (1)\n▌total.go:6 call in ");
+    tmux.wait_for("total  return b.Area()");
+    tmux.wait_for("Comments, strings and prose (1)\n total.go:3 comment");
+    tmux.wait_for("Other things of this name");
+    tmux.press(&["S-Down"]);
+    tmux.wait_for("references to Area  2/");
+    tmux.press(&["C-l"]);
+    tmux.wait_for("implementations of Area");
+    tmux.press(&["C-o"]);
+    tmux.wait_for("references to Area  2/");
+    tmux.press(&["C-o", "C-o"]);
+    tmux.wait_for("▌total.go:6");
+
+    tmux.press(&["C-t", "C-u", "Shape", "C-l"]);
+    tmux.wait_for("implementations of Shape  1/1 ");
+    tmux.wait_for("▌box.go:3 struct");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn goes_to_definitions_references_and_implementations_and_back() {
+    let scratch = shapes();
+    let tmux = Tmux(&scratch);
+    let mut start = tmux.command(&["new-session", "-d", "-x", "80", "-y", "40", NEARMISS]);
+    assert!(start.status().expect("this test needs tmux").success());
+    follows_names(&tmux);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn follows_names_on_a_server() {
+    let scratch = shapes();
+    let serving = Serving::start(&scratch, &["serve"]);
+    let tmux = Tmux(&scratch);
+    let mut start =
+        tmux.command(&["new-session", "-d", "-x", "80", "-y", "40", NEARMISS, "--server", &serving.url]);
+    assert!(start.status().expect("this test needs tmux").success());
+    follows_names(&tmux);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn steps_through_every_match_of_a_file_and_edits_there() {
+    let scratch = Scratch::new();
+    let uses = (1..=8).map(|number| format!("{}use{number}(limit, unlimited)\n", "\n".repeat(49)));
+    scratch.write("many.py", format!("limit = 1\n{}", uses.collect::<String>()));
+    scratch.write("other.py", "print(limit)\n");
+    let tmux = Tmux(&scratch);
+    let mut start = tmux.command(&["new-session", "-d", "-x", "80", "-y", "24", NEARMISS]);
+    start.env("EDITOR", "sh -c 'echo $0 > ../opened; sed -i s/use7/edited/ $1'");
+    assert!(start.status().expect("this test needs tmux").success());
+
+    tmux.wait_for("next/previous match");
+    tmux.press(&["limit"]);
+    tmux.press(&["S-Down"; 8]);
+    tmux.wait_for("401 use8(limit");
+    tmux.press(&["M-p"]);
+    tmux.wait_for("351 use7(limit");
+    tmux.press(&["Enter"]);
+    tmux.wait_for("351 edited(limit");
+    assert_eq!(fs::read_to_string(scratch.tree().join("../opened")).unwrap(), "+351\n");
+    tmux.press(&["M-n"; 2]);
+    tmux.wait_for("▌other.py:1");
+}
+
 #[test]
 fn without_a_terminal_no_query_gives_the_help() {
     Scratch::new().nearmiss(&[]).run().assert_fails_with("Examples:");
