@@ -25,6 +25,11 @@ const scheduler = {
 
 const tools = {
   "pods.py": "def add_pod(name):\n    return name\n\n\ndef add_pot(name):\n    return name\n",
+  "shapes/shapes.go":
+    'package shapes\n\ntype Shape interface {\n\tArea() int\n}\n\ntype Box struct{}\n\nfunc (b Box) Area() int { return 1 }\n\ntype Town struct{}\n\nfunc (t Town) Area() string { return "" }\n',
+  "shapes/total.go":
+    'package shapes\n\n// Area is printed.\nfunc report(b Box, t Town) {\n\tprintln("世界世界世界世界", b.Area(), t.Area())\n\tprintln(t.Area())\n}\n',
+  "shapes/plot.lua": "print(plot.Area())\n",
   "twice.c": "int twice(int);\n\nint twice(int n) { return 2 * n; }\n",
   "greeting.js":
     '\uFEFF// Saved on Windows.\r\nconst text = "héllo 世界 🎉" + salutation;\r\nconst Salutation = "a/b (c)";\r\n',

@@ -69,6 +69,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/implementations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Finds the subtypes of a type or the overrides of a method, in every repository. */
+        get: operations["implementations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/left-out": {
         parameters: {
             query?: never;
@@ -127,7 +144,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Finds where a name stands as a whole word, in every repository. */
+        /** Finds where a name stands as a whole word, in every repository, and puts the uses of its definition first. */
         get: operations["references"];
         put?: never;
         post?: never;
@@ -297,11 +314,13 @@ export interface components {
         };
         /** @description One definition, and the file that it is in. */
         Definition: components["schemas"]["Location"] & components["schemas"]["OutlineSymbol"] & {
+            /** @description Whether the syntax led to it, rather than its name alone. */
+            is_resolved: boolean;
             matches: components["schemas"]["Mark"][];
             /** @description The line of the name. */
             text: string;
         };
-        /** @description The definitions of a name, best first. */
+        /** @description The definitions of a name, or the implementations of a type or method, best first. */
         Definitions: components["schemas"]["Coverage"] & {
             definitions: components["schemas"]["Definition"][];
             /** @description If nothing is found: the filters that select no file at all. */
@@ -435,6 +454,11 @@ export interface components {
             /** @description Matching lines. */
             lines: number;
         };
+        /** @description The number of lines in a group. */
+        GroupCount: {
+            group: components["schemas"]["ReferenceGroup"];
+            lines: number;
+        };
         /** @description A matching file. */
         Hit: {
             copies: components["schemas"]["Copy"][];
@@ -541,19 +565,45 @@ export interface components {
         };
         /** @description A line that holds a name. */
         Reference: components["schemas"]["Line"] & {
+            /** @description Where the line's surest occurrence begins in the file's line, in bytes from 1. `group` and `role` are its. */
+            column: number;
+            group: components["schemas"]["ReferenceGroup"];
             is_definition: boolean;
+            role: components["schemas"]["ReferenceRole"];
+            /** @description The function that the line stands in, as in `Cache.addPod`. */
+            within?: string | null;
         };
         /** @description A file that uses a name. */
         ReferenceFile: components["schemas"]["Location"] & {
+            /** @description False for code that was searched for whole words only: it does not parse, or its language has no parser. */
+            is_parsed: boolean;
             /** @description How many lines hold the name, which may be more than are returned. */
             line_count: number;
+            /** @description In the file's order. If there are too many, the surest. */
             lines: components["schemas"]["Reference"][];
         };
+        /**
+         * @description How a line relates to the definitions that were asked about, surest first.
+         * @enum {string}
+         */
+        ReferenceGroup: "resolved" | "uncertain" | "definition" | "text" | "other";
+        /**
+         * @description What a name does where it stands.
+         * @enum {string}
+         */
+        ReferenceRole: "call" | "read" | "write" | "import" | "type" | "definition" | "comment" | "string" | "prose";
         /** @description One page of the files that use a name. */
         References: components["schemas"]["Coverage"] & {
+            /** @description Whether those were all files. If not, the counts are lower bounds. */
+            counts_are_exact: boolean;
+            /** @description The definitions whose uses come first, up to 20. */
+            definitions: components["schemas"]["Definition"][];
             /** @description If nothing is found: the filters that select no file at all. */
             empty_filters?: components["schemas"]["EmptyFilter"][];
+            /** @description Each file once, in order of its surest line. */
             files: components["schemas"]["ReferenceFile"][];
+            /** @description How many lines each group has, in the files that were read for this page. */
+            groups: components["schemas"]["GroupCount"][];
             has_more: boolean;
             /** @description What was looked up: `typed` without its qualifiers, or if that is nowhere the nearest name. */
             name: string;
@@ -687,7 +737,7 @@ export interface operations {
     definitions: {
         parameters: {
             query: {
-                /** @description Typos are forgiven. Filters may follow, as in `addPod repo:app -is:test`. */
+                /** @description A name, whose typos are forgiven, or `PATH:LINE[:COLUMN]`. Filters may follow, as in `addPod repo:app -is:test`. */
                 name: string;
                 /** @description The repository that is being read: what is near there comes first. */
                 repo?: string;
@@ -695,6 +745,10 @@ export interface operations {
                 path?: string;
                 /** @description The branch or tag that is being read. */
                 rev?: string;
+                /** @description The line of `path` on which the name stands, from 1. The name is then taken as it is meant there. */
+                line?: number;
+                /** @description Where on that line, in bytes from 1. */
+                column?: number;
                 /** @description How many definitions to return. */
                 limit?: number;
             };
@@ -841,6 +895,49 @@ export interface operations {
             };
         };
     };
+    implementations: {
+        parameters: {
+            query: {
+                /** @description A name, whose typos are forgiven, or `PATH:LINE[:COLUMN]`. Filters may follow, as in `addPod repo:app -is:test`. */
+                name: string;
+                /** @description The repository that is being read: what is near there comes first. */
+                repo?: string;
+                /** @description The file that is being read. */
+                path?: string;
+                /** @description The branch or tag that is being read. */
+                rev?: string;
+                /** @description The line of `path` on which the name stands, from 1. The name is then taken as it is meant there. */
+                line?: number;
+                /** @description Where on that line, in bytes from 1. */
+                column?: number;
+                /** @description How many implementations to return. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Definitions"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
     left_out: {
         parameters: {
             query: {
@@ -951,7 +1048,7 @@ export interface operations {
     references: {
         parameters: {
             query: {
-                /** @description Typos are forgiven. Filters may follow, as in `addPod repo:app -is:test`. */
+                /** @description A name, whose typos are forgiven, or `PATH:LINE[:COLUMN]`. Filters may follow, as in `addPod repo:app -is:test`. */
                 name: string;
                 /** @description The repository that is being read: what is near there comes first. */
                 repo?: string;
@@ -959,6 +1056,10 @@ export interface operations {
                 path?: string;
                 /** @description The branch or tag that is being read. */
                 rev?: string;
+                /** @description The line of `path` on which the name stands, from 1. The name is then taken as it is meant there. */
+                line?: number;
+                /** @description Where on that line, in bytes from 1. */
+                column?: number;
                 /** @description How many files to return. */
                 limit?: number;
                 /** @description How many files to skip. */

@@ -25,7 +25,7 @@ export function BrowsePage({ place, isFile }: { place: Place; isFile: boolean })
   const drawer = opened?.at === visit.url.href ? opened.pane : undefined;
   const toggle = (pane: "tree" | "outline") =>
     setOpened(drawer === pane ? undefined : { pane, at: visit.url.href });
-  const closeSymbol = () => navigate(changed(visit.url, { symbol: undefined }));
+  const closeSymbol = () => navigate(changed(visit.url, { at: undefined, symbol: undefined }));
   useKeys({ Escape: () => (drawer ? setOpened(undefined) : symbol && closeSymbol()) });
 
   function stepInPane(event: KeyboardEvent) {

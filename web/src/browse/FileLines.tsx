@@ -5,7 +5,7 @@ import { colouring, useColours } from "../code/colours";
 import { namesIn } from "../code/names";
 import { escapeRegex, type Mark } from "../code/text";
 import { useKeys } from "../navigation/keys";
-import { changed, linesHash, type LineRange } from "../navigation/links";
+import { changed, linesHash, positionText, type LineRange } from "../navigation/links";
 import { currentVisit, navigate } from "../navigation/router";
 import { useScrollMemory } from "../navigation/scroll";
 import { revealRow, Rows } from "../widgets/Rows";
@@ -25,8 +25,18 @@ interface Props {
 
 const select = (from: number, to?: number) =>
   navigate(changed(currentVisit().url, {}, linesHash(from, to)), "replace");
-const lookUp = (symbol: string, line: number) =>
-  navigate(changed(currentVisit().url, { symbol }, linesHash(line)));
+
+/** Asks about the name in a `.name` element by its place, since two things may share a name. */
+function lookUp(name: Element, layout: Layout) {
+  const row = name.closest<HTMLElement>("[data-line]");
+  const line = Number(row?.dataset.line);
+  const inRow = document.createRange();
+  inRow.setStart(name.closest("code") ?? name, 0);
+  inRow.setEndBefore(name);
+  const before = layout.lines[line - 1]?.slice(0, Number(row?.dataset.start ?? 0) + inRow.toString().length);
+  const at = positionText(line, new TextEncoder().encode(before).length + 1);
+  navigate(changed(currentVisit().url, { at, symbol: name.textContent }, linesHash(line)));
+}
 
 export function FileLines({ layout, language, selected, symbol, found }: Props) {
   const { rows, firstRows, pieceStarts } = layout;
@@ -56,7 +66,8 @@ export function FileLines({ layout, language, selected, symbol, found }: Props) 
     const elements = scroller.current?.querySelectorAll(`[data-line="${selected?.first}"] .name`) ?? [];
     const names = [...new Set([...elements].map((element) => element.textContent))];
     const name = names[(names.indexOf(symbol ?? "") + 1) % names.length];
-    if (name && selected) lookUp(name, selected.first);
+    const element = [...elements].find(({ textContent }) => textContent === name);
+    if (element) lookUp(element, layout);
   }
 
   useKeys({ j: () => move(1), k: () => move(-1), n: lookUpNextName });
@@ -64,13 +75,13 @@ export function FileLines({ layout, language, selected, symbol, found }: Props) 
   function onClick(event: MouseEvent) {
     const target = event.target as Element;
     const line = Number(target.closest<HTMLElement>("[data-line]")?.dataset.line);
-    const name = target.closest(".name")?.textContent;
+    const name = target.closest(".name");
     if (target.matches("a.line-number") && !event.ctrlKey && !event.metaKey) {
       event.preventDefault();
       isSelectingHere.current = true;
       select(event.shiftKey && selected ? selected.first : line, line);
     } else if (name && getSelection()?.isCollapsed) {
-      lookUp(name, line);
+      lookUp(name, layout);
     }
   }
 
@@ -142,6 +153,7 @@ function Piece({ layout, language, selected, start, end, from, to, pattern, curr
             key={from + index}
             class={`line ${isSelected ? "selected" : ""} ${from + index === currentRow ? "current" : ""}`}
             data-line={row.line}
+            data-start={row.start || undefined}
           >
             {row.start ? (
               <span class="line-number" />

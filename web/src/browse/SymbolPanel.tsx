@@ -1,29 +1,44 @@
-import { useMemo } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 
 import { endpoint } from "../api/client";
-import type { FoundFile, MatchedLine, Replies } from "../api/types";
-import { usePages } from "../api/usePages";
+import type { Replies } from "../api/types";
 import { useReply } from "../api/useReply";
-import { Code } from "../code/Code";
-import { colouring, useColours } from "../code/colours";
-import { marksOf, type Mark } from "../code/text";
 import { count, number } from "../format";
-import { fileLink, searchLink, type Place } from "../navigation/links";
+import { linesOf, positionOf, queryString, searchLink, type Place } from "../navigation/links";
+import { useVisit } from "../navigation/router";
 import { Capped } from "../widgets/Capped";
 import { FileName } from "../widgets/FileName";
 import { Icon, IconButton } from "../widgets/Icon";
-import { More } from "../widgets/More";
 import { Pending, Warnings } from "../widgets/States";
+import { LineLink } from "./LineLink";
+import { FILES_PER_PAGE, References } from "./References";
 
-const FILES_PER_PAGE = 20;
-const MOST_BEFORE_MATCH = 24;
+const MOST_IMPLEMENTATIONS = 1000;
+
+/** The kinds that may have subtypes or overrides. */
+const IMPLEMENTED = ["class", "interface", "struct", "type_alias", "method"];
+
+/** Where the name was clicked. The panel's own links keep it, so that the lists hold still while the reader walks them. */
+function useOrigin(place: Place) {
+  const { url } = useVisit();
+  const clicked = positionOf(url.searchParams.get("at"));
+  const here = queryString({ ...place, ...(clicked ?? { line: linesOf(url.hash)?.first }) });
+  const [kept, setKept] = useState(here);
+  const origin = clicked ? here : kept;
+  useLayoutEffect(() => setKept(origin), [origin]);
+  return Object.fromEntries(new URLSearchParams(origin));
+}
 
 export function SymbolPanel({ name, place, onClose }: { name: string; place: Place; onClose: () => void }) {
-  // Ordered from where the name was clicked, so that the list holds still while the reader walks it.
-  // eslint-disable-next-line hooks/exhaustive-deps
-  const asked = useMemo(() => ({ name, ...place }), [name]);
+  const asked = { name, ...useOrigin(place) };
   const definitions = useReply(endpoint("definitions", asked));
   const references = useReply(endpoint("references", { ...asked, limit: FILES_PER_PAGE }));
+  const mayBeImplemented =
+    definitions.reply?.name === name &&
+    definitions.reply.definitions.some(({ kind }) => IMPLEMENTED.includes(kind));
+  const implementations = useReply(
+    mayBeImplemented ? endpoint("implementations", { ...asked, limit: MOST_IMPLEMENTATIONS }) : undefined,
+  );
   return (
     <>
       <div class="pane-bar">
@@ -42,13 +57,21 @@ export function SymbolPanel({ name, place, onClose }: { name: string; place: Pla
       </div>
       <div class="scrolls" tabIndex={0}>
         <section aria-label="Definitions">
-          <h3 class="section-title">Definitions</h3>
+          <h3 class="section-title">
+            Definitions{" "}
+            {definitions.reply?.definitions.some((found) => !found.is_resolved) && <small>by name</small>}
+          </h3>
           {definitions.reply ? (
             <Definitions name={name} reply={definitions.reply} />
           ) : (
             <Pending of={definitions} />
           )}
         </section>
+        {implementations.reply ? (
+          <Implementations reply={implementations.reply} />
+        ) : (
+          implementations.error && <Pending of={implementations} />
+        )}
         <section aria-label="References">
           <h3 class="section-title">
             References {references.reply && <small>in {count(references.reply.total_files, "file")}</small>}
@@ -79,21 +102,7 @@ function Definitions({ name, reply }: { name: string; reply: Replies["definition
           )}
         </p>
       )}
-      <Capped items={reply.definitions} first={5}>
-        {(shown) =>
-          shown.map((definition, index) => (
-            <div key={index} class="usage">
-              <header>
-                <FileName {...definition} />
-                <span class="tag" title={definition.scope ?? undefined}>
-                  {definition.is_declaration ? "declaration" : definition.kind.replace("_", " ")}
-                </span>
-              </header>
-              <LineLink file={definition} line={definition} name={reply.name} />
-            </div>
-          ))
-        }
-      </Capped>
+      <DefinitionList reply={reply} />
       {reply.has_more && (
         <a class="text-button" href={searchLink(`sym:${reply.name}`)}>
           Search all definitions
@@ -103,56 +112,39 @@ function Definitions({ name, reply }: { name: string; reply: Replies["definition
   );
 }
 
-function References({ asked, first }: { asked: Place & { name: string }; first: Replies["references"] }) {
-  const { pages, next, more } = usePages(first, (pages) =>
-    pages.at(-1)?.has_more
-      ? endpoint("references", { ...asked, limit: FILES_PER_PAGE, offset: pages.length * FILES_PER_PAGE })
-      : undefined,
-  );
+function Implementations({ reply }: { reply: Replies["implementations"] }) {
+  if (!reply.definitions.length && reply.complete) return null;
   return (
-    <>
-      <Warnings of={first} />
-      {!first.files.length && <p class="pane-note">Nothing uses this name.</p>}
-      {pages
-        .flatMap((page) => page.files)
-        .map((file, index) => (
-          <div key={index} class="usage">
-            <header>
-              <FileName {...file} /> <small>{number(file.line_count)}</small>
-            </header>
-            <Capped items={file.lines} first={5}>
-              {(shown) =>
-                shown.map((line) => <LineLink key={line.line} file={file} line={line} name={asked.name} />)
-              }
-            </Capped>
-          </div>
-        ))}
-      <More more={more} next={next} />
-    </>
+    <section aria-label="Implementations">
+      <h3 class="section-title">
+        Implementations{" "}
+        <small>
+          {(reply.has_more || !reply.complete) && "at least "}
+          {number(reply.definitions.length)}
+        </small>
+      </h3>
+      <Warnings of={reply} />
+      <DefinitionList reply={reply} />
+    </section>
   );
 }
 
-/** A line without its indentation, cut so that the name is in view. */
-function LineLink({ file, line, name }: { file: FoundFile; line: MatchedLine; name: string }) {
-  const colours = useColours(useMemo(() => colouring(file.language, [line.text]), [file, line]))?.[0];
-  const marks = marksOf(line.text, line.matches);
-  const indent = line.text.search(/\S|$/);
-  const cut = Math.max(indent, (marks[0]?.[0] ?? 0) - MOST_BEFORE_MATCH);
+function DefinitionList({ reply }: { reply: Replies["definitions"] }) {
   return (
-    <a
-      class="line code"
-      href={fileLink({ repo: file.repo, path: file.path, rev: file.revision ?? undefined }, line.line, name)}
-      data-step
-    >
-      <span class="line-number">{line.line}</span>
-      <code>
-        {cut > indent && "…"}
-        <Code
-          text={line.text.slice(cut)}
-          colours={colours?.map(({ end, colour }) => ({ end: end - cut, colour }))}
-          marks={marks.map(([start, end]): Mark => [start - cut, end - cut])}
-        />
-      </code>
-    </a>
+    <Capped items={reply.definitions} first={5}>
+      {(shown) =>
+        shown.map((definition, index) => (
+          <div key={index} class="usage">
+            <header>
+              <FileName {...definition} />
+              <span class="tag" title={definition.scope ?? undefined}>
+                {definition.is_declaration ? "declaration" : definition.kind.replace("_", " ")}
+              </span>
+            </header>
+            <LineLink file={definition} line={definition} name={reply.name} />
+          </div>
+        ))
+      }
+    </Capped>
   );
 }

@@ -64,6 +64,16 @@ export function linesOf(hash: string): LineRange | undefined {
   return { first: Math.min(...ends), last: Math.max(...ends) };
 }
 
+/** `column` counts UTF-8 bytes from 1, as the API does. */
+type Position = { line: number; column: number };
+
+export const positionText = (line: number, column: number) => `L${line}C${column}`;
+
+export function positionOf(text: string | null): Position | undefined {
+  const found = /^L(\d{1,9})C(\d{1,9})$/.exec(text ?? "");
+  return found ? { line: Number(found[1]), column: Number(found[2]) } : undefined;
+}
+
 export function linesHash(from: number, to = from) {
   return from === to ? `#L${from}` : `#L${Math.min(from, to)}-L${Math.max(from, to)}`;
 }
