@@ -215,7 +215,8 @@ fn repetitive_text_is_survived() {
         "class A:\n ",
         "self.a = 1\n",
     ];
-    let languages = "c++ java go python rust typescript tablegen ruby shell perl lua php scala vue ipynb";
+    let languages =
+        "c++ java go python rust typescript tablegen ruby shell perl lua php scala dart vue ipynb";
     for name in languages.split(' ') {
         for piece in pieces {
             // The parser takes the shorter text and leaves the longer one to the line rules.

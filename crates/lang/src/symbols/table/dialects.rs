@@ -42,12 +42,12 @@ macro_rules! keyword_first {
 pub(super) fn rules(language: &str) -> Option<&'static Rules> {
     Some(match language {
         "C" | "C++" | "Objective-C" | "Objective-C++" | "Cuda" | "OpenCL" | "GLSL" | "HLSL" | "Metal" => {
-            type_first! { lexicon: C, is_c: true, newline_ends: false }
+            type_first! { lexicon: C, is_c: true, newline_ends: false, reads_bodies: false }
         }
-        "Java" => type_first! { lexicon: JAVA, is_c: false, newline_ends: false },
-        "C#" => type_first! { lexicon: C_SHARP, is_c: false, newline_ends: false },
-        "Dart" => type_first! { lexicon: DART, is_c: false, newline_ends: false },
-        "Groovy" => type_first! { lexicon: GROOVY, is_c: false, newline_ends: true },
+        "Java" => type_first! { lexicon: JAVA, is_c: false, newline_ends: false, reads_bodies: false },
+        "C#" => type_first! { lexicon: C_SHARP, is_c: false, newline_ends: false, reads_bodies: false },
+        "Dart" => type_first! { lexicon: DART, is_c: false, newline_ends: false, reads_bodies: true },
+        "Groovy" => type_first! { lexicon: GROOVY, is_c: false, newline_ends: true, reads_bodies: true },
         "Go" => entry!(Rules, Rules::Go),
         "Rust" => keyword_first! {
             lexicon: Lexicon { nested_comments: true, multiline: true, raw_prefixes: true, ..Lexicon::PLAIN },

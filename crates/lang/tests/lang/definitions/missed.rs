@@ -148,6 +148,12 @@ fn anonymous_and_local_classes() {
         ("c#", "class A { void B() { int no = 1; int C() => no; } }", "A A.B B.C"),
         ("scala", "def a = {\n  val no = new B {\n    def c = 1\n  }\n}", "a a.c"),
         ("swift", "func a() {\n  let no = 1\n  struct B { let c: Int }\n}", "a a.B B.c"),
+        (
+            "dart",
+            "void a() {\n  int no = f(1);\n  if (no) {\n    Future<int> b() async {}\n  } else if (c) {}\n  return g(1);\n}",
+            "a b",
+        ),
+        ("groovy", "def a() {\n  run(new B() {\n    void c() {}\n  })\n  each(1) { no }\n}\n", "a c"),
         ("zig", "fn List() type {\n  return struct {\n    pub fn push() void {}\n  };\n}", "List List.push"),
     ]);
 }

@@ -1,4 +1,4 @@
-//! Types defined inside a function, which are the only symbols taken from its body.
+//! Types defined inside a C or C++ function, which are the only symbols taken from its body.
 
 use super::{Head, Scanner};
 use crate::symbols::Kind;
@@ -7,6 +7,9 @@ use crate::symbols::definition::Scope;
 impl Scanner<'_> {
     /// Reads the body whose `{` was just taken.
     pub(super) fn function_body(&mut self, scope: &Scope) {
+        if self.dialect.reads_bodies {
+            return self.local_functions(scope);
+        }
         if self.is_local || !self.dialect.is_c {
             return self.lexer.skip_body();
         }

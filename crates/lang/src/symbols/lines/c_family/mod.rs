@@ -4,6 +4,7 @@
 //! words are taken for types or attribute macros, so nothing needs to be expanded.
 
 mod declarator;
+mod local_members;
 mod local_types;
 mod macros;
 mod objective_c;
@@ -24,6 +25,8 @@ pub(in crate::symbols) struct Dialect {
     pub is_c: bool,
     /// Semicolons are optional.
     pub newline_ends: bool,
+    /// Bodies are searched for functions, as no parser will do it.
+    pub reads_bodies: bool,
 }
 
 pub(super) fn scan(dialect: &Dialect, text: &[u8]) -> FoundDefinitions {
@@ -203,7 +206,7 @@ impl Scanner<'_> {
             b'=' | FAT_ARROW => {
                 let value = self.lexer.peek();
                 has_body |= self.lexer.word(value) == b"default";
-                self.skip_initialiser(first_value, &mut later_names);
+                self.skip_initialiser(first_value, &mut later_names, scope);
             }
             _ => {}
         }
@@ -249,7 +252,7 @@ impl Scanner<'_> {
     }
 
     /// Skips to the statement's end, noting the `b` of `int a = 1, b = 2;`.
-    fn skip_initialiser(&mut self, start: u32, names: &mut Vec<Token>) {
+    fn skip_initialiser(&mut self, start: u32, names: &mut Vec<Token>, scope: &Scope) {
         let mut last = Token { kind: b'=', end: start, ..Token::default() };
         let mut angles = 0;
         loop {
@@ -263,6 +266,7 @@ impl Scanner<'_> {
             }
             match self.lexer.take().kind {
                 b';' => return,
+                b'{' if self.dialect.reads_bodies => self.local_functions(scope),
                 b'{' => self.lexer.skip_body(),
                 b'<' if token.start == last.end && matches!(last.kind, WORD | b'.') => angles += 1,
                 b'>' if angles > 0 => angles -= 1,
