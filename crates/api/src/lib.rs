@@ -3,6 +3,7 @@
 mod coverage;
 mod files;
 mod grep;
+mod history;
 mod line;
 mod navigate;
 mod search;
@@ -13,6 +14,7 @@ mod suggest;
 pub use self::coverage::*;
 pub use self::files::*;
 pub use self::grep::*;
+pub use self::history::*;
 pub use self::line::*;
 pub use self::navigate::*;
 pub use self::search::*;

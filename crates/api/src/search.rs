@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::history::CommitHit;
+
 /// One page of a ranked search.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
@@ -28,9 +30,25 @@ pub struct Results {
     pub missing_words: Vec<String>,
     pub facets: Facets,
     pub hits: Vec<Hit>,
+    /// For `type:commit` and `type:diff`, which find no files: how many commits match.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total_commits: Option<usize>,
+    /// For those queries, the page's commits: whole matches before looser ones, and then the newest first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commits: Option<Vec<CommitHit>>,
 }
 
 impl Results {
+    /// How many files match, or for a search of history how many commits.
+    pub fn total(&self) -> usize {
+        self.total_commits.unwrap_or(self.total_files)
+    }
+
+    /// How many files or commits this page has.
+    pub fn shown(&self) -> usize {
+        self.commits.as_ref().map_or(self.hits.len(), Vec::len)
+    }
+
     /// Whether a hit is there because something typed was taken for a mistake.
     pub fn is_corrected(&self, hit: &Hit) -> bool {
         let shows = |name: &str| hit.fragments.iter().any(|fragment| fragment.text.contains(name));

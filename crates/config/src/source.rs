@@ -22,6 +22,8 @@ pub struct SourceConfig {
     /// A host selector already holds its patterns, switches and token.
     pub spec: SourceSpec,
     pub branches: Vec<String>,
+    /// A repository's commits are indexed too.
+    pub history: bool,
     pub no_ignore: bool,
     pub hidden: bool,
     /// A git URL's token.
@@ -36,6 +38,7 @@ pub(crate) struct SourceTable {
     location: Spanned<String>,
     name: Optional<String>,
     branches: Optional<Vec<String>>,
+    history: Optional<bool>,
     no_ignore: Optional<bool>,
     hidden: Optional<bool>,
     address: Optional<String>,
@@ -55,6 +58,7 @@ impl SourceConfig {
             name,
             spec,
             branches: Vec::new(),
+            history: false,
             no_ignore: false,
             hidden: false,
             token: None,
@@ -64,15 +68,19 @@ impl SourceConfig {
 
     /// The name and the origin, as a sync takes them.
     pub fn into_source(self) -> (String, Origin) {
-        let Self { name, spec, branches, no_ignore, hidden, token, allow_http } = self;
+        let Self { name, spec, branches, history, no_ignore, hidden, token, allow_http } = self;
         let origin = match spec {
             SourceSpec::Folder(path) => Origin::Folder(Folder { path, no_ignore, hidden }),
             SourceSpec::Git(url) => {
                 let mut git = GitSource::new(&url, branches, token);
-                git.allow_http = allow_http;
+                (git.history, git.allow_http) = (history, allow_http);
                 Origin::Git(git)
             }
-            SourceSpec::Host(selector) => Origin::Host(HostSource::new(selector, branches)),
+            SourceSpec::Host(selector) => {
+                let mut host = HostSource::new(selector, branches);
+                host.history = history;
+                Origin::Host(host)
+            }
         };
         (name, origin)
     }
@@ -112,6 +120,7 @@ impl SourceConfig {
                 .ok_or_else(|| Problem::new(name_span, "this source needs a `name`"))?,
             spec,
             branches: value_or(table.branches, Vec::new()),
+            history: value_or(table.history, false),
             no_ignore: value_or(table.no_ignore, false),
             hidden: value_or(table.hidden, false),
             token,
@@ -126,12 +135,14 @@ fn refuse_keys_without_effect(table: &SourceTable, spec: &SourceSpec) -> Result<
     let folders = (is_folder, "folders; a repository's committed files are all indexed");
     let repositories =
         (!is_folder, "git URLs and code hosts; a working folder's branches need a file:// URL");
+    let histories = (!is_folder, "git URLs and code hosts; a working folder's history needs a file:// URL");
     let hosts = (is_host, "code hosts, such as github:ORG");
     let logins = (spec.takes_token(), "code hosts and HTTP or HTTPS URLs");
     let keys = [
         ("no_ignore", span(&table.no_ignore), folders),
         ("hidden", span(&table.hidden), folders),
         ("branches", span(&table.branches), repositories),
+        ("history", span(&table.history), histories),
         ("address", span(&table.address), hosts),
         ("include", span(&table.include), hosts),
         ("exclude", span(&table.exclude), hosts),

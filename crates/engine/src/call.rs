@@ -40,18 +40,25 @@ pub struct Need {
     pub is_exhaustive: bool,
     /// The paths that the question names. Hidden folders among them are searched, for this call alone.
     pub paths: Vec<TypedPath>,
+    /// The question is about commits, so it is put to the checkout's history in place of the files.
+    pub is_history: bool,
 }
 
 impl Need {
     /// What a text in the query language needs.
     pub fn of_query(query: &str) -> Self {
-        Self { is_exhaustive: has_regex(query), paths: paths_named_in(query) }
+        Self { is_exhaustive: has_regex(query), paths: paths_named_in(query), is_history: false }
     }
 
     /// What a question about one file or folder needs. An empty path names nothing.
     pub fn of_path(path: &str) -> Self {
         let paths = Vec::from_iter((!path.is_empty()).then(|| TypedPath::new(path)));
-        Self { is_exhaustive: false, paths }
+        Self { paths, ..Self::default() }
+    }
+
+    /// What a question about commits needs.
+    pub fn of_history() -> Self {
+        Self { is_history: true, ..Self::default() }
     }
 
     /// The same, for an answer that promises every match.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use nearmiss_index::write::ProgressReport;
 use nearmiss_index::{Directory, Snapshot};
-use nearmiss_search::Access;
+use nearmiss_search::{Access, Folder};
 use nearmiss_sources::hosts::webhook::Push;
 use nearmiss_sources::sync::{self, Declaration, Outcome};
 use nearmiss_sources::working::{Cache, WorkingFolder};
@@ -139,11 +139,15 @@ impl Engine {
         let (snapshot, Call { time_limit, is_cancelled, is_scan, .. }) = (view.snapshot.as_deref(), *call);
         let principal = call.principal.map_or_else(Principal::unrestricted, |find| find(snapshot));
         principal.with_access(time_limit, is_cancelled, |access| {
-            let access = Access { folder: self.working.as_deref().map(Working::searched), ..access };
+            let folder = self.working.as_deref().map(Working::searched);
+            let folder =
+                folder.map(|it| Folder { prefix: view.prefix.as_deref().unwrap_or(it.prefix), ..it });
+            let access = Access { folder, ..access };
             let options =
                 CallOptions { rights: principal.rights(), deadline: access.deadline, is_cancelled, is_scan };
             let partitions = view.partitions.as_ref().map(|it| it.connect(options));
-            let coordinator = snapshot.map(|it| Coordinator::new(it, access, partitions.as_deref()));
+            let coordinator = snapshot
+                .map(|it| Coordinator::new(it, access, partitions.as_deref()).in_folder(self.folder()));
             work(&Reader::Local { coordinator, caveat: view.caveat() })
         })
     }

@@ -38,6 +38,8 @@ pub enum ErrorKind {
     NoPath,
     /// The file's text is not in the index.
     LeftOut,
+    /// The source does not ask for history, or the working folder has none.
+    NoHistory,
     /// Nothing has been indexed at the location.
     NoIndex,
     /// The index is damaged or cannot be read. The message may name its files, or any source.
@@ -78,6 +80,7 @@ impl From<nearmiss_search::Error> for Error {
             Search::NoPath { .. } => ErrorKind::NoPath,
             Search::NoName(_) => ErrorKind::BadQuery,
             Search::LeftOut { .. } => ErrorKind::LeftOut,
+            Search::NoHistory(_) => ErrorKind::NoHistory,
             Search::Unreadable(_) => ErrorKind::Unreadable,
             Search::Unanswered(_) => ErrorKind::Unavailable,
         };
@@ -96,6 +99,7 @@ impl From<sync::Error> for Error {
     fn from(error: sync::Error) -> Self {
         match error {
             sync::Error::Index(error) => error.into(),
+            sync::Error::NoRepository | sync::Error::NoCommits => Self::new(ErrorKind::NoHistory, error),
             sync::Error::UnknownCatalog(_) => Self::new(ErrorKind::Unreadable, error),
             _ => Self::new(ErrorKind::Source, error),
         }

@@ -5,7 +5,7 @@ use nearmiss_search::ranked;
 use crate::coordinator::navigate::{
     definitions, examples, implementations, lookup, paths, references, sources, subject, suggest,
 };
-use crate::coordinator::{empty_filters, grep};
+use crate::coordinator::{empty_filters, grep, history};
 use crate::question;
 use crate::wire::Handler;
 
@@ -37,6 +37,11 @@ pub const HANDLERS: &[Handler] = &[
     Handler::of::<question::Raw>(),
     Handler::of::<question::Outline>(),
     Handler::of::<question::Tree>(),
+    // History
+    Handler::of::<history::search::FindCommits>(),
+    Handler::of::<question::Blame>(),
+    Handler::of::<question::FileLog>(),
+    Handler::of::<question::Commit>(),
     // Sources
     Handler::of::<sources::MeasureSources>(),
     Handler::of::<question::Revisions>(),

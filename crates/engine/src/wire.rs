@@ -11,7 +11,7 @@ use crate::partition::{Request, Unavailable};
 
 /// Servers and workers of any release work together if this is equal. Raise it with any change to a
 /// request, a reply or their meaning, scores included.
-pub const PROTOCOL_VERSION: u32 = 3;
+pub const PROTOCOL_VERSION: u32 = 4;
 
 /// Answers one kind of request.
 pub struct Handler {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub struct FileId(u64);
 
 impl FileId {
-    pub(crate) fn random() -> Self {
+    pub fn random() -> Self {
         Self(fastrand::u64(..))
     }
 }

@@ -18,6 +18,7 @@ mod file_id;
 mod file_kind;
 mod follower;
 mod format;
+pub mod history;
 mod manifest;
 mod manifest_files;
 mod mapping;

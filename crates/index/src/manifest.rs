@@ -30,11 +30,23 @@ pub(crate) struct Manifest {
 }
 
 /// The part of a manifest that says which data files make up the index.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Layout {
     pub block_size: usize,
     pub partitioning: Partitioning,
     pub shards: Vec<ShardEntry>,
+}
+
+/// A layout as it is written. History shards have a list of their own, so that a release which does not
+/// know them never takes their rows for files.
+#[derive(Serialize, Deserialize)]
+struct StoredLayout {
+    block_size: usize,
+    partitioning: Partitioning,
+    shards: Vec<ShardEntry>,
+    /// Each with its members.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    histories: Vec<(ShardEntry, String)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,6 +61,9 @@ pub(crate) struct ShardEntry {
     pub size: u64,
     pub table_size: u64,
     pub is_parsed: bool,
+    /// For a [history](crate::history) shard, the shard with its sources' files. Both are in one partition.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history_of: Option<FileId>,
     /// Encoded [`Member`](crate::Member)s.
     #[serde(skip)]
     pub members: Arc<str>,
@@ -66,8 +81,12 @@ pub(crate) struct SegmentEntry {
 
 impl Manifest {
     pub fn encode(&self) -> String {
-        let layout = serde_json::to_string(&self.layout).expect("a layout is plain data");
-        let members = self.layout.shards.iter().map(|shard| &*shard.members);
+        let Layout { block_size, partitioning, mut shards } = self.layout.clone();
+        let histories = shards.extract_if(.., |shard| shard.history_of.is_some());
+        let histories = histories.map(|shard| (shard.clone(), shard.members.to_string())).collect();
+        let stored = StoredLayout { block_size, partitioning, shards, histories };
+        let layout = serde_json::to_string(&stored).expect("a layout is plain data");
+        let members = stored.shards.iter().map(|shard| &*shard.members);
         let body = [&layout, &*self.catalog].into_iter().chain(members).collect::<Vec<_>>().join("\n");
         format!("{MAGIC} {FORMAT_VERSION} {:08x}\n{body}", Self::checksum(FORMAT_VERSION, &body))
     }
@@ -93,17 +112,22 @@ impl Manifest {
             });
         }
         let (layout, rest) = body.split_once('\n').ok_or_else(|| damaged("it has no catalog"))?;
-        let is_possible = |Layout { partitioning, shards, .. }: &Layout| {
+        let is_possible = |StoredLayout { partitioning, shards, histories, .. }: &StoredLayout| {
+            let mut all = shards.iter().chain(histories.iter().map(|(shard, _)| shard));
             (1..=Partitioning::MAX_COUNT).contains(&partitioning.count)
-                && shards.iter().all(|shard| shard.partition < partitioning.count)
+                && all.all(|shard| shard.partition < partitioning.count)
         };
         let layout = serde_json::from_str(layout).ok().filter(is_possible);
-        let mut layout = layout.ok_or_else(|| damaged("its layout is malformed"))?;
+        let StoredLayout { block_size, partitioning, mut shards, histories } =
+            layout.ok_or_else(|| damaged("its layout is malformed"))?;
         let mut catalog = rest;
-        for shard in layout.shards.iter_mut().rev() {
+        for shard in shards.iter_mut().rev() {
             let (rest, members) = catalog.rsplit_once('\n').ok_or_else(|| damaged("it lacks a line"))?;
             (catalog, shard.members) = (rest, members.into());
         }
+        let with_members = |(shard, members): (_, String)| ShardEntry { members: members.into(), ..shard };
+        shards.extend(histories.into_iter().map(with_members));
+        let layout = Layout { block_size, partitioning, shards };
         Ok(Self { number, layout, catalog: catalog.to_owned() })
     }
 

@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
-use crate::manifest::Layout;
+use foldhash::HashMap;
+
+use crate::FileId;
+use crate::manifest::{Layout, ShardEntry};
 use crate::partitioning::Partitioning;
 
 impl Layout {
@@ -18,13 +21,31 @@ impl Layout {
 
     /// Deals the shards out again, over `count` partitions.
     pub fn spread(&mut self, count: u32) {
-        let shards: Vec<_> = self.shards.iter().map(|shard| (shard.size, shard.partition)).collect();
+        let mut history_sizes = HashMap::<FileId, u64>::default();
+        for (owner, size) in self.shards.iter().filter_map(|shard| Some((shard.history_of?, shard.size))) {
+            *history_sizes.entry(owner).or_default() += size;
+        }
+        let of_files = self.shards.iter_mut().filter(|shard| shard.history_of.is_none());
+        let of_files: Vec<_> = of_files.collect();
+        let size_of = |shard: &ShardEntry| shard.size + history_sizes.get(&shard.id).unwrap_or(&0);
+        let shards: Vec<_> = of_files.iter().map(|shard| (size_of(shard), shard.partition)).collect();
         let mut has_changed = count != self.partitioning.count;
-        for (shard, partition) in self.shards.iter_mut().zip(balance(&shards, count)) {
+        for (shard, partition) in of_files.into_iter().zip(balance(&shards, count)) {
             has_changed |= std::mem::replace(&mut shard.partition, partition) != partition;
         }
         self.partitioning =
             Partitioning { count, edition: self.partitioning.edition + u64::from(has_changed) };
+        self.place_histories();
+    }
+
+    /// Puts each history shard in the partition that has its sources' files.
+    pub fn place_histories(&mut self) {
+        let partitions: HashMap<FileId, u32> = self.shards.iter().map(|it| (it.id, it.partition)).collect();
+        for shard in &mut self.shards {
+            if let Some(owner) = shard.history_of {
+                shard.partition = partitions.get(&owner).copied().unwrap_or(0);
+            }
+        }
     }
 }
 

@@ -25,6 +25,9 @@ pub struct Snapshot {
     faults: Vec<Error>,
     sidecar_faults: Vec<Error>,
     partition: Option<u32>,
+    /// The history shards, apart so that no search of files meets them or their damage. `None` in that
+    /// snapshot itself.
+    history: Option<Box<Snapshot>>,
     pub(crate) opened: Instant,
     derived: OnceLock<Box<dyn Any + Send + Sync>>,
     /// Keeps a remote index's files in the cache.
@@ -53,6 +56,8 @@ pub struct Shard {
     pub table_id: FileId,
     pub parts: Vec<Part>,
     pub depth: Depth,
+    /// For a history shard, the shard with its sources' files.
+    pub history_of: Option<FileId>,
 }
 
 impl Snapshot {
@@ -81,10 +86,9 @@ impl Snapshot {
             let fetched = fetch(directory, &manifest, |shard| Depth::whole_if(is_wanted(&shard.partition)))?;
             let partitions = (0..manifest.layout.partitioning.count).filter(is_wanted).map(|partition| {
                 let depth_of = |shard: &ShardEntry| Depth::whole_if(shard.partition == partition);
-                Self {
-                    partition: Some(partition),
-                    ..Self::of(directory, manifest.clone(), depth_of, &fetched)
-                }
+                let mut snapshot = Self::of(directory, manifest.clone(), depth_of, &fetched);
+                snapshot.history.iter_mut().for_each(|history| history.partition = Some(partition));
+                Self { partition: Some(partition), ..snapshot }
             });
             Ok(partitions.collect())
         })
@@ -106,6 +110,18 @@ impl Snapshot {
         depth_of: impl Fn(&ShardEntry) -> Depth,
         fetched: &Fetched,
     ) -> Self {
+        let files = Files { directory, fetched };
+        let history = Self::with_shards(&files, Arc::clone(&manifest), &depth_of, None);
+        Self::with_shards(&files, manifest, &depth_of, Some(Box::new(history)))
+    }
+
+    /// Opens the shards of files, or without a `history` the history shards.
+    fn with_shards(
+        files: &Files,
+        manifest: Arc<Manifest>,
+        depth_of: &impl Fn(&ShardEntry) -> Depth,
+        history: Option<Box<Self>>,
+    ) -> Self {
         let (shards, unreadable, faults, sidecar_faults) = Default::default();
         let mut snapshot = Self {
             manifest: Arc::clone(&manifest),
@@ -114,14 +130,15 @@ impl Snapshot {
             faults,
             sidecar_faults,
             partition: None,
+            history,
             opened: Instant::now(),
             derived: OnceLock::new(),
-            _lease: fetched.lease.clone(),
+            _lease: files.fetched.lease.clone(),
         };
         for entry in &manifest.layout.shards {
-            let depth = depth_of(entry);
+            let depth = if snapshot.is_for(entry) { depth_of(entry) } else { Depth::Nothing };
             if depth > Depth::Nothing
-                && let Err(fault) = snapshot.open_shard(&Files { directory, fetched }, entry, depth)
+                && let Err(fault) = snapshot.open_shard(files, entry, depth)
             {
                 snapshot.faults.push(fault);
                 snapshot.unreadable.push(entry.id);
@@ -163,8 +180,29 @@ impl Snapshot {
                 Err(fault) => self.faults.push(fault),
             }
         }
-        self.shards.push(Shard { id: shard.id, table, table_id: shard.table, parts, depth });
+        let ShardEntry { id, table: table_id, history_of, .. } = *shard;
+        self.shards.push(Shard { id, table, table_id, parts, depth, history_of });
         Ok(())
+    }
+
+    /// Whether a shard is of this snapshot's kind: files, or history.
+    fn is_for(&self, shard: &ShardEntry) -> bool {
+        shard.history_of.is_none() == self.history.is_some()
+    }
+
+    /// The same state with the [history](crate::history) shards in place of the shards of files.
+    pub fn history(&self) -> &Self {
+        self.history.as_deref().unwrap_or(self)
+    }
+
+    /// This snapshot and its history.
+    pub(crate) fn with_history(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.history.as_deref())
+    }
+
+    /// The open shards of both kinds.
+    pub(crate) fn all_shards(&self) -> impl Iterator<Item = &Shard> {
+        self.with_history().flat_map(|snapshot| &snapshot.shards)
     }
 
     pub fn partitioning(&self) -> Partitioning {
@@ -188,20 +226,21 @@ impl Snapshot {
 
     /// A summary of every shard, opened or not. Each call parses them anew.
     pub fn summaries(&self) -> Vec<ShardSummary> {
-        self.manifest.layout.shards.iter().map(ShardSummary::of).collect()
+        self.manifest.layout.shards.iter().filter(|shard| self.is_for(shard)).map(ShardSummary::of).collect()
     }
 
     /// Whether the shard's table was asked for and did not open.
     pub fn is_unreadable(&self, shard: FileId) -> bool {
-        self.unreadable.contains(&shard)
+        self.with_history().any(|snapshot| snapshot.unreadable.contains(&shard))
     }
 
     pub(crate) fn is_whole(&self) -> bool {
-        self.faults.is_empty() && self.sidecar_faults.is_empty()
+        self.with_history().all(|snapshot| snapshot.faults.is_empty() && snapshot.sidecar_faults.is_empty())
     }
 
     pub(crate) fn require_whole(mut self) -> Result<Self> {
-        self.faults.pop().or(self.sidecar_faults.pop()).map_or(Ok(self), Err)
+        let of_history = self.history.as_mut().and_then(|history| history.faults.pop());
+        self.faults.pop().or(self.sidecar_faults.pop()).or(of_history).map_or(Ok(self), Err)
     }
 
     /// Whether no pass has sidecar work left in the shard.
@@ -255,8 +294,12 @@ impl Snapshot {
     /// Every data file that is open.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Container> {
         let sidecars = self.parts().flat_map(|part| &part.sidecars).map(|sidecar| &sidecar.file);
-        let tables = self.shards.iter().map(|shard| &shard.table.file);
-        self.parts().map(|part| &part.segment.file).chain(sidecars).chain(tables)
+        let tables = self.all_shards().map(|shard| &shard.table.file);
+        self.all_shards()
+            .flat_map(|shard| &shard.parts)
+            .map(|part| &part.segment.file)
+            .chain(sidecars)
+            .chain(tables)
     }
 }
 

@@ -18,6 +18,8 @@ pub struct ShardSummary {
     pub segment_count: usize,
     /// No extractor has work left in the shard. Only a remote index keeps track of this.
     pub is_parsed: bool,
+    /// For a history shard, the shard with its sources' files.
+    pub history_of: Option<FileId>,
     pub members: Vec<Member>,
 }
 
@@ -44,6 +46,7 @@ impl ShardSummary {
             size: shard.size,
             segment_count: shard.segments.len(),
             is_parsed: shard.is_parsed,
+            history_of: shard.history_of,
             members: serde_json::from_str(&shard.members).unwrap_or_default(),
         }
     }

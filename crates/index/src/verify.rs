@@ -17,12 +17,12 @@ const MAX_OPEN_WITH_FAULTS: Duration = Duration::from_secs(1);
 impl Snapshot {
     /// Reads every byte of every file that opened, and returns the damaged ones.
     pub fn verify(&self) -> Vec<(FileId, Error)> {
-        let parts: Vec<_> = self.parts().collect();
+        let parts: Vec<_> = self.all_shards().flat_map(|shard| &shard.parts).collect();
         let segments = parts.par_iter().filter_map(|part| Some((part.id(), part.segment.verify().err()?)));
         let sidecars = parts.par_iter().flat_map(|part| &part.sidecars);
         let sidecars = sidecars.filter_map(|sidecar| Some((sidecar.id, sidecar.file.verify().err()?)));
         let tables = self.manifest.layout.shards.par_iter().filter_map(|entry| {
-            let shard = self.shards().iter().find(|shard| shard.id == entry.id)?;
+            let shard = self.all_shards().find(|shard| shard.id == entry.id)?;
             Some((entry.table, shard.table.verify().err()?))
         });
         segments.chain(sidecars).chain(tables).collect()

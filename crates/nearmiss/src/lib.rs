@@ -27,6 +27,7 @@
 mod library {
     pub mod answers;
     pub mod error;
+    pub mod history;
     pub mod index;
     pub mod pattern;
 }
@@ -36,5 +37,6 @@ pub use library::answers::{
     References, SearchResults, Use,
 };
 pub use library::error::{Error, ErrorKind, Result};
+pub use library::history::{Blame, Change, Commit, CommitHit, FileLog};
 pub use library::index::Index;
 pub use library::pattern::Pattern;

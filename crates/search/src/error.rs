@@ -19,6 +19,9 @@ pub enum Error {
     /// Why a position in a file leads to no name.
     #[error("{0}")]
     NoName(String),
+    /// None of these sources asks for history.
+    #[error("{}", Warning::WithoutHistory { sources: .0.clone() })]
+    NoHistory(Vec<String>),
     /// The source is on a machine that cannot be asked now.
     #[error("{0}; try again shortly")]
     Unanswered(Warning),

@@ -2,12 +2,14 @@
 //!
 //! Everything starts from a [`VisibleSnapshot`], which filters narrow to a [`scope`]. [`query`] parses what
 //! people type, [`ranked`] finds and scores its files, and [`spell`] corrects it. [`plan`] says which blocks
-//! can match a regex, [`scan`] confirms them, and [`grep`] lists the lines. [`navigate`] answers the rest.
+//! can match a regex, [`scan`] confirms them, and [`grep`] lists the lines. [`history`] is about commits, and
+//! [`navigate`] answers the rest.
 
 mod component;
 pub mod empty_filters;
 mod error;
 pub mod grep;
+pub mod history;
 mod match_class;
 pub mod navigate;
 mod near_path;
@@ -29,7 +31,9 @@ mod warning;
 
 pub use error::{Error, Result};
 pub use navigate::Place;
-pub use query::{MAX_QUERY_BYTES, OnDisk, QueryError, TypedPath, has_regex, paths_named_in};
+pub use query::{
+    MAX_QUERY_BYTES, OnDisk, QueryError, TypedPath, has_regex, is_history_query, paths_named_in,
+};
 pub use request_cache::RequestCache;
 pub use visible::{Access, Folder, VisibleSegment, VisibleSnapshot};
 pub use warning::Warning;

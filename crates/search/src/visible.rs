@@ -97,6 +97,15 @@ impl Access<'_> {
 impl<'a> VisibleSnapshot<'a> {
     /// Applies the caller's permissions to each source.
     pub fn open(snapshot: &'a Snapshot, access: Access<'a>) -> Self {
+        Self::with_status(snapshot, access, Arc::default())
+    }
+
+    /// The histories of the same sources, under the same permissions. Both share their warnings, and stop together.
+    pub fn history(&self) -> Self {
+        Self::with_status(self.snapshot.history(), self.access, Arc::clone(&self.status))
+    }
+
+    fn with_status(snapshot: &'a Snapshot, access: Access<'a>, status: Arc<Status>) -> Self {
         let shards = snapshot.shards().iter().enumerate();
         let parts = shards.flat_map(|(shard, held)| held.parts.iter().map(move |part| (shard, part)));
         let segments =
@@ -109,7 +118,7 @@ impl<'a> VisibleSnapshot<'a> {
             names: Vec::new(),
             source_folders: |_| Vec::new(),
             cache: RequestCache::default(),
-            status: Arc::default(),
+            status,
         };
         snapshot
             .faults()

@@ -16,6 +16,12 @@ pub enum Warning {
     UnreadableFiles { named: Vec<String>, others: usize },
     /// A sentence about sources that have never been synced.
     NotSynced(String),
+    /// These sources ask for history, and it has not been indexed yet.
+    HistoryPending { sources: Vec<String> },
+    /// This source's history is that of a shallow clone.
+    Shallow(String),
+    /// These sources do not ask for history, so a search of commits passes over them.
+    WithoutHistory { sources: Vec<String> },
     /// Some files' symbols have not been extracted yet.
     DefinitionsPending,
     /// The deadline passed, or the caller cancelled.
@@ -41,7 +47,7 @@ pub enum Warning {
 impl Warning {
     /// Whether the answer may lack something. Otherwise it is whole, but may be out of date.
     pub fn is_partial(&self) -> bool {
-        !matches!(self, Self::Stale(_))
+        !matches!(self, Self::Stale(_) | Self::WithoutHistory { .. })
     }
 }
 
@@ -52,6 +58,19 @@ impl fmt::Display for Warning {
             Self::Damaged(None) => out
                 .write_str("part of the index cannot be read; its owner can run `nearmiss verify --repair`"),
             Self::UnreadableFiles { named, others } => write!(out, "it leaves out {}", list(named, *others)),
+            Self::HistoryPending { sources } => {
+                write!(out, "the history of {} is not indexed yet; a sync indexes it", list_sources(sources))
+            }
+            Self::Shallow(source) => write!(
+                out,
+                "{source} is a shallow clone, so its older commits are missing; run `git fetch --unshallow` in it"
+            ),
+            Self::WithoutHistory { sources } => write!(
+                out,
+                "no history is indexed for {}; add a git URL (file:///PATH for a folder) with --history, or \
+                 set `history = true` in nearmiss.toml",
+                list_sources(sources)
+            ),
             Self::DefinitionsPending => {
                 out.write_str("some files have not been searched for definitions yet")
             }

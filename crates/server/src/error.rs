@@ -125,6 +125,7 @@ impl From<Error> for ApiError {
             ErrorKind::NoRepository | ErrorKind::NoRevision | ErrorKind::NoPath | ErrorKind::LeftOut => {
                 Self::not_found(&error)
             }
+            ErrorKind::NoHistory => Self::new(StatusCode::NOT_FOUND, "no_history", &error),
             ErrorKind::Unavailable => Self::index_unavailable(&error),
             ErrorKind::NoIndex | ErrorKind::Unreadable | ErrorKind::Source => {
                 Self { is_revealing: true, ..Self::index_unavailable(&error) }

@@ -139,6 +139,11 @@ impl Origin {
         if let Self::Host(host) = self { Some(host) } else { None }
     }
 
+    /// Whether the origin is a repository whose commits are indexed.
+    pub fn keeps_history(&self) -> bool {
+        matches!(self, Self::Git(git) if git.history)
+    }
+
     pub(crate) fn membership(&self) -> Option<Membership> {
         if let Self::Git(git) = self { git.found_on } else { None }
     }

@@ -4,6 +4,7 @@ pub mod catalog;
 mod clock;
 pub mod folder;
 pub mod git;
+mod history;
 pub mod hosts;
 mod options;
 pub mod secret;

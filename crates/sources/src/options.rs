@@ -13,11 +13,13 @@ impl Origin {
             }
             (Self::Git(new), Self::Git(old)) => {
                 join(&mut new.branches, &old.branches);
+                new.history |= old.history;
                 new.token = new.token.take().or(old.token.clone());
                 new.allow_http |= old.allow_http;
             }
             (Self::Host(new), Self::Host(old)) => {
                 join(&mut new.branches, &old.branches);
+                new.history |= old.history;
                 let (new, old) = (&mut new.selector, &old.selector);
                 join(&mut new.include, &old.include);
                 join(&mut new.exclude, &old.exclude);
@@ -50,12 +52,14 @@ impl Origin {
             Self::Git(git) => {
                 vec![
                     each("--branch", &git.branches),
+                    switch("--history", git.history),
                     token(&git.token),
                     switch("--allow-http", git.allow_http),
                 ]
             }
             Self::Host(host) => vec![
                 each("--branch", &host.branches),
+                switch("--history", host.history),
                 each("--include", &host.selector.include),
                 each("--exclude", &host.selector.exclude),
                 switch("--no-forks", !host.selector.forks),

@@ -84,7 +84,7 @@ impl Backend for Synced {
         {
             refresher.repair();
         }
-        Ok(View { snapshot: snapshot?, partitions: None, is_first_build })
+        Ok(View { snapshot: snapshot?, is_first_build, ..View::default() })
     }
 
     fn last_opened(&self) -> Option<Arc<Snapshot>> {

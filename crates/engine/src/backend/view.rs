@@ -56,6 +56,8 @@ pub struct View {
     pub partitions: Option<Arc<dyn Partitioned>>,
     /// Some sources have yet to be indexed for the first time.
     pub is_first_build: bool,
+    /// For a working folder's history, the folder's path in its checkout.
+    pub prefix: Option<Vec<u8>>,
 }
 
 impl View {

@@ -46,8 +46,8 @@ impl Watched {
 
 impl Backend for Watched {
     fn view(&self, need: &Need, call: &Call) -> Result<View> {
-        if self.first_build.is_running() {
-            return Ok(View { snapshot: self.published()?, partitions: None, is_first_build: true });
+        if self.first_build.is_running() && !need.is_history {
+            return Ok(View { snapshot: self.published()?, is_first_build: true, ..View::default() });
         }
         refresh(&self.working, need, call, &self.progress)
     }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, RwLock};
 use nearmiss_index::Snapshot;
 use nearmiss_index::write::Progress;
 use nearmiss_search::Folder;
-use nearmiss_sources::working::{self, WorkingFolder};
+use nearmiss_sources::working::{self, WorkingFolder, WorkingHistory};
 
 use super::view::{Backend, View};
 use crate::call::{Call, Need};
@@ -20,6 +20,8 @@ pub struct Working {
     prefix: Vec<u8>,
     /// Kept, since a snapshot that has been searched has its pages mapped and checked.
     kept: Mutex<Option<Arc<Snapshot>>>,
+    /// The same for the checkout's history, which has an index of its own.
+    kept_history: Mutex<Option<Arc<Snapshot>>>,
     advice: Mutex<Option<String>>,
     /// Locked for writing while the index is deleted, and for reading while it is brought up to date.
     intact: RwLock<()>,
@@ -28,8 +30,8 @@ pub struct Working {
 impl Working {
     /// Indexes nothing until the first call.
     pub fn new(folder: WorkingFolder) -> Self {
-        let (kept, advice, intact) = Default::default();
-        Self { name: folder.name(), prefix: folder.prefix(), folder, kept, advice, intact }
+        let (kept, kept_history, advice, intact) = Default::default();
+        Self { name: folder.name(), prefix: folder.prefix(), folder, kept, kept_history, advice, intact }
     }
 
     /// The part of the index that is searched, and what answers call it.
@@ -50,6 +52,28 @@ impl Working {
         Ok(refreshed.snapshot)
     }
 
+    /// Asking git for the branches takes a few milliseconds, so the history is never stale.
+    fn history_view(&self, progress: &Progress) -> Result<View> {
+        let history = self.folder.history()?;
+        let last = self.kept_history().clone().filter(|last| !last.should_be_reopened());
+        let snapshot = history.refresh(last, progress)?;
+        *self.kept_history() = Some(Arc::clone(&snapshot));
+        Ok(View { prefix: Some(history.prefix()), ..View::of(snapshot) })
+    }
+
+    fn discard_history_if_damaged(&self, used: &Snapshot) -> bool {
+        let is_damaged = used.has_shown_damage();
+        if is_damaged && self.kept_history().take_if(|kept| std::ptr::eq(&**kept, used)).is_some() {
+            tracing::warn!("the index of the folder's history is damaged, and is built again");
+            self.folder.history().iter().for_each(WorkingHistory::discard);
+        }
+        is_damaged
+    }
+
+    fn kept_history(&self) -> MutexGuard<'_, Option<Arc<Snapshot>>> {
+        self.kept_history.lock().expect("no holder panics")
+    }
+
     fn kept(&self) -> MutexGuard<'_, Option<Arc<Snapshot>>> {
         self.kept.lock().expect("no holder panics")
     }
@@ -57,14 +81,17 @@ impl Working {
 
 impl Backend for Working {
     fn view(&self, need: &Need, call: &Call) -> Result<View> {
+        let unshown = Progress::default();
+        let progress = call.progress.unwrap_or(&unshown);
+        if need.is_history {
+            return self.history_view(progress);
+        }
         if let Some(last) = self.last_opened().filter(|last| last.confirm().is_err()) {
             self.discard_if_damaged(&last);
         }
         let paths = if call.is_guest { &[] } else { &need.paths[..] };
         let named = paths.iter().flat_map(|path| path.in_folder(&self.name, &self.folder.path()));
         let need = working::Need { is_exhaustive: need.is_exhaustive, named: named.collect() };
-        let unshown = Progress::default();
-        let progress = call.progress.unwrap_or(&unshown);
 
         let _intact = self.intact.read().expect("no writer panics");
         let snapshot = match self.last_opened() {
@@ -83,6 +110,9 @@ impl Backend for Working {
     }
 
     fn discard_if_damaged(&self, used: &Snapshot) -> bool {
+        if !used.history().shards().is_empty() {
+            return self.discard_history_if_damaged(used);
+        }
         if !is_damaged(used) {
             return false;
         }

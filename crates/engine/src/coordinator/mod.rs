@@ -3,11 +3,13 @@
 
 pub(crate) mod empty_filters;
 pub(crate) mod grep;
+pub(crate) mod history;
 pub(crate) mod navigate;
 pub(crate) mod search;
 
 use nearmiss_index::Snapshot;
 use nearmiss_search::Access;
+use nearmiss_sources::working::WorkingFolder;
 use serde::{Deserialize, Serialize};
 
 use crate::fanout::Fanout;
@@ -20,6 +22,8 @@ pub struct Coordinator<'a> {
     pub snapshot: &'a Snapshot,
     pub access: Access<'a>,
     remote: Option<&'a dyn RemotePartitions>,
+    /// The folder on disk, if the snapshot is its private index.
+    pub(crate) working_folder: Option<&'a WorkingFolder>,
 }
 
 /// Which of an answer's items are wanted.
@@ -32,7 +36,12 @@ pub struct Page {
 impl<'a> Coordinator<'a> {
     /// Without `remote`, requests are plain calls on `snapshot`, and nothing is serialised.
     pub fn new(snapshot: &'a Snapshot, access: Access<'a>, remote: Option<&'a dyn RemotePartitions>) -> Self {
-        Self { snapshot, access, remote }
+        Self { snapshot, access, remote, working_folder: None }
+    }
+
+    /// The same, for the private index of a working folder.
+    pub(crate) fn in_folder(self, working_folder: Option<&'a WorkingFolder>) -> Self {
+        Self { working_folder, ..self }
     }
 
     /// Begins an answer.

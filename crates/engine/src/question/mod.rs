@@ -6,6 +6,7 @@
 mod common;
 mod file;
 mod grep;
+mod history;
 mod navigate;
 mod paths;
 mod search;
@@ -14,6 +15,7 @@ mod sources;
 pub use self::common::{MAX_SERVED_LIMIT, Question};
 pub use self::file::{File, Outline, Raw};
 pub use self::grep::{Grep, Sensitivity};
+pub use self::history::{Blame, Commit, FileLog};
 pub use self::navigate::{Definitions, Implementations, References};
 pub use self::paths::{Paths, Tree};
 pub use self::search::{Examples, Search, Suggest};

@@ -1,7 +1,7 @@
 //! Ranked search, and help with typing a query.
 
 use nearmiss_api as api;
-use nearmiss_search::{Result, has_regex};
+use nearmiss_search::{Result, has_regex, is_history_query};
 use serde::{Deserialize, Serialize};
 
 use super::common::{Question, flag, number};
@@ -17,11 +17,11 @@ pub struct Search {
     #[serde(default)]
     #[cfg_attr(feature = "schema", param(required = true))]
     pub q: String,
-    /// How many files to return.
+    /// How many files to return, or commits for `type:commit` and `type:diff`.
     #[serde(default = "number::<20>")]
     #[cfg_attr(feature = "schema", param(default = 20, maximum = 1000))]
     pub limit: usize,
-    /// How many files to skip.
+    /// How many of them to skip.
     #[serde(default)]
     pub offset: usize,
     /// Whether hits say what their scores are made of.
@@ -38,7 +38,7 @@ impl Question for Search {
     }
 
     fn need(&self) -> Need {
-        Need::of_query(&self.q)
+        if is_history_query(&self.q) { Need::of_history() } else { Need::of_query(&self.q) }
     }
 
     fn empty(&self) -> Option<Self::Answer> {

@@ -31,6 +31,9 @@ pub struct SourceDetails {
     /// `github`, `gitlab` or `gitea`, for a repository that was found through a code host.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host_kind: Option<String>,
+    /// In the history of a shallow clone, the commits whose parents are cut off.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shallow: Vec<String>,
 }
 
 /// An indexed branch or tag.

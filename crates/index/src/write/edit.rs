@@ -17,6 +17,8 @@ pub struct ShardEdit {
     /// Every text file named here must be in the shard already or go through `ingest`.
     pub sources: Vec<SourceFiles>,
     pub ingest: Ingest,
+    /// Setting this for a new shard makes it a [history](crate::history) shard, beside that shard of files.
+    pub history_of: Option<FileId>,
     id: FileId,
     kept: Vec<SegmentEntry>,
 }
@@ -31,7 +33,7 @@ impl Writer {
 
     /// Starts a change that drops the `retired` segments. Their live blobs must be ingested again.
     pub(super) fn edit_without(&self, id: Option<FileId>, retired: &[FileId]) -> Result<ShardEdit> {
-        let shard = self.snapshot.shards().iter().find(|shard| Some(shard.id) == id);
+        let shard = self.snapshot.all_shards().find(|shard| Some(shard.id) == id);
         let (mut kept, mut known) = (Vec::new(), HashSet::default());
         for part in shard.iter().flat_map(|shard| &shard.parts).filter(|part| !retired.contains(&part.id())) {
             for (blob, hash) in (0..).zip(part.segment.blob_hashes()?) {
@@ -43,6 +45,7 @@ impl Writer {
         Ok(ShardEdit {
             sources: shard.map(|shard| shard.load_sources()).transpose()?.unwrap_or_default(),
             ingest: Ingest::new(self.directory.clone(), self.options.clone(), known),
+            history_of: shard.and_then(|shard| shard.history_of),
             id: shard.map_or_else(FileId::random, |shard| shard.id),
             kept,
         })
@@ -60,7 +63,7 @@ impl Writer {
 
     /// Writes and syncs the shard's new files, and returns the manifest that would publish them.
     pub(super) fn stage(&self, edit: ShardEdit) -> Result<crate::manifest::Manifest> {
-        let ShardEdit { mut sources, ingest, id, kept } = edit;
+        let ShardEdit { mut sources, ingest, history_of, id, kept } = edit;
         step::reached("text read");
         let (written, syncs) = ingest.finish()?;
         step::reached("segments written");
@@ -103,6 +106,7 @@ impl Writer {
                 size,
                 table_size,
                 is_parsed,
+                history_of,
                 members,
             };
             manifest.layout.shards.push(entry);

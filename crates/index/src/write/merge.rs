@@ -32,7 +32,7 @@ impl Writer {
     /// cancelled.
     pub fn merge(&mut self, shard_id: FileId, policy: MergePolicy, progress: &Progress) -> Result<bool> {
         self.load_whole(shard_id)?;
-        let Some(shard) = self.snapshot.shards().iter().find(|shard| shard.id == shard_id) else {
+        let Some(shard) = self.snapshot.all_shards().find(|shard| shard.id == shard_id) else {
             return Ok(false);
         };
         let chosen = choose(shard.parts.iter().map(Census::of).collect::<Result<_>>()?, policy);

@@ -69,8 +69,10 @@ impl Writer {
         }
     }
 
-    /// Brings the sizes up to date for the shards whose files are not those of `base`.
+    /// Brings the sizes up to date for the shards whose files are not those of `base`, and the partitions of
+    /// the history shards.
     fn measure(&self, base: &Manifest, manifest: &mut Manifest) -> Result<()> {
+        manifest.layout.place_histories();
         let old = base.shards_by_id();
         let changed = manifest.layout.shards.iter();
         let changed =

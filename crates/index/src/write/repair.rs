@@ -44,7 +44,7 @@ impl Writer {
         for text in texts.iter().filter_map(|content| text_in(content)) {
             live.entry(text.hash).or_default().insert(text.language);
         }
-        let shards = self.snapshot.shards().iter().filter(|other| other.id == shard);
+        let shards = self.snapshot.all_shards().filter(|other| other.id == shard);
         let parts = shards.flat_map(|shard| &shard.parts).filter(|part| damaged.contains(&part.id()));
         let lost = Mutex::new(HashSet::default());
         edit.ingest.run(

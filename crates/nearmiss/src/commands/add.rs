@@ -34,6 +34,9 @@ pub struct AddArguments {
     /// Also index the branches and tags that match; '*' for all
     #[arg(long = "branch", value_name = "GLOB")]
     branches: Vec<String>,
+    /// Also index commits, for type:commit, type:diff, blame and a file's log
+    #[arg(long)]
+    history: bool,
     /// Take only the host's repositories that match
     #[arg(long, value_name = "GLOB")]
     include: Vec<String>,
@@ -159,6 +162,7 @@ pub fn describe(typed: &OsStr, arguments: &AddArguments) -> Result<SourceConfig>
         allow_http: arguments.allow_http && spec.takes_token(),
         spec,
         branches: arguments.branches.clone(),
+        history: arguments.history,
         no_ignore: arguments.no_ignore,
         hidden: arguments.hidden,
     })
@@ -174,6 +178,10 @@ fn refuse_options_without_effect(arguments: &AddArguments, sources: &[SourceConf
     ensure!(
         arguments.branches.is_empty() || any(|spec| !matches!(spec, SourceSpec::Folder(_))),
         "--branch is only for git URLs and code hosts; for a working folder's branches, add file:///ITS/PATH"
+    );
+    ensure!(
+        !arguments.history || any(|spec| !matches!(spec, SourceSpec::Folder(_))),
+        "--history is only for git URLs and code hosts; for a working folder's history, add file:///ITS/PATH"
     );
     ensure!(
         !(selects || arguments.no_forks || arguments.no_archived)

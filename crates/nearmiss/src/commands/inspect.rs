@@ -113,7 +113,11 @@ pub fn verify(directory: &Directory) -> Result<ExitCode> {
         for snapshot in Snapshot::open_partitions(directory, Some(&[partition]))? {
             let damaged = snapshot.verify();
             let damaged = damaged.iter().map(|(_, fault)| fault);
-            for fault in damaged.chain(snapshot.faults()).chain(snapshot.sidecar_faults()) {
+            for fault in damaged
+                .chain(snapshot.faults())
+                .chain(snapshot.sidecar_faults())
+                .chain(snapshot.history().faults())
+            {
                 complain(fault);
                 is_sound = false;
             }

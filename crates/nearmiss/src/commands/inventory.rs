@@ -151,6 +151,11 @@ fn overview(directory: &Directory, snapshot: &Snapshot) -> Result<Vec<String>> {
     let segments: usize = shards.iter().map(|shard| shard.segment_count).sum();
     let location = directory.location();
     let mut lines = vec![format!("{}: {size} for {text} of text; segments: {segments}", location.display())];
+    if let histories @ [_, ..] = &snapshot.history().summaries()[..] {
+        let size = DecimalBytes(histories.iter().map(|shard| shard.size).sum());
+        let sources: usize = histories.iter().map(|shard| shard.members.len()).sum();
+        lines.push(format!("history: {size}; sources with history: {sources}"));
+    }
     if let count @ 2.. = snapshot.partitioning().count {
         lines.push(format!("partitions: {count}"));
     }

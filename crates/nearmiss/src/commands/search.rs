@@ -1,5 +1,6 @@
 //! `nearmiss search`.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::mem::ManuallyDrop;
@@ -11,13 +12,14 @@ use anyhow::Result;
 use clap::Args;
 use nearmiss_api::{MatchClass, Results};
 use nearmiss_engine::{ErrorKind, question};
+use nearmiss_search::is_history_query;
 
 use super::location::Location;
 use crate::terminal::call::with_call;
 use crate::terminal::links::Folders;
 use crate::terminal::messages::{complain, describe_warning};
 use crate::terminal::screenful::Screenful;
-use crate::terminal::{printable, results};
+use crate::terminal::{commits, printable, results};
 
 const LIMIT: usize = 10;
 
@@ -49,7 +51,7 @@ pub struct SearchArguments {
 /// Prints a page of results. The exit status is 0 with results, 1 without, and 2 if they are partial.
 pub fn run(location: &Location, arguments: SearchArguments) -> Result<ExitCode> {
     let question = question::Search {
-        q: arguments.query.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" "),
+        q: join_words(&arguments.query),
         limit: arguments.limit.unwrap_or(LIMIT),
         offset: arguments.offset,
         explain: arguments.explain,
@@ -70,6 +72,12 @@ pub fn run(location: &Location, arguments: SearchArguments) -> Result<ExitCode> 
     let shows_repo = engine.folder().is_none();
     let text = if arguments.json {
         serde_json::to_string(&found)? + "\n"
+    } else if let Some(hits) = &found.commits {
+        if arguments.vimgrep {
+            commits::for_editors(hits, shows_repo)
+        } else {
+            commits::for_people(hits, shows_repo)
+        }
     } else if arguments.vimgrep {
         results::for_editors(&found, shows_repo)
     } else {
@@ -86,7 +94,22 @@ pub fn run(location: &Location, arguments: SearchArguments) -> Result<ExitCode> 
         notes.iter().flatten().for_each(|note| complain(printable(note)));
     }
     found.warnings.iter().for_each(|warning| complain(describe_warning(found.complete, warning)));
-    Ok(ExitCode::from(if found.complete { u8::from(found.total_files == 0) } else { 2 }))
+    Ok(ExitCode::from(if found.complete { u8::from(found.total() == 0) } else { 2 }))
+}
+
+/// The query that the words spell. A shell has taken the quotes off `author:"Ada Lovelace"`, so they are put back.
+fn join_words(words: &[OsString]) -> String {
+    let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+    let is_history = words.iter().any(|word| is_history_query(word));
+    let requote = |word: &Cow<str>| match word.split_once(':') {
+        Some((name @ ("author" | "-author" | "message" | "-message"), value))
+            if is_history && value.contains(' ') && !value.contains([':', '"']) =>
+        {
+            format!("{name}:\"{value}\"")
+        }
+        _ => word.to_string(),
+    };
+    words.iter().map(requote).collect::<Vec<_>>().join(" ")
 }
 
 /// Prints in one write. A stream that strips colours itself would write each line on its own.
@@ -105,8 +128,8 @@ fn hints(arguments: &SearchArguments, found: &Results) -> Vec<String> {
         letters.is_some_and(|it| matches!(it.len(), 1 | 2) && it.bytes().all(|it| it.is_ascii_alphabetic()))
     };
     let is_folder = |word: &&&str| word.contains(['/', '.']) && Path::new(word).is_dir();
-    let is_missed =
-        found.hits.first().is_none_or(|hit| hit.class == MatchClass::Typo) || !found.missing_words.is_empty();
+    let is_missed = found.hits.first().map_or(found.total() == 0, |hit| hit.class == MatchClass::Typo)
+        || !found.missing_words.is_empty();
     let command = arguments.similar_command.as_ref().filter(|_| is_missed);
     let hints = [
         words.iter().find(is_flag).map(|flag| {
@@ -131,6 +154,7 @@ fn code_of(error: &anyhow::Error) -> &str {
         {
             "bad_query"
         }
+        Some(error) if error.kind == ErrorKind::NoHistory => "no_history",
         _ => "index_unavailable",
     }
 }

@@ -10,6 +10,7 @@ use anyhow::{Result, bail};
 use nearmiss_api::{File, Hit};
 use nearmiss_engine::question::{self, MAX_SERVED_LIMIT};
 use nearmiss_engine::{Call, Engine, Need, Reader};
+use nearmiss_index::write::Progress;
 use nearmiss_search::ranked::MAX_DEPTH;
 
 use super::listing::{Asked, Listing};
@@ -25,6 +26,8 @@ type Answer = nearmiss_engine::Result<Listing>;
 pub struct Corpus {
     engine: Arc<Engine>,
     pub folders: Folders,
+    /// Of the indexing that a search waits for, as the first search of a checkout's history does.
+    progress: Arc<Progress>,
     /// Each keystroke draws the preview again, and should not wait for a server to send it.
     previews: HashMap<question::File, File>,
 }
@@ -43,7 +46,13 @@ impl Corpus {
             Reader::Local { .. } => Ok(()),
         };
         with_call(engine, false, |call| engine.read(&Need::default(), call, check))?;
-        Ok(Self { engine: Arc::clone(engine), folders: Folders::of(engine)?, previews: HashMap::new() })
+        let (progress, previews) = Default::default();
+        Ok(Self { engine: Arc::clone(engine), folders: Folders::of(engine)?, progress, previews })
+    }
+
+    /// What is being indexed for a search.
+    pub fn task(&self) -> Option<String> {
+        Some(self.progress.report().task).filter(|task| !task.is_empty())
     }
 
     /// Whether hits should name their sources.
@@ -61,8 +70,10 @@ impl Corpus {
         let (sender, answer) = mpsc::channel();
         let search = Search { is_cancelled: Arc::default(), answer };
         let (engine, is_cancelled) = (Arc::clone(&self.engine), Arc::clone(&search.is_cancelled));
+        let progress = Arc::clone(&self.progress);
         std::thread::spawn(move || {
             let call = Call { accepts_stale: true, is_cancelled: Some(&is_cancelled), ..Call::default() };
+            let call = Call { progress: Some(&progress), ..call };
             // Nobody listens to a search that was cancelled.
             let _ = sender.send(asked.answer(&engine, limit, &call));
         });

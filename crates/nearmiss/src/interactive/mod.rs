@@ -3,6 +3,7 @@
 //! Keys change the [`State`], which [`view`] draws. Each search runs on a thread of its own, and the
 //! next one cancels it. Looking up a name opens a new pane over the current one.
 
+mod commits;
 mod corpus;
 mod cursor;
 mod editor;
@@ -17,7 +18,7 @@ mod view;
 
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use nearmiss_engine::Engine;
@@ -30,6 +31,8 @@ use self::state::{Action, State};
 
 /// How long to wait for a key before looking for the answer of a running search.
 const ANSWER_POLL: Duration = Duration::from_millis(4);
+/// How often the progress of indexing is drawn.
+const PROGRESS_TICK: Duration = Duration::from_millis(200);
 
 /// Runs until the user quits.
 pub fn run(engine: Engine) -> Result<ExitCode> {
@@ -63,10 +66,11 @@ fn run_screen(state: &mut State) -> Result<Action> {
     }
 }
 
-/// Whether a running search answered before the next key came.
+/// Whether a running search answered, or has progress to show, before the next key came.
 fn wait_for_answer(state: &mut State) -> Result<bool> {
+    let started = Instant::now();
     while state.is_searching() && !event::poll(ANSWER_POLL)? {
-        if state.take_answer()? {
+        if state.take_answer()? || started.elapsed() > PROGRESS_TICK && state.corpus.task().is_some() {
             return Ok(true);
         }
     }

@@ -1,6 +1,6 @@
 //! One list with the user's place in it. Back returns to it as it was left.
 
-use nearmiss_api::Hit;
+use nearmiss_api::{CommitHit, Hit};
 use ratatui::widgets::ListState;
 
 use super::cursor::Cursor;
@@ -36,6 +36,11 @@ impl Pane {
         self.listing.results.hits.get(self.selected?)
     }
 
+    /// The selected commit, in a search of history.
+    pub fn commit(&self) -> Option<&CommitHit> {
+        self.listing.results.commits.as_ref()?.get(self.selected?)
+    }
+
     /// The line that the preview shows and the editor opens.
     pub fn line(&self) -> Option<u32> {
         self.cursor.as_ref().map(|cursor| cursor.line).or(self.hit().map(|hit| hit.line))
@@ -44,18 +49,22 @@ impl Pane {
     /// Moves the selection. Returns false at the list's end.
     pub fn step(&mut self, by: isize) -> bool {
         let wanted = self.selected.and_then(|selected| selected.checked_add_signed(by));
-        let wanted = wanted.filter(|&index| index < self.listing.results.hits.len());
+        let wanted = wanted.filter(|&index| index < self.listing.results.shown());
         wanted.map(|index| self.select(Some(index))).is_some()
     }
 
     /// Takes an answer. If it is to the same question as the last, the selected line stays selected.
     pub fn show(&mut self, listing: Listing) {
-        let earlier = self.hit().cloned().filter(|_| listing.results.query == self.listing.results.query);
+        let is_same_query = listing.results.query == self.listing.results.query;
+        let earlier = self.hit().cloned().filter(|_| is_same_query);
         self.listing = listing;
+        if is_same_query && self.commit().is_some() {
+            return;
+        }
         let hits = &self.listing.results.hits;
         let Some(earlier) = earlier else {
             self.rows = ListState::default();
-            return self.select((!hits.is_empty()).then_some(0));
+            return self.select((self.listing.results.shown() > 0).then_some(0));
         };
         let is_same =
             |hit: &Hit| (&hit.repo, &hit.path, hit.line) == (&earlier.repo, &earlier.path, earlier.line);

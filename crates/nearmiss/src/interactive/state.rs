@@ -111,7 +111,7 @@ impl State {
             self.make(next);
         }
         let results = &self.pane.listing.results;
-        let wants_more = results.has_more && self.pane.selected == results.hits.len().checked_sub(1);
+        let wants_more = results.has_more && self.pane.selected == results.shown().checked_sub(1);
         if wants_more && !self.is_searching() && self.pane.limit < self.corpus.max_hits() {
             self.pane.limit = (self.pane.limit * 2).min(self.corpus.max_hits());
             self.ask();

@@ -10,9 +10,9 @@ use ratatui::widgets::{Block, Borders, List, Paragraph, Wrap};
 
 use super::cursor::matched_line;
 use super::pane::Pane;
-use super::preview;
 use super::prompt::Prompt;
 use super::state::State;
+use super::{commits, preview};
 use crate::terminal::messages::describe_warning;
 use crate::terminal::{printable, results};
 
@@ -34,7 +34,7 @@ pub fn draw(frame: &mut Frame, state: &mut State) {
     draw_prompt(frame, &state.prompt, prompt);
     frame.render_widget(status(state), bottom);
     frame.render_widget(LOOKUP_KEYS.dim(), keys);
-    if state.pane.listing.results.hits.is_empty() {
+    if state.pane.listing.results.shown() == 0 {
         // Too long for the status line, and what helps most comes last.
         let remarks: Vec<Line> = remarks(state).iter().map(|it| one_line(it).yellow().into()).collect();
         let remarks = Paragraph::new(remarks).wrap(Wrap { trim: true });
@@ -46,6 +46,10 @@ pub fn draw(frame: &mut Frame, state: &mut State) {
     let list = list.highlight_symbol("▌").highlight_style(Style::new().reversed());
     state.pane.rows.select(selected);
     frame.render_stateful_widget(list, left, &mut state.pane.rows);
+    if let Some(hit) = state.pane.commit().cloned() {
+        let lines = commits::preview(&hit, shows_repo, &mut state.pane.scroll);
+        return frame.render_widget(Paragraph::new(lines).block(rule()), right);
+    }
     let lines = preview::lines(&mut state.corpus, &mut state.pane, rule().inner(right).height);
     if let Some(hit) = state.pane.hit() {
         let path = results::name(&hit.repo, &hit.path, shows_repo);
@@ -65,6 +69,9 @@ fn draw_prompt(frame: &mut Frame, prompt: &Prompt, area: Rect) {
 
 /// The list's rows with their headings, and which of them is selected.
 fn rows(pane: &Pane, shows_repo: bool, width: usize) -> (Vec<Line<'static>>, Option<usize>) {
+    if let Some(hits) = &pane.listing.results.commits {
+        return (hits.iter().map(commits::row).collect(), pane.selected);
+    }
     let hits = &pane.listing.results.hits;
     // If all are near misses, the status line says so.
     let marks_near_misses = hits.first().is_some_and(|hit| hit.class != MatchClass::Typo);
@@ -117,10 +124,12 @@ fn shorten(path: &str, width: usize) -> String {
 
 fn count(state: &State) -> String {
     let found = &state.pane.listing.results;
-    let (total, more) = (found.total_files, if found.total_is_exact { "" } else { "+" });
+    let (total, more) = (found.total(), if found.total_is_exact { "" } else { "+" });
     let title = state.pane.asked.title().map(|title| format!(" {} ", printable(title))).unwrap_or_default();
     match state.pane.selected {
-        _ if state.is_searching() => format!("{title} searching "),
+        _ if state.is_searching() => {
+            format!("{title} {} ", printable(state.corpus.task().unwrap_or("searching".into())))
+        }
         Some(selected) => format!("{title} {}/{total}{more} ", selected + 1),
         None => title,
     }
@@ -132,7 +141,7 @@ fn status(state: &State) -> Span<'static> {
     if let Some(problem) = state.problem.as_ref().or(partial.as_ref()) {
         return one_line(problem).red();
     }
-    let remarks = if found.hits.is_empty() { Vec::new() } else { remarks(state) };
+    let remarks = if found.shown() == 0 { Vec::new() } else { remarks(state) };
     if remarks.is_empty() { KEYS.dim() } else { one_line(&remarks.join("; ")).yellow() }
 }
 

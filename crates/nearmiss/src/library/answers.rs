@@ -5,12 +5,16 @@ use std::ops::Range;
 use nearmiss_api as api;
 pub use nearmiss_api::{ReferenceGroup, ReferenceRole};
 
+use super::history::CommitHit;
+
 /// One page of a ranked search.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SearchResults {
     /// The best first.
     pub hits: Vec<Hit>,
+    /// For `type:commit` and `type:diff`, which have no hits: the commits, whole matches first and then the newest.
+    pub commits: Vec<CommitHit>,
     /// Whether a next page would have hits.
     pub has_more: bool,
     /// Names in the code that the query is a near miss of, the likeliest first.
@@ -161,6 +165,7 @@ impl SearchResults {
     pub(crate) fn of(found: api::Results) -> Self {
         Self {
             hits: found.hits.into_iter().map(Hit::of).collect(),
+            commits: found.commits.into_iter().flatten().map(CommitHit::of).collect(),
             has_more: found.has_more,
             corrections: found.corrections.into_iter().map(|correction| correction.found).collect(),
             empty_filters: messages(found.empty_filters),

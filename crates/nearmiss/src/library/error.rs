@@ -23,7 +23,7 @@ pub enum ErrorKind {
     Index,
     /// The query or pattern is malformed or over a limit.
     Query,
-    /// A source cannot be read, or its name is taken or unusable.
+    /// A source cannot be read, or its name is taken or unusable, or it has no history to ask about.
     Source,
 }
 
@@ -44,7 +44,7 @@ impl Error {
         let kind = match error.kind {
             Inner::NoIndex => ErrorKind::NoIndex,
             Inner::Unreadable | Inner::Unavailable => ErrorKind::Index,
-            Inner::Source => ErrorKind::Source,
+            Inner::Source | Inner::NoHistory => ErrorKind::Source,
             _ => ErrorKind::Query,
         };
         Self::new(kind, error)

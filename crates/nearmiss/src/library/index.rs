@@ -212,7 +212,7 @@ impl Index {
         Ok(summary)
     }
 
-    fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer> {
+    pub(super) fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer> {
         self.engine.ask(question, &Call::default()).map_err(Error::of)
     }
 
@@ -228,7 +228,7 @@ impl Index {
         self.update(|syncer| syncer.add(vec![source.clone().into_source()]))
     }
 
-    fn update(&self, change: impl FnMut(&mut Syncer) -> sync::Result<Vec<Outcome>>) -> Result<()> {
+    pub(super) fn update(&self, change: impl FnMut(&mut Syncer) -> sync::Result<Vec<Outcome>>) -> Result<()> {
         if self.engine.folder().is_some() {
             let message =
                 "a working folder is its own only source; use `Index::open` for an index of several";
@@ -265,6 +265,6 @@ fn locate(location: &Path) -> Result<Directory> {
     path::absolute(location).map(Directory::new).map_err(unfound)
 }
 
-fn parse(location: &OsStr) -> Result<SourceSpec> {
+pub(super) fn parse(location: &OsStr) -> Result<SourceSpec> {
     SourceSpec::parse_os(location).map_err(|error| Error::new(ErrorKind::Source, error))
 }

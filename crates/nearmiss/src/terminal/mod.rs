@@ -1,6 +1,7 @@
 //! Output for people.
 
 pub mod call;
+pub mod commits;
 pub mod links;
 pub mod messages;
 pub mod progress;

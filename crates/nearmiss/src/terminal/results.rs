@@ -74,11 +74,12 @@ pub fn notes(results: &Results, offset: usize) -> Vec<String> {
     if results.hits.iter().any(|hit| hit.copies.len() == MAX_COPIES) {
         notes.push(format!("a hit lists at most {MAX_COPIES} copies; `nearmiss grep` lists every file"));
     }
-    if results.has_more && !results.hits.is_empty() {
-        let (total, shown) = (results.total_files, offset + results.hits.len());
+    if results.has_more && results.shown() > 0 {
+        let (total, shown) = (results.total(), offset + results.shown());
+        let noun = if results.commits.is_some() { "commits" } else { "files" };
         let count = match results.total_is_exact {
-            true => format!("{total} files match; "),
-            false if total > shown => format!("at least {total} files match; "),
+            true => format!("{total} {noun} match; "),
+            false if total > shown => format!("at least {total} {noun} match; "),
             false => String::new(),
         };
         notes.push(format!("{count}--offset {shown} shows more"));
@@ -89,12 +90,13 @@ pub fn notes(results: &Results, offset: usize) -> Vec<String> {
 /// Why nothing was found, or which typo was forgiven.
 pub fn remarks(results: &Results, offset: usize) -> Vec<String> {
     let mut notes = Vec::new();
-    if results.total_files == 0 {
+    if results.total() == 0 {
         notes.push("nothing found".to_owned());
         notes.extend(results.notes.iter().cloned());
     }
     notes.extend(results.note_on_missing_words().filter(|_| offset == 0));
-    let is_corrected = results.hits.first().is_some_and(|hit| results.is_corrected(hit));
+    let is_corrected = results.hits.first().is_some_and(|hit| results.is_corrected(hit))
+        || results.commits.iter().flatten().any(|hit| hit.class == MatchClass::Typo);
     if let Some(best) = results.corrections.first().filter(|_| is_corrected && offset == 0) {
         let others: Vec<&str> =
             results.corrections.iter().skip(1).take(3).map(|other| other.found.as_str()).collect();

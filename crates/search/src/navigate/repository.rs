@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use nearmiss_index::table::{Row, SourceDetails};
+use nearmiss_index::table::{Row, SourceDetails, Stamp};
 use nearmiss_index::{Part, Shard, Snapshot};
 
 use crate::error::{Error, Result};
@@ -130,6 +130,11 @@ impl<'a> Repository<'a> {
     /// A row of this source.
     pub fn row(&self, number: u32) -> nearmiss_index::Result<&'a Row> {
         self.shard.table.row(number)
+    }
+
+    /// A row's stamp, which in a git source is the id of the file's content.
+    pub fn stamp(&self, number: u32) -> nearmiss_index::Result<&'a Stamp> {
+        self.shard.table.stamp(number)
     }
 
     /// The segment and blob of a row's text, or the reason why there is none.

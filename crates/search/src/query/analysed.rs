@@ -54,7 +54,8 @@ impl AnalysedQuery {
         }
     }
 
-    fn of_atom(atom: Option<&Atom>, is_case_sensitive: Option<bool>) -> Self {
+    /// Analyses one text.
+    pub(crate) fn of_atom(atom: Option<&Atom>, is_case_sensitive: Option<bool>) -> Self {
         let text = match atom {
             Some(Atom::Text(text) | Atom::Definition(text)) => text.as_str(),
             _ => "",

@@ -27,6 +27,18 @@ pub struct Clause {
     pub text_marks: Vec<TextMark>,
     /// From `case:`.
     pub is_case_sensitive: Option<bool>,
+    /// The filters that only a query for commits has.
+    pub commit_filters: Vec<TypedFilter>,
+}
+
+/// A `name:value` that has not been compiled yet.
+#[derive(Clone, Debug)]
+pub struct TypedFilter {
+    pub(super) name: Name,
+    pub(super) value: String,
+    /// All of it, without the `-` of a negation.
+    pub(super) typed: String,
+    pub(super) is_negated: bool,
 }
 
 /// Something that a file may hold.
@@ -42,17 +54,23 @@ pub enum Atom {
     Definition(String),
 }
 
+impl Atom {
+    /// The atom as a description shows it.
+    pub(super) fn quoted(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Exact(text) => format!("\"{text}\""),
+            Self::Regex(pattern) => format!("/{pattern}/"),
+            Self::Definition(name) => format!("a definition of {name}"),
+        }
+    }
+}
+
 impl Clause {
     /// The rest of a sentence that says how the query was read: its conditions and filters.
     pub fn describe_limits(&self) -> String {
-        let quote = |atom: &Atom| match atom {
-            Atom::Text(text) => text.clone(),
-            Atom::Exact(text) => format!("\"{text}\""),
-            Atom::Regex(pattern) => format!("/{pattern}/"),
-            Atom::Definition(name) => format!("a definition of {name}"),
-        };
-        let wanted = self.wanted.iter().skip(1).map(|atom| format!(", with {}", quote(atom)));
-        let unwanted = self.unwanted.iter().map(|atom| format!(", without {}", quote(atom)));
+        let wanted = self.wanted.iter().skip(1).map(|atom| format!(", with {}", atom.quoted()));
+        let unwanted = self.unwanted.iter().map(|atom| format!(", without {}", atom.quoted()));
         let filters = self.filters.iter().map(|filter| match filter.test {
             Test::Language(language) => {
                 format!(", {}in {} files", if filter.is_negated { "not " } else { "" }, language.name())
@@ -140,6 +158,11 @@ impl Clause {
                     "auto" => None,
                     _ => return Err(bad(unknown("setting", value, ["yes", "no", "auto"]))),
                 };
+                return Ok(());
+            }
+            Name::Author | Name::Before | Name::After | Name::Message => {
+                let (value, typed) = (value.to_owned(), typed.to_owned());
+                self.commit_filters.push(TypedFilter { name, value, typed, is_negated });
                 return Ok(());
             }
             Name::Symbol | Name::Content => {

@@ -16,6 +16,10 @@ pub enum Name {
     Case,
     Symbol,
     Content,
+    Author,
+    Before,
+    After,
+    Message,
 }
 
 impl Name {
@@ -36,6 +40,17 @@ impl Name {
             "sym" | "symbol" => Self::Symbol,
             "content" => Self::Content,
             _ => return None,
+        })
+    }
+
+    /// The same in a query for commits, which has more filters.
+    pub(super) fn in_history(prefix: &str) -> Option<Self> {
+        Some(match prefix {
+            "author" => Self::Author,
+            "before" | "until" => Self::Before,
+            "after" | "since" => Self::After,
+            "message" | "msg" => Self::Message,
+            _ => return Self::of(prefix),
         })
     }
 

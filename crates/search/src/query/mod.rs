@@ -6,11 +6,13 @@
 
 mod analysed;
 mod clause;
+mod date;
 mod error;
 pub mod filter;
 mod filter_name;
 mod filter_text;
 mod foreign;
+mod history;
 mod location;
 mod lookup;
 mod parse;
@@ -27,9 +29,11 @@ pub(crate) mod unicode;
 pub(crate) use self::analysed::default_edits;
 pub use self::analysed::{AnalysedQuery, TypedName};
 pub use self::clause::{Atom, Clause};
+pub use self::date::{Moment, Now};
 pub use self::error::{MAX_QUERY_BYTES, QueryError, within_limit};
 pub use self::filter::{Filter, Test};
 pub use self::filter_text::FilterText;
+pub use self::history::{CommitFilter, CommitTest, HistoryQuery, Target, is_history_query};
 pub use self::location::Location;
 pub(crate) use self::location::{function_of_frame, without_places};
 pub use self::lookup::Lookup;

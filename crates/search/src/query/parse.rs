@@ -54,15 +54,7 @@ impl Query {
         if tokens.is_empty() {
             return Err(QueryError::Empty);
         }
-        let (shared, inner) = shared_filters(&tokens);
-        let clauses = Parser { rest: inner, depth: 0 }.any(false).and_then(|conjunctions| {
-            let conjunctions = join(conjunctions, vec![shared], true)?;
-            conjunctions
-                .iter()
-                .map(|conjunction| clause(text, &tokens, conjunction))
-                .collect::<Result<Vec<_>, _>>()
-        });
-        match clauses {
+        match clauses_of(text, &tokens) {
             Ok(clauses) => Ok(Self { clauses, pasted: pasted::variants(text, &tokens, None)?, fault: None }),
             // What only looked like a filter or an operator, deep in pasted text, is no mistake.
             Err(fault) if word_count(&tokens) >= 6 => match pasted::variants(text, &tokens, Some(&fault))? {
@@ -84,6 +76,13 @@ impl Query {
         }
         Cow::Owned(Self { clauses, pasted: Vec::new(), fault: None })
     }
+}
+
+/// The alternatives that the tokens of `text` spell.
+pub(super) fn clauses_of(text: &str, tokens: &[Token]) -> Result<Vec<Clause>, QueryError> {
+    let (shared, inner) = shared_filters(tokens);
+    let conjunctions = join(Parser { rest: inner, depth: 0 }.any(false)?, vec![shared], true)?;
+    conjunctions.iter().map(|conjunction| clause(text, tokens, conjunction)).collect()
 }
 
 struct Parser<'a> {
@@ -185,7 +184,8 @@ fn clause(text: &str, tokens: &[Token], conjunction: &Conjunction) -> Result<Cla
                 }
             }
         }
-        if clause.filters.len() + clause.wanted.len() + clause.unwanted.len() + texts.len() > MAX_CONDITIONS {
+        let filters = clause.filters.len() + clause.commit_filters.len();
+        if filters + clause.wanted.len() + clause.unwanted.len() + texts.len() > MAX_CONDITIONS {
             return Err(TOO_MANY_CONDITIONS);
         }
     }

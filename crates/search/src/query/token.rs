@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use super::filter;
 
+/// Gives the filter that `prefix:` stands for.
+type Names = fn(prefix: &str) -> Option<filter::Name>;
+
 /// One word, string, regex, filter or operator.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {
@@ -29,11 +32,16 @@ pub enum Kind {
 
 /// Never fails: an unbalanced quote or bracket is part of a word.
 pub fn tokenise(query: &str) -> Vec<Token> {
+    tokenise_with(query, filter::Name::of)
+}
+
+/// The same, where `names` says which prefixes are filters.
+pub fn tokenise_with(query: &str, names: Names) -> Vec<Token> {
     // Brackets are everywhere in code, so they group only in a query that has a use for groups.
     let has_operator =
         query.split_whitespace().any(|word| matches!(word, "OR" | "NOT" | "AND") || word.starts_with("-("));
-    let grouped = has_operator.then(|| scan(query, true)).filter(|tokens| is_balanced(tokens));
-    let mut tokens = grouped.unwrap_or_else(|| scan(query, false));
+    let grouped = has_operator.then(|| scan(query, true, names)).filter(|tokens| is_balanced(tokens));
+    let mut tokens = grouped.unwrap_or_else(|| scan(query, false, names));
     // An operator without its operands is text.
     for at in 0..tokens.len() {
         let has_left =
@@ -64,11 +72,11 @@ fn is_balanced(tokens: &[Token]) -> bool {
         && !tokens.windows(2).any(|pair| pair[0].kind == Kind::Open && pair[1].kind == Kind::Close)
 }
 
-fn scan(query: &str, has_groups: bool) -> Vec<Token> {
+fn scan(query: &str, has_groups: bool, names: Names) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut rest = query.trim_start();
     while !rest.is_empty() {
-        let (kind, length) = next(rest, has_groups);
+        let (kind, length) = next(rest, has_groups, names);
         let start = query.len() - rest.len();
         tokens.push(Token { kind, span: start..start + length });
         rest = rest[length..].trim_start();
@@ -76,7 +84,7 @@ fn scan(query: &str, has_groups: bool) -> Vec<Token> {
     tokens
 }
 
-fn next(text: &str, has_groups: bool) -> (Kind, usize) {
+fn next(text: &str, has_groups: bool, names: Names) -> (Kind, usize) {
     let word = &text[..word_length(text, has_groups)];
     let negates = |rest: &str| {
         rest.starts_with(|first: char| first.is_alphabetic() || first == '_')
@@ -91,7 +99,7 @@ fn next(text: &str, has_groups: bool) -> (Kind, usize) {
         "NOT" => (Kind::Not, 3),
         _ if word.strip_prefix('-').is_some_and(negates) => (Kind::Not, 1),
         _ => marked(text, has_groups)
-            .or_else(|| filter(text, word, has_groups))
+            .or_else(|| filter(text, word, has_groups, names))
             .unwrap_or((Kind::Word, word.len())),
     }
 }
@@ -106,9 +114,9 @@ fn word_length(text: &str, has_groups: bool) -> usize {
     text.find(ends).unwrap_or(text.len())
 }
 
-fn filter(text: &str, word: &str, has_groups: bool) -> Option<(Kind, usize)> {
+fn filter(text: &str, word: &str, has_groups: bool, names: Names) -> Option<(Kind, usize)> {
     let (prefix, value) = word.split_once(':')?;
-    let name = filter::Name::of(prefix)?;
+    let name = names(prefix)?;
     if let Some((Kind::Exact(value), length)) = marked(&text[prefix.len() + 1..], has_groups) {
         return Some((Kind::Filter { name, value }, prefix.len() + 1 + length));
     }

@@ -5,6 +5,7 @@ mod unreadable;
 
 use nearmiss_index::table::{FileTable, Row};
 use nearmiss_index::{Result, Shard};
+use nearmiss_lang::{Language, Traits};
 use rayon::prelude::*;
 
 use self::paths::PathScope;
@@ -112,8 +113,9 @@ impl Scope {
         self.is_in_revision(segment.shard, &segment.part.table, row)
     }
 
+    /// The same for a row of any shard's table.
     #[inline]
-    fn is_in_revision(&self, shard: usize, table: &FileTable, row: &Row) -> Result<bool> {
+    pub(crate) fn is_in_revision(&self, shard: usize, table: &FileTable, row: &Row) -> Result<bool> {
         Ok(match self.sources[shard].get(row.source as usize) {
             Some(Some(Revisions::Default)) => row.is_in_default_revision(),
             Some(Some(Revisions::Chosen(_))) => !self.revisions_in(shard, table, row)?.is_empty(),
@@ -130,12 +132,24 @@ impl Scope {
         if self.filters.is_empty() && self.paths.is_empty() && self.folder.is_empty() {
             return Ok(true);
         }
-        let Some(path) = segment.part.table.path(number)?.strip_prefix(&*self.folder) else {
-            return Ok(false);
-        };
+        let path = segment.part.table.path(number)?;
+        Ok(self.admits_file(segment.shard, row.source, path, row.language(), row.traits()))
+    }
+
+    /// Whether a file of a shard's source passes the filters on paths, languages and traits.
+    #[inline]
+    pub(crate) fn admits_file(
+        &self,
+        shard: usize,
+        source: u32,
+        path: &[u8],
+        language: Language,
+        traits: Traits,
+    ) -> bool {
+        let Some(path) = path.strip_prefix(&*self.folder) else { return false };
         let holds = |filter: &Filter| match &filter.test {
-            Test::Language(language) => language.includes(row.language()),
-            Test::Trait(wanted) => row.traits().contains(*wanted),
+            Test::Language(wanted) => wanted.includes(language),
+            Test::Trait(wanted) => traits.contains(*wanted),
             Test::Repo(_) | Test::Revision(_) | Test::Path(_) => true,
         };
         // A file has one language, so several must mean any of them.
@@ -144,10 +158,9 @@ impl Scope {
             true => self.filters.iter().any(|other| is_choice(other) && holds(other)),
             false => holds(filter) != filter.is_negated,
         };
-        let is_on_path = |(scope, is_negated): &(PathScope, bool)| {
-            scope.holds(segment.shard, row.source, path) != *is_negated
-        };
-        Ok(self.filters.iter().all(passes) && self.paths.iter().all(is_on_path))
+        let is_on_path =
+            |(scope, is_negated): &(PathScope, bool)| scope.holds(shard, source, path) != *is_negated;
+        self.filters.iter().all(passes) && self.paths.iter().all(is_on_path)
     }
 
     /// Whether a file or folder that could not be read may be, or hold, an admitted file. `path` is from the folder.

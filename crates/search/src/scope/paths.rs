@@ -164,7 +164,9 @@ impl Files<'_> {
 
     fn has(&self, rows: impl Iterator<Item = u32>, regex: &Regex) -> Result<bool> {
         for row in rows {
-            if self.table.path(row)?.strip_prefix(self.folder).is_some_and(|path| regex.is_match(path)) {
+            // In a history shard, a NUL and more follow the path.
+            let path = self.table.path(row)?.split_str("\0").next().unwrap_or_default();
+            if path.strip_prefix(self.folder).is_some_and(|path| regex.is_match(path)) {
                 return Ok(true);
             }
         }

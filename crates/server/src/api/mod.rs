@@ -1,6 +1,7 @@
 //! The routes under `/api/v1`. Their OpenAPI description is made from the same list.
 
 mod grep;
+mod history;
 mod questions;
 mod webhook;
 
@@ -41,6 +42,9 @@ pub fn router() -> Router<Arc<Service>> {
         .routes(routes!(questions::definitions))
         .routes(routes!(questions::references))
         .routes(routes!(questions::implementations))
+        .routes(routes!(history::blame))
+        .routes(routes!(history::log))
+        .routes(routes!(history::commit))
         .routes(routes!(questions::sources))
         .routes(routes!(questions::revisions))
         .routes(routes!(questions::left_out))

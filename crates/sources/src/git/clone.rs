@@ -1,9 +1,10 @@
-//! Keeps a bare, shallow clone that holds the wanted commits.
+//! Keeps a bare clone that holds the wanted commits. It is shallow unless their history is wanted too.
 //!
 //! Commits are fetched and kept by id. No branch name reaches git or the file system, so force pushes,
 //! renames, `topic` giving way to `topic/next` and names that differ only in case need no handling.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::{fs, io};
 
 use super::error::{Error, Result};
@@ -21,15 +22,15 @@ const NETWORK_FAILURES: [&str; 5] =
     ["unable to access", "Could not read from remote", "RPC failed", "Authentication failed", "hung up"];
 
 /// Fetches `wanted` into the clone, and returns the refs among them that lead to commits.
-pub(super) fn update(store: &Store, server: &Server, wanted: Vec<Ref>) -> Result<Vec<Ref>> {
+pub(super) fn update(store: &Store, server: &Server, wanted: Vec<Ref>, history: bool) -> Result<Vec<Ref>> {
     let Some(first) = wanted.first() else { return Ok(wanted) };
     let is_sound = layout::adopt(&store.path, first.tip).unwrap_or(false);
-    let are_commits = match is_sound.then(|| fetch(store, server, &wanted)) {
+    let are_commits = match is_sound.then(|| fetch(store, server, &wanted, history)) {
         Some(Ok(are_commits)) => are_commits,
         Some(Err(error)) if !may_be_damage(&error) => return Err(error),
         _ => {
             layout::create(&store.path, first.tip).map_err(cannot_write(store))?;
-            fetch(store, server, &wanted)?
+            fetch(store, server, &wanted, history)?
         }
     };
     Ok(wanted
@@ -37,6 +38,11 @@ pub(super) fn update(store: &Store, server: &Server, wanted: Vec<Ref>) -> Result
         .zip(are_commits)
         .filter_map(|(found, is_commit)| is_commit.then_some(found))
         .collect())
+}
+
+/// Whether the clone at `path` was fetched with its history.
+pub(crate) fn has_history(path: &Path) -> bool {
+    path.join(layout::HISTORY_MARKER).exists()
 }
 
 fn may_be_damage(error: &Error) -> bool {
@@ -47,14 +53,26 @@ fn may_be_damage(error: &Error) -> bool {
 }
 
 /// Says for each wanted ref whether it leads to a commit.
-fn fetch(store: &Store, server: &Server, wanted: &[Ref]) -> Result<Vec<bool>> {
+fn fetch(store: &Store, server: &Server, wanted: &[Ref], history: bool) -> Result<Vec<bool>> {
     let tips: BTreeSet<_> = wanted.iter().map(|wanted| wanted.tip).collect();
     let kept = kept_tips(store);
-    let missing: Vec<_> = tips.difference(&kept).copied().collect();
+    let is_shallow = store.path.join("shallow").exists();
+    let is_deepened = history && (is_shallow || !has_history(&store.path));
+    let missing: Vec<_> = tips.iter().filter(|tip| is_deepened || !kept.contains(tip)).copied().collect();
+    if history {
+        nearmiss_index::write_private(&store.path.join(layout::HISTORY_MARKER), "")
+            .map_err(cannot_write(store))?;
+    }
     if !missing.is_empty() {
         // Collect before the fetch, so that the last update's commits remain to be compared with.
         collect_garbage(store)?;
-        download(store, server, &missing)?;
+        let depth = match (history, is_shallow) {
+            (false, _) => "--depth=1",
+            (true, true) => "--unshallow",
+            // The server's own repository may be shallow.
+            (true, false) => "--update-shallow",
+        };
+        download(store, server, &missing, depth)?;
     }
     if tips != kept {
         keep_tips(store, &tips).map_err(cannot_write(store))?;
@@ -63,11 +81,11 @@ fn fetch(store: &Store, server: &Server, wanted: &[Ref]) -> Result<Vec<bool>> {
     Ok(store.headers(&targets)?.iter().map(|header| header.is_commit).collect())
 }
 
-fn download(store: &Store, server: &Server, ids: &[ObjectId]) -> Result<()> {
+fn download(store: &Store, server: &Server, ids: &[ObjectId], depth: &str) -> Result<()> {
     // `--progress` makes git keep printing, which tells a slow transfer from a stalled one.
     let fetch = "-c fetch.unpackLimit=1 -c fetch.writeCommitGraph=false fetch --progress --stdin --no-tags \
-                 --no-recurse-submodules --no-write-fetch-head --no-auto-gc --depth=1";
-    let arguments: Vec<_> = fetch.split(' ').collect();
+                 --no-recurse-submodules --no-write-fetch-head --no-auto-gc";
+    let arguments: Vec<_> = fetch.split(' ').chain([depth]).collect();
     match server.run(store, &arguments, id_lines(ids)) {
         // A repository served as plain files can only be fetched whole.
         Err(Error::Fetch { message, .. }) if message.contains("does not support shallow") => {

@@ -23,6 +23,11 @@ pub enum Error {
     /// If the repository is a clone, the next [`Mirror::update`](super::Mirror::update) remakes it.
     #[error("cannot read the git repository at {}: {message}", .path.display())]
     Damaged { path: PathBuf, message: String },
+    #[error(
+        "{} is a partial clone and lacks the old files; fetch them with `git fetch --refetch --no-filter`",
+        .0.display()
+    )]
+    PartialClone(PathBuf),
     #[error("cannot write the clone at {}: {cause}", .path.display())]
     CannotWrite { path: PathBuf, cause: std::io::Error },
 }

@@ -11,7 +11,10 @@ use nearmiss_index::{create_private_folder, write_private};
 use super::object::ObjectId;
 use super::store::{DAMAGE_MARKER, is_git_dir};
 
-const KEPT: [&str; 6] = ["HEAD", "config", "objects", "packed-refs", "refs", "shallow"];
+/// A file whose presence says that a clone holds its commits' ancestors too.
+pub(super) const HISTORY_MARKER: &str = "nearmiss-history";
+
+const KEPT: [&str; 7] = ["HEAD", "config", HISTORY_MARKER, "objects", "packed-refs", "refs", "shallow"];
 
 /// Makes an existing clone safe to run git in, and returns whether it can be used. `sample` is any of the
 /// remote's object ids, which tells the hash format.

@@ -6,10 +6,13 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 use std::{fmt, fs};
 
+use nearmiss_index::table::SourceDetails;
+
 use super::address::{Address, without_credentials};
 use super::credentials::Credentials;
 use super::error::{Error, Result};
 use super::files::{Change, File};
+use super::history::Repository;
 use super::network::Server;
 use super::object::ObjectId;
 use super::reader::ObjectReader;
@@ -27,6 +30,8 @@ pub struct Remote {
     pub url: String,
     /// Globs for the branches and tags wanted beside the default branch.
     pub branches: Vec<String>,
+    /// The revisions' ancestors are fetched too.
+    pub history: bool,
     /// Used in place of credentials in the URL and of the user's credential helpers.
     pub credentials: Option<Credentials>,
     /// The timeout for a server that sends nothing.
@@ -40,6 +45,7 @@ impl Remote {
         Self {
             url: url.into(),
             branches: Vec::new(),
+            history: false,
             credentials: None,
             stall_limit: Duration::from_secs(120),
             stop: StopSignal::default(),
@@ -97,7 +103,7 @@ impl Mirror {
                 if !clone_dir.exists() && are_known(&refs::revisions(&wanted)) {
                     return Ok(None);
                 }
-                let chosen = clone::update(&store, &server, wanted)?;
+                let chosen = clone::update(&store, &server, wanted, remote.history)?;
                 (store, chosen)
             }
         };
@@ -121,6 +127,11 @@ impl Mirror {
         files::changes(&self.store, old, new)
     }
 
+    /// The revisions with their ancestors. A clone has these only if [`Remote::history`] was set.
+    pub(super) fn history(&self, details: SourceDetails) -> Repository {
+        Repository::new(self.store.clone(), details)
+    }
+
     /// Whether the objects are in a clone, which is made again if one of them cannot be read.
     pub(super) fn is_clone(&self) -> bool {
         self.store.is_clone
@@ -133,7 +144,7 @@ impl Mirror {
 }
 
 /// Looks where git would: in a working folder, in a bare repository, and under the name with `.git`.
-fn find_git_dir(path: &Path) -> Option<PathBuf> {
+pub(super) fn find_git_dir(path: &Path) -> Option<PathBuf> {
     let inner = path.join(".git");
     // Worktrees and submodules have a file that names the real directory.
     if let Ok(link) = fs::read_to_string(&inner) {

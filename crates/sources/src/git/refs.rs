@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use bstr::ByteSlice;
 use globset::{Glob, GlobSet};
+use nearmiss_index::table;
 
 use super::error::{Error, Result};
 use super::network::Server;
@@ -18,6 +19,13 @@ const TAGS: &str = "refs/tags/";
 pub struct Revision {
     pub name: String,
     pub commit: ObjectId,
+}
+
+impl Revision {
+    /// The revision as a table records it.
+    pub(super) fn stored(&self) -> table::Revision {
+        table::Revision { name: self.name.clone(), commit: self.commit.to_string() }
+    }
 }
 
 pub(super) struct Ref {

@@ -10,6 +10,7 @@ use super::address::{Address, without_credentials};
 use super::credentials::Credentials;
 use super::error::Error;
 use super::files::{Content, LeftOut};
+use super::history::Repository;
 use super::mirror::{Mirror, Remote, StopSignal};
 use super::object::{ObjectId, is_lfs_pointer};
 use super::reader::ObjectReader;
@@ -29,6 +30,9 @@ pub struct GitSource {
     pub url: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub branches: Vec<String>,
+    /// The revisions' commits are indexed too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub history: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub token: Option<SecretSource>,
     /// The token may travel unencrypted.
@@ -61,7 +65,7 @@ impl GitSource {
     pub fn new(typed_url: &str, branches: Vec<String>, token: Option<SecretSource>) -> Self {
         let url = without_credentials(typed_url);
         let typed_url = (url != typed_url).then(|| Secret::new(typed_url));
-        Self { url, branches, token, allow_http: false, found_on: None, typed_url }
+        Self { url, branches, history: false, token, allow_http: false, found_on: None, typed_url }
     }
 
     /// Whether the URL came with a login that a later process will not have.
@@ -92,7 +96,13 @@ impl GitSource {
             indexed => indexed,
         };
         let credentials = token.and_then(|token| Credentials::token(url, token));
-        let remote = Remote { branches: self.branches.clone(), credentials, stop, ..Remote::new(url) };
+        let remote = Remote {
+            branches: self.branches.clone(),
+            history: self.history,
+            credentials,
+            stop,
+            ..Remote::new(url)
+        };
         let known = indexed.as_ref().map(|(table, source)| table.details(source)).transpose()?;
         let are_known = |revisions: &[Revision]| known.as_ref() == Some(&self.details(revisions));
         let Some(mirror) = Mirror::update_unless(clone, &remote, are_known)? else { return Ok(None) };
@@ -111,19 +121,17 @@ impl GitSource {
             }
         }
         let files = files.map_or_else(|| whole(&mirror), Ok)?;
-        let contents = Box::new(Objects { mirror, idle: Mutex::default() });
+        let history = self.history.then(|| mirror.history(details.clone()));
+        let contents = Box::new(Objects { mirror, history, idle: Mutex::default() });
         Ok(Some(Listing { files, scope: Vec::new(), details, contents }))
     }
 
     fn details(&self, revisions: &[Revision]) -> SourceDetails {
-        let revisions = revisions.iter().map(|revision| table::Revision {
-            name: revision.name.clone(),
-            commit: revision.commit.to_string(),
-        });
         SourceDetails {
-            revisions: revisions.collect(),
+            revisions: revisions.iter().map(Revision::stored).collect(),
             url: Some(self.url.clone()),
             host_kind: self.found_on.map(|found_on| found_on.kind.to_string()),
+            shallow: Vec::new(),
         }
     }
 }
@@ -188,6 +196,7 @@ fn listed(path: Vec<u8>, content: Content) -> Listed {
 /// Reads listed files from a mirror. A file's stamp is its object's id.
 struct Objects {
     mirror: Mirror,
+    history: Option<Repository>,
     /// Readers kept for reuse: for a small repository, starting git costs more than reading from it.
     idle: Mutex<Vec<ObjectReader>>,
 }
@@ -195,6 +204,10 @@ struct Objects {
 impl Contents for Objects {
     fn reader(&self) -> Result<Box<dyn Reader + '_>> {
         Ok(Box::new(self))
+    }
+
+    fn history(&self) -> Option<&Repository> {
+        self.history.as_ref()
     }
 }
 

@@ -71,7 +71,17 @@ impl Store {
         input: &str,
         parse: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
     ) -> Result<T> {
-        let mut child = self.offline_git().args(arguments).spawn().map_err(Error::CannotRun)?;
+        self.run_command(self.offline_git().args(arguments), input, parse)
+    }
+
+    /// Like [`run`](Self::run), for a command that began as [`git`](Self::git).
+    pub fn run_command<T>(
+        &self,
+        command: &mut Command,
+        input: &str,
+        parse: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<T> {
+        let mut child = command.spawn().map_err(Error::CannotRun)?;
         let (mut stdin, mut stderr) = (piped(&mut child.stdin), piped(&mut child.stderr));
         let mut complaint = Vec::new();
         let parsed = thread::scope(|scope| {
@@ -83,6 +93,8 @@ impl Store {
         let status = child.wait().map_err(Error::CannotRun)?;
         match parsed {
             Ok(value) if status.success() => Ok(value),
+            // The reader has stopped by choice, so a clone is not marked.
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => Err(Error::CannotRun(error)),
             Err(error) if complaint.is_empty() => Err(self.damaged(error)),
             _ if complaint.is_empty() => Err(self.damaged(format!("git ended with {status}"))),
             _ => Err(self.damaged(summary(&complaint))),

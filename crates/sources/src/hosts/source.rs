@@ -17,6 +17,9 @@ use crate::git::{GitSource, Membership};
 pub struct HostSource {
     pub selector: HostSelector,
     pub branches: Vec<String>,
+    /// Its repositories' commits are indexed too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub history: bool,
     pub(crate) memory: Memory,
 }
 
@@ -31,7 +34,7 @@ pub(crate) struct Memory {
 
 impl HostSource {
     pub fn new(selector: HostSelector, branches: Vec<String>) -> Self {
-        Self { selector, branches, memory: Memory::default() }
+        Self { selector, branches, history: false, memory: Memory::default() }
     }
 
     /// Every repository that the host shows, wanted or not.
@@ -59,6 +62,7 @@ impl HostSource {
         let token = self.memory.needs_token.then(|| self.selector.token_source());
         let mut source = GitSource::new(&repository.clone_url, self.branches.clone(), token);
         source.allow_http = self.selector.allow_http;
+        source.history = self.history;
         source.found_on = Some(Membership {
             host: id,
             kind: self.selector.kind,

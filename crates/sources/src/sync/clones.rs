@@ -4,9 +4,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use crate::catalog::{Catalog, Origin};
+use crate::git::has_history;
 
 const FOLDER: &str = "clones";
 
@@ -14,13 +15,17 @@ pub(super) fn path(index: &Path, source_id: u64) -> PathBuf {
     index.join(FOLDER).join(format!("{source_id}.git"))
 }
 
-/// Deletes the clones of sources that are gone. What cannot be deleted now is tried again next time.
+/// Deletes the clones of sources that are gone, and those with a history that is no longer wanted. What
+/// cannot be deleted now is tried again next time.
 pub(super) fn sweep(index: &Path, catalog: &Catalog) {
     let repositories = catalog.sources.iter().filter(|source| matches!(source.origin, Origin::Git(_)));
-    let live: HashSet<u64> = repositories.map(|source| source.id).collect();
+    let keeps_history: HashMap<u64, bool> =
+        repositories.map(|it| (it.id, it.origin.keeps_history())).collect();
     for entry in fs::read_dir(index.join(FOLDER)).into_iter().flatten().flatten() {
         let id = entry.file_name().to_str().and_then(|name| name.strip_suffix(".git")?.parse().ok());
-        if id.is_some_and(|id| !live.contains(&id)) {
+        let is_unwanted =
+            |id| keeps_history.get(&id).is_none_or(|keeps| !keeps && has_history(&entry.path()));
+        if id.is_some_and(is_unwanted) {
             let _ = fs::remove_dir_all(entry.path());
         }
     }

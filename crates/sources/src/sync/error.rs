@@ -34,6 +34,12 @@ pub enum Error {
         "this would copy all of {0} into an index; go to a project's folder, or name the folder if you mean it, as in `nearmiss index {0}`"
     )]
     TooWide(PathBuf),
+    #[error(
+        "this folder is not in a git repository, so it has no history; search in a git checkout, or in an index with `nearmiss add --history URL`"
+    )]
+    NoRepository,
+    #[error("this repository has no commits on its current branch yet; make one with `git commit`")]
+    NoCommits,
     #[error("cannot read the folder {path}: {cause}")]
     Folder { path: PathBuf, cause: io::Error },
     #[error(transparent)]

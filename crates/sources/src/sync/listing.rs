@@ -3,6 +3,7 @@
 use nearmiss_index::table::{RevisionSet, SourceDetails, Stamp, UNREADABLE};
 
 use super::error::Result;
+use crate::git::Repository;
 
 /// A source's files at one moment.
 pub(crate) struct Listing {
@@ -51,6 +52,11 @@ pub(super) const TOO_LARGE: &str = "larger than 1 GiB";
 pub(crate) trait Contents: Send + Sync {
     /// Makes a reader. Each thread has its own.
     fn reader(&self) -> Result<Box<dyn Reader + '_>>;
+
+    /// The commits that led to these files, if the source asks for them.
+    fn history(&self) -> Option<&Repository> {
+        None
+    }
 }
 
 pub(crate) trait Reader {

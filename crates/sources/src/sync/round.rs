@@ -1,5 +1,6 @@
 //! One round of syncing: sources are fetched side by side, and indexed as they arrive.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use foldhash::HashSet;
@@ -83,6 +84,8 @@ pub(super) struct Round<'a, 'b> {
     fetcher: Fetcher,
     /// Sources that a webhook named, waiting to be fetched out of turn.
     pushed: Vec<Source>,
+    /// By the source's id, the histories to index, each with the generation in which its fetch began.
+    histories: BTreeMap<u64, (git::Repository, u64)>,
     outcomes: Vec<Outcome>,
 }
 
@@ -95,7 +98,8 @@ impl<'a, 'b> Round<'a, 'b> {
         pushes: &dyn Fn() -> Vec<Push>,
     ) -> Result<Vec<Outcome>> {
         let fetcher = Fetcher::new(syncer.shards.writer.directory().root());
-        let mut round = Self { syncer, fetcher, pushed: Vec::new(), outcomes: Vec::new() };
+        let mut round =
+            Self { syncer, fetcher, pushed: Vec::new(), histories: BTreeMap::new(), outcomes: Vec::new() };
         round.request(sources, Reason::Routine)?;
         while !round.syncer.progress.is_cancelled() {
             round.admit(pushes())?;
@@ -107,8 +111,13 @@ impl<'a, 'b> Round<'a, 'b> {
                 None => round.wait()?,
             }
         }
-        let Self { syncer, fetcher, mut outcomes, .. } = round;
+        let Self { syncer, fetcher, histories, mut outcomes, .. } = round;
         drop(fetcher);
+        // Histories take longest, so they wait until all files can be searched.
+        for failure in syncer.shards.apply_histories(histories)? {
+            outcomes.retain(|outcome| outcome.name != failure.name);
+            outcomes.push(failure);
+        }
         // Merge all shards, not only changed ones, since a writer may have been killed before its merge.
         if syncer.shards.writer.opens_all() {
             syncer.shards.mark_all_for_merging();
@@ -125,7 +134,11 @@ impl<'a, 'b> Round<'a, 'b> {
         }
         let (mut jobs, generation) = (Vec::new(), self.syncer.shards.writer.snapshot().generation());
         for source in sources {
-            let indexed = self.syncer.shards.find_whole(source.id)?;
+            let mut indexed = self.syncer.shards.find_whole(source.id)?;
+            if source.origin.keeps_history() && !self.syncer.shards.has_whole_history(source.id)? {
+                // The source is then fetched and listed even if its files are up to date.
+                indexed = None;
+            }
             let shard = self.syncer.shards.find(source.id)?.map(|(shard, _)| shard.id);
             jobs.push((shard, Job { source, indexed, reason, generation }));
         }
@@ -178,7 +191,12 @@ impl<'a, 'b> Round<'a, 'b> {
                 .is_some_and(|last| catalog::now().saturating_sub(last) < QUIET_TIME.as_secs());
         let result = fetched.and_then(|fetched| match fetched {
             Fetched::Unchanged => Ok(0),
-            Fetched::Files(listing) => self.syncer.shards.apply(&source, &listing, generation),
+            Fetched::Files(listing) => {
+                self.syncer.shards.apply(&source, &listing, generation).inspect(|_| {
+                    let history = listing.contents.history();
+                    self.histories.extend(history.map(|history| (source.id, (history.clone(), generation))));
+                })
+            }
             Fetched::Repositories(listed) => self.discover(&source, &listed).map(|()| 0),
         });
         self.syncer.shards.check_definition(&source.name, generation)?;

@@ -1,5 +1,7 @@
 //! Writes sources' rows to their shards, publishing many small sources at once.
 
+mod history;
+
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -30,6 +32,8 @@ pub(super) struct Shards<'a> {
     summaries: Option<Arc<[ShardSummary]>>,
     /// Each published source's shard and place in its table; `None` until it is needed.
     places: Option<HashMap<u64, (FileId, u32)>>,
+    /// The same for the history shards.
+    history_places: Option<HashMap<u64, (FileId, u32)>>,
     /// The shard being edited, which stays open from one of its sources to the next.
     open: Option<OpenShard>,
     unmerged: Vec<FileId>,
@@ -62,6 +66,7 @@ impl<'a> Shards<'a> {
             redefined,
             summaries,
             places,
+            history_places: None,
             open,
             unmerged,
         })
@@ -71,9 +76,10 @@ impl<'a> Shards<'a> {
     pub fn load_tables(&mut self, is_wanted: impl Fn(&Member) -> bool) -> Result<()> {
         if !self.writer.opens_all() {
             let shards = self.summaries();
-            let wanted = shards.iter().filter(|shard| shard.members.iter().any(&is_wanted));
+            let histories = self.writer.snapshot().history().summaries();
+            let wanted = shards.iter().chain(&histories).filter(|shard| shard.members.iter().any(&is_wanted));
             self.writer.load_tables(wanted.map(|shard| shard.id))?;
-            self.places = None;
+            (self.places, self.history_places) = (None, None);
         }
         Ok(())
     }
@@ -88,17 +94,7 @@ impl<'a> Shards<'a> {
 
     /// A source's published shard, and its place in the table.
     pub fn find(&mut self, source_id: u64) -> Result<Option<(&Shard, u32)>> {
-        let shards = self.writer.snapshot().shards();
-        if self.places.is_none() {
-            let mut places = HashMap::default();
-            for shard in shards {
-                let sources = shard.table.sources()?.into_iter().zip(0..);
-                places.extend(sources.map(|(source, place)| (source.id, (shard.id, place))));
-            }
-            self.places = Some(places);
-        }
-        let place = self.places.as_ref().and_then(|places| places.get(&source_id));
-        Ok(place.and_then(|&(id, place)| Some((shards.iter().find(|shard| shard.id == id)?, place))))
+        find_in(self.writer.snapshot().shards(), &mut self.places, source_id)
     }
 
     /// Like [`find`](Self::find), but returns a table for another thread. Publishes the source's pending
@@ -176,7 +172,8 @@ impl<'a> Shards<'a> {
                 .retain_mut(|source| wanted.remove(&source.id).map(|name| source.name = name).is_some());
             open.first_change = Some(Instant::now());
         }
-        self.close()
+        self.close()?;
+        self.follow_catalog_in_histories()
     }
 
     /// Publishes everything, and merges the shards that have changed.
@@ -206,7 +203,8 @@ impl<'a> Shards<'a> {
 
     /// Has the next [`publish`](Self::publish) merge every shard.
     pub fn mark_all_for_merging(&mut self) {
-        self.unmerged = self.summaries().iter().map(|shard| shard.id).collect();
+        let histories = self.writer.snapshot().history().summaries();
+        self.unmerged = self.summaries().iter().chain(&histories).map(|shard| shard.id).collect();
     }
 
     /// Forgets damaged tables once every source that they can have held is indexed again.
@@ -289,7 +287,7 @@ impl<'a> Shards<'a> {
 
     /// Resets cached state after publishing, which may have brought in other writers' changes to the catalog.
     pub fn catch_up(&mut self) -> Result<()> {
-        (self.places, self.summaries) = (None, None);
+        (self.places, self.history_places, self.summaries) = (None, None, None);
         let snapshot = self.writer.snapshot();
         if self.writer.directory().remote().is_some() {
             let newest = Catalog::of(snapshot)?;
@@ -307,4 +305,22 @@ impl<'a> Shards<'a> {
     fn conflict(&self) -> Error {
         nearmiss_index::Error::Conflict(self.writer.directory().location().to_owned()).into()
     }
+}
+
+/// A source's shard among `shards`, and its place in the table. `places` caches them all.
+fn find_in<'a>(
+    shards: &'a [Shard],
+    places: &mut Option<HashMap<u64, (FileId, u32)>>,
+    source_id: u64,
+) -> Result<Option<(&'a Shard, u32)>> {
+    if places.is_none() {
+        let mut found = HashMap::default();
+        for shard in shards {
+            let sources = shard.table.sources()?.into_iter().zip(0..);
+            found.extend(sources.map(|(source, place)| (source.id, (shard.id, place))));
+        }
+        *places = Some(found);
+    }
+    let place = places.as_ref().and_then(|places| places.get(&source_id));
+    Ok(place.and_then(|&(id, place)| Some((shards.iter().find(|shard| shard.id == id)?, place))))
 }

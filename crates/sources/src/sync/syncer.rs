@@ -14,6 +14,7 @@ use super::listing::Listing;
 use super::outcome::Outcome;
 use super::shards::Shards;
 use crate::catalog::{Catalog, Origin, Source};
+use crate::git::Repository;
 
 /// Updates an index's text. [`build_sidecars`](super::build_sidecars) comes after it.
 pub struct Syncer<'a> {
@@ -147,6 +148,17 @@ impl<'a> Syncer<'a> {
         };
         let mirrored = Source { may_drop: true, ..source.clone() };
         self.shards.apply(&mirrored, listing, self.shards.writer.snapshot().generation())?;
+        self.shards.catalog.put(source);
+        self.finish(MergePolicy::Tiered)
+    }
+
+    /// Syncs the history of one source that has no files in this index.
+    pub(crate) fn sync_history(&mut self, name: &str, origin: Origin, repository: &Repository) -> Result<()> {
+        let source = match self.catalog().get(name) {
+            Some(source) => source.clone(),
+            None => self.shards.catalog.new_source(name.to_owned(), origin),
+        };
+        self.shards.apply_history(&source, repository, self.shards.writer.snapshot().generation())?;
         self.shards.catalog.put(source);
         self.finish(MergePolicy::Tiered)
     }

@@ -162,7 +162,7 @@ fn has_expired(directory: &Directory) -> bool {
         directory.root().file_name().is_some_and(|name| name.to_string_lossy().starts_with(SCRATCH));
     // A mount point is empty while nothing is mounted on it.
     let is_gone = |origin: &Origin| {
-        let Origin::Folder(folder) = origin else { return false };
+        let Origin::Folder(folder) = origin else { return origin.keeps_history() && origin.is_missing() };
         fs::read_dir(&folder.path).map_or_else(
             |cause| cause.kind() == std::io::ErrorKind::NotFound,
             |mut entries| entries.next().is_none(),

@@ -54,6 +54,11 @@ impl WorkingFolder {
         mounts.into_iter().map(|mount| mount.point).find(holds_files)
     }
 
+    /// Whether the folder's own mount keeps its history out of the cache.
+    pub(super) fn forbids_cached_history(&self) -> bool {
+        !self.is_kept() && self.detachable_mounts().iter().any(|mount| self.path().starts_with(&mount.point))
+    }
+
     /// The folder's detachable mounts, except one that also holds the cache, since the index would go with
     /// it.
     fn detachable_mounts(&self) -> Vec<Mount> {

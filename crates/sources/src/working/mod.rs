@@ -3,6 +3,7 @@
 mod cache;
 mod folder;
 mod guard;
+mod history;
 mod prune;
 pub mod rows;
 mod survey;
@@ -11,4 +12,5 @@ mod wide;
 
 pub use self::cache::Cache;
 pub use self::folder::{Changes, WorkingFolder};
+pub use self::history::{CommittedFile, WorkingHistory};
 pub use self::update::{Need, Refreshed};

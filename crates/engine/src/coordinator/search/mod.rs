@@ -6,7 +6,7 @@
 
 pub mod contenders;
 mod hits;
-mod page;
+pub(super) mod page;
 mod ranking;
 mod statistics;
 mod tiers;
@@ -17,7 +17,7 @@ use std::collections::BTreeSet;
 use nearmiss_api::{Coverage, EmptyFilter, Results};
 use nearmiss_search::query::{Clause, Query, QueryError};
 use nearmiss_search::ranked::{MAX_DEPTH, Search};
-use nearmiss_search::{Result, Warning};
+use nearmiss_search::{Result, Warning, is_history_query};
 
 use super::{Coordinator, Page};
 use crate::fanout::Fanout;
@@ -33,6 +33,9 @@ impl Coordinator<'_> {
     pub fn search(&self, text: &str, page: Page, explains: bool) -> Result<Results> {
         if page.end() > MAX_DEPTH {
             return Err(QueryError::TooDeep { asked: page.end(), most: MAX_DEPTH }.into());
+        }
+        if is_history_query(text) {
+            return self.search_history(text, page);
         }
         let (query, fanout) = (Query::parse(text)?, self.fanout());
         let (mut results, has_hits) = run(&fanout, || Search::new(text, &query, &[], explains), page)?;

@@ -137,7 +137,8 @@ fn facet(counts: BTreeMap<String, usize>) -> Vec<FacetCount> {
     counts
 }
 
-fn class(class: MatchClass) -> api::MatchClass {
+/// The API's name for a class.
+pub fn class(class: MatchClass) -> api::MatchClass {
     match class {
         MatchClass::Exact => api::MatchClass::Exact,
         MatchClass::Case => api::MatchClass::Case,

@@ -1,5 +1,6 @@
 //! The tools. The comments on their arguments' fields are what an agent reads.
 
+mod commits;
 mod grep;
 mod lenient;
 mod navigate;
@@ -11,7 +12,7 @@ mod search;
 use std::sync::Arc;
 
 use nearmiss_engine::{Need, Reader};
-use nearmiss_search::{has_regex, paths_named_in};
+use nearmiss_search::{has_regex, is_history_query, paths_named_in};
 use rmcp::handler::server::common::schema_for_type;
 use rmcp::model::{self, JsonObject, ToolAnnotations};
 use serde::de::DeserializeOwned;
@@ -32,7 +33,8 @@ pub static ALL: [Tool; 6] = [
         name: "search",
         description: "Finds code, best first, with definitions before uses. Forgives typos, case and naming \
             style, so guess. Takes a name (addPod, Server.Shutdown), keywords or a question, a log or error \
-            line as printed, a path or stack frame, \"exact text\" or a /regex/.",
+            line as printed, a path or stack frame, \"exact text\" or a /regex/. With type:commit it \
+            searches commit messages, and with type:diff added and removed lines; add author:, before:, after:.",
         is_scan: false,
         is_exhaustive: false,
         schema: schema_for_type::<Search>,
@@ -133,6 +135,7 @@ impl Tool {
         if !self.is_scan {
             need.paths.extend(paths_named_in(query));
         }
+        need.is_history = self.name == "search" && is_history_query(query);
         let answer = (self.parse)(arguments.into()).map_err(|error| self.misuse(error))?;
         let work = move |reader: &Reader| {
             if let Reader::Local { coordinator: None, caveat: Some(caveat) } = reader {

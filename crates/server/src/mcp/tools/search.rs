@@ -5,6 +5,7 @@ use nearmiss_engine::{Reader, question};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
+use super::commits;
 use crate::error::ApiError;
 use crate::mcp::reply::{Reply, count, heading};
 
@@ -35,9 +36,13 @@ impl Search {
             reader.ask(&question::Search { q: self.query.clone(), limit, offset, explain: false })?;
         reply.warn(results.complete, &results.warnings);
         reply.refuse_empty_filters(&results.empty_filters)?;
-        if results.total_files == 0 {
+        if results.total() == 0 {
             reply.note("Nothing found. Try fewer words or filters, or a part of the name.");
             reply.add_all(results.notes);
+            return Ok(());
+        }
+        if results.commits.is_some() {
+            commits::list(&results, offset, reply);
             return Ok(());
         }
         reply.note(summary(&results));

@@ -1,0 +1,91 @@
+//! The history of one source that the caller may see.
+
+use bstr::ByteSlice;
+use nearmiss_index::history::History;
+
+use crate::error::{Error, Result};
+use crate::visible::VisibleSnapshot;
+use crate::warning::Warning;
+
+/// A visible source's history.
+pub struct SourceHistory<'a> {
+    /// The name that the caller knows the source by.
+    pub name: &'a str,
+    /// Its rows.
+    pub history: History<'a>,
+    /// The number of its shard among the history shards.
+    pub(super) shard: usize,
+    /// Among its shard's sources.
+    pub(super) position: u32,
+    /// What every visible path begins with, in a subfolder of a checkout.
+    pub(super) folder: &'a [u8],
+}
+
+impl<'a> SourceHistory<'a> {
+    /// Every history of `visible`, which is a [`VisibleSnapshot::history`], by shard and position.
+    pub(super) fn all(visible: &VisibleSnapshot<'a>, is_wanted: impl Fn(&str) -> bool) -> Vec<Self> {
+        let mut all = Vec::new();
+        for (shard, sources) in visible.sources.iter().enumerate() {
+            all.extend((0..).zip(sources).filter_map(|(position, source)| {
+                let name = source.map(|source| source.name).filter(|name| is_wanted(name))?;
+                let history = visible.tolerate(History::open(&visible.snapshot.shards()[shard], position))?;
+                Some(Self { name, history, shard, position, folder: visible.folder() })
+            }));
+        }
+        all
+    }
+
+    /// The history of the source with this name. A hidden source is reported as one that does not exist.
+    pub fn of(files: &VisibleSnapshot<'a>, repo: &str) -> Result<Self> {
+        let visible = files.history();
+        let Some(source) = Self::all(&visible, |name| name == repo).pop() else {
+            visible.require_readable(repo)?;
+            let has_files = files.names.contains(&repo);
+            return Err(if has_files {
+                Error::NoHistory(vec![repo.to_owned()])
+            } else {
+                Error::NoRepository(repo.to_owned())
+            });
+        };
+        source.warn_if_shallow(&visible);
+        Ok(source)
+    }
+
+    /// The position of a branch, tag or indexed commit among the revisions. An empty name is the default one.
+    pub fn revision(&self, name: &str) -> Result<usize> {
+        let revisions = &self.history.details.revisions;
+        if matches!(name, "" | "HEAD") {
+            return Ok(0);
+        }
+        let named = revisions.iter().position(|revision| revision.name == name);
+        let found = named.or_else(|| revisions.iter().position(|revision| revision.commit == name));
+        found.ok_or_else(|| Error::NoRevision { repo: self.name.to_owned(), revision: name.to_owned() })
+    }
+
+    /// The error for a file that no commit has.
+    pub fn lacks(&self, path: &str) -> Error {
+        Error::NoPath { repo: self.name.to_owned(), kind: "committed file".to_owned(), path: path.to_owned() }
+    }
+
+    /// Whether a revision reaches a commit.
+    pub(super) fn is_in(&self, revision: usize, commit: u32) -> nearmiss_index::Result<bool> {
+        let table = self.history.table();
+        Ok(table.revisions(table.row(self.history.row_of(commit))?)?.contains(revision))
+    }
+
+    /// A stored path as the caller sees it; `None` if it lies outside the caller's folder.
+    pub(super) fn shown_path(&self, path: &[u8]) -> Option<String> {
+        Some(path.strip_prefix(self.folder)?.to_str_lossy().into_owned())
+    }
+
+    /// The rows of the changes that the caller may see.
+    pub(super) fn visible_changes(&self) -> nearmiss_index::Result<std::ops::Range<u32>> {
+        self.history.table().rows_starting(self.history.changes.clone(), self.folder)
+    }
+
+    pub(super) fn warn_if_shallow(&self, visible: &VisibleSnapshot) {
+        if !self.history.details.shallow.is_empty() {
+            visible.warn(Warning::Shallow(self.name.to_owned()));
+        }
+    }
+}
