@@ -8,5 +8,6 @@ import "./styles/code.css";
 import "./styles/search.css";
 import "./styles/browse.css";
 import "./styles/pages.css";
+import "./styles/history.css";
 
 render(<App />, document.getElementById("app") ?? document.body);

@@ -40,6 +40,7 @@ export const test = base.extend<{ watch: undefined }, { server: string }>({
           "main",
           "--branch",
           "try/**",
+          "--history",
         ],
         { stdio: "pipe" },
       );

@@ -20,6 +20,7 @@ const scheduler = {
     "package queue\n\nfunc drain(c *Cache, names []string) {\n\tfor _, name := range names {\n\t\tc.addPod(name)\n\t}\n}\n",
   "queue/queue_test.go": 'package queue\n\nfunc TestDrain(c *Cache) {\n\tc.addPod("first")\n}\n',
   [MARKUP_PATH]: `${MARKUP}\n<img src=x onerror=alert(2)>\n`,
+  "billing.txt": "bill once\nretry_declined\n",
   LICENSE: LICENCE,
 };
 
@@ -61,14 +62,15 @@ export function writeProjects(root: string) {
       cwd: repository,
       env,
     });
-  const commit = (files: Record<string, string>) => {
+  const commit = (files: Record<string, string>, message = "Add files") => {
     write(repository, files);
     git("add", ".");
-    git("commit", "-qm", "Add files");
+    git("commit", "-qm", message);
   };
   mkdirSync(repository);
   git("init", "-qb", "main");
   commit(scheduler);
+  commit({ "billing.txt": "bill once\ngive up\n" }, `Stop retrying ${MARKUP}\n\nIt charged twice.`);
   git("checkout", "-qb", MARKUP_BRANCH);
   commit({ "experiment.go": "package main\n\nfunc onlyOnTheBranch() {}\n" });
   git("checkout", "-q", "main");

@@ -1,6 +1,40 @@
 // Generated from /api/v1/openapi.json by `npm run generate`.
 
 export interface paths {
+    "/api/v1/blame": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Says which commit last changed each line of a file. */
+        get: operations["blame"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/commit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Gives a commit's message, and the lines that it added and removed. */
+        get: operations["commit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/definitions": {
         parameters: {
             query?: never;
@@ -95,6 +129,23 @@ export interface paths {
         };
         /** Lists a repository's files that are not searched, with the reasons. */
         get: operations["left_out"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Lists the commits that changed a file, newest first and across renames. */
+        get: operations["log"];
         put?: never;
         post?: never;
         delete?: never;
@@ -288,6 +339,83 @@ export interface components {
                 reason?: string | null;
             };
         };
+        /** @description Which commit last changed each line of a file. */
+        Blame: components["schemas"]["Coverage"] & {
+            /** @description The commits that `ranges` name, newest first. */
+            commits: components["schemas"]["Commit"][];
+            path: string;
+            /** @description In order. Together they cover every line. */
+            ranges: components["schemas"]["BlameRange"][];
+            repo: string;
+        };
+        /** @description Neighbouring lines that one commit wrote. */
+        BlameRange: {
+            /** @description The commit's `id`; null for lines of a working folder that are not committed yet. */
+            commit?: string | null;
+            /**
+             * Format: int32
+             * @description The last line.
+             */
+            end_line: number;
+            /** Format: int32 */
+            start_line: number;
+        };
+        /**
+         * @description What happened to a file as a whole.
+         * @enum {string}
+         */
+        ChangeStatus: "added" | "modified" | "renamed" | "deleted";
+        /** @description A line that a commit added or removed. A long line is cut around its match and marked with `…`. */
+        ChangedLine: {
+            /** @description False for a removed line. */
+            is_added: boolean;
+            /**
+             * Format: int32
+             * @description In the new file if it was added, and in the old one if it was removed.
+             */
+            line: number;
+            matches: components["schemas"]["Mark"][];
+            /** @description Without a sign, and without its ending. */
+            text: string;
+        };
+        /** @description A commit's author, dates and subject. */
+        Commit: {
+            author: string;
+            /** @description When it was first written, which a rebase keeps. */
+            author_date: string;
+            /** @description When it was committed, in RFC 3339 with the committer's time zone. Filters and order use this date. */
+            date: string;
+            email: string;
+            /** @description The full hash. */
+            id: string;
+            /** @description The first line of its message. */
+            subject: string;
+            /** @description The commit on the code host. */
+            url?: string | null;
+        };
+        /** @description One commit with its diff. A merge has no changes of its own. */
+        CommitDiff: components["schemas"]["Commit"] & components["schemas"]["Coverage"] & {
+            /** @description Up to 1,000 files, with up to 5,000 lines in all. */
+            changes: components["schemas"]["FileChange"][];
+            /** @description The whole message, up to 64 KiB. */
+            message: string;
+            /** @description How many more files it changed. */
+            more_changes: number;
+            repo: string;
+        };
+        /** @description A commit that `type:commit` or `type:diff` found. */
+        CommitHit: components["schemas"]["Commit"] & {
+            /** @description For `type:diff`, the first matching files, each with its first matching lines. */
+            changes: components["schemas"]["FileChange"][];
+            /** @description Whether more files match. */
+            has_more_changes: boolean;
+            match: components["schemas"]["MatchClass"];
+            /** @description The whole message, up to 64 KiB. */
+            message: string;
+            /** @description The first matching lines of the message. The subject is line 1. */
+            message_lines: components["schemas"]["Line"][];
+            repo: string;
+        };
         /** @description Another file with the same match as a hit. */
         Copy: {
             /** @description Whether all of it is the same as the hit, and not only the lines around the match. */
@@ -408,6 +536,37 @@ export interface components {
             /** @description The file on its code host. */
             url?: string | null;
         };
+        /** @description What a commit did to one file. */
+        FileChange: {
+            /**
+             * Format: int32
+             * @description How many lines were added, matching or not.
+             */
+            added: number;
+            /** @description Why the lines are not in the index, such as `binary`. */
+            left_out?: string | null;
+            lines: components["schemas"]["ChangedLine"][];
+            /** @description How many more lines there are than `lines` shows. */
+            more_lines: number;
+            /** @description Where a renamed file was. */
+            old_path?: string | null;
+            path: string;
+            /**
+             * Format: int32
+             * @description How many lines were removed, matching or not.
+             */
+            removed: number;
+            status: components["schemas"]["ChangeStatus"];
+        };
+        /** @description One page of the commits that changed a file, newest first and across renames. */
+        FileLog: components["schemas"]["Coverage"] & {
+            commits: components["schemas"]["LogEntry"][];
+            has_more: boolean;
+            path: string;
+            repo: string;
+            /** @description On all pages. */
+            total_commits: number;
+        };
         /** @description A path with the typed letters marked. */
         FoundPath: {
             matches: components["schemas"]["Mark"][];
@@ -525,6 +684,11 @@ export interface components {
             /** @description Only if it is not the default one. */
             revision?: string | null;
         };
+        /** @description One commit of a file's log. */
+        LogEntry: components["schemas"]["Commit"] & {
+            /** @description What it did to the file, without the lines. */
+            change: components["schemas"]["FileChange"];
+        };
         /** @description Byte offsets into the text as returned. */
         Mark: {
             end: number;
@@ -613,6 +777,8 @@ export interface components {
         };
         /** @description One page of a ranked search. */
         Results: {
+            /** @description For those queries, the page's commits: whole matches before looser ones, and then the newest first. */
+            commits?: components["schemas"]["CommitHit"][] | null;
             /** @description False when part of the index did not answer; `warnings` says why. */
             complete: boolean;
             corrections: components["schemas"]["Correction"][];
@@ -629,6 +795,8 @@ export interface components {
             /** @description For an empty result: what was tried, and which filter emptied it. */
             notes: string[];
             query: string;
+            /** @description For `type:commit` and `type:diff`, which find no files: how many commits match. */
+            total_commits?: number | null;
             /** @description Matching files, copies included; a lower bound unless `total_is_exact`. */
             total_files: number;
             total_is_exact: boolean;
@@ -734,6 +902,74 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    blame: {
+        parameters: {
+            query: {
+                /** @description The source's name. */
+                repo: string;
+                /** @description From the source's root. */
+                path: string;
+                /** @description A branch or tag; by default the repository's own default, or a working folder's file as it is on disk. */
+                rev?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Blame"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
+    commit: {
+        parameters: {
+            query: {
+                /** @description The source's name. */
+                repo: string;
+                /** @description The commit's hash, or a beginning of it that no other commit has. */
+                id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommitDiff"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
     definitions: {
         parameters: {
             query: {
@@ -973,6 +1209,45 @@ export interface operations {
             };
         };
     };
+    log: {
+        parameters: {
+            query: {
+                /** @description The source's name. */
+                repo: string;
+                /** @description From the source's root. The file may have been deleted since. */
+                path: string;
+                /** @description A branch or tag; by default the repository's own default. */
+                rev?: string;
+                /** @description How many commits to return. */
+                limit?: number;
+                /** @description How many commits to skip. */
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileLog"];
+                };
+            };
+            /** @description An error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApiError"];
+                };
+            };
+        };
+    };
     paths: {
         parameters: {
             query?: {
@@ -1128,9 +1403,9 @@ export interface operations {
             query: {
                 /** @description The query, filters included. */
                 q: string;
-                /** @description How many files to return. */
+                /** @description How many files to return, or commits for `type:commit` and `type:diff`. */
                 limit?: number;
-                /** @description How many files to skip. */
+                /** @description How many of them to skip. */
                 offset?: number;
                 /** @description Whether hits say what their scores are made of. */
                 explain?: boolean;

@@ -6,9 +6,15 @@ type Schemas = components["schemas"];
 
 /** Offsets in UTF-8 bytes. */
 export type ByteRange = Schemas["Mark"];
+export type Blame = Schemas["Blame"];
+export type ChangedLine = Schemas["ChangedLine"];
+export type Commit = Schemas["Commit"];
+export type CommitHit = Schemas["CommitHit"];
 export type Completeness = Schemas["Coverage"];
 export type Entry = Schemas["Entry"];
 export type FacetCount = Schemas["FacetCount"];
+export type FileChange = Schemas["FileChange"];
+export type FileLog = Schemas["FileLog"];
 export type FileText = Schemas["File"];
 export type FoundFile = Schemas["Location"];
 export type Fragment = Schemas["Fragment"];

@@ -4,6 +4,7 @@ import { Code } from "../code/Code";
 import { colouring, useColours } from "../code/colours";
 import { namesIn } from "../code/names";
 import { escapeRegex, type Mark } from "../code/text";
+import type { Gutter } from "../history/blame";
 import { useKeys } from "../navigation/keys";
 import { changed, linesHash, positionText, type LineRange } from "../navigation/links";
 import { currentVisit, navigate } from "../navigation/router";
@@ -21,6 +22,7 @@ interface Props {
   selected?: LineRange;
   symbol?: string;
   found?: Found;
+  gutter?: Gutter;
 }
 
 const select = (from: number, to?: number) =>
@@ -38,7 +40,7 @@ function lookUp(name: Element, layout: Layout) {
   navigate(changed(currentVisit().url, { at, symbol: name.textContent }, linesHash(line)));
 }
 
-export function FileLines({ layout, language, selected, symbol, found }: Props) {
+export function FileLines({ layout, language, selected, symbol, found, gutter }: Props) {
   const { rows, firstRows, pieceStarts } = layout;
   const scroller = useRef<HTMLDivElement>(null);
   const isSelectingHere = useRef(false);
@@ -89,7 +91,14 @@ export function FileLines({ layout, language, selected, symbol, found }: Props) 
     () => (symbol ? new RegExp(`(?<![\\w$])${escapeRegex(symbol)}(?![\\w$])`, "g") : undefined),
     [symbol],
   );
-  const shared = { layout, language, selected, pattern: found?.pattern ?? word, currentRow: found?.row };
+  const shared = {
+    layout,
+    language,
+    selected,
+    gutter,
+    pattern: found?.pattern ?? word,
+    currentRow: found?.row,
+  };
   return (
     <div
       class="file-text code"
@@ -119,7 +128,7 @@ export function FileLines({ layout, language, selected, symbol, found }: Props) 
   );
 }
 
-interface PieceProps extends Pick<Props, "layout" | "language" | "selected"> {
+interface PieceProps extends Pick<Props, "layout" | "language" | "selected" | "gutter"> {
   /** The piece's lines, counted from 0. */
   start: number;
   end: number;
@@ -130,7 +139,18 @@ interface PieceProps extends Pick<Props, "layout" | "language" | "selected"> {
   currentRow?: number;
 }
 
-function Piece({ layout, language, selected, start, end, from, to, pattern, currentRow }: PieceProps) {
+function Piece({
+  layout,
+  language,
+  selected,
+  gutter,
+  start,
+  end,
+  from,
+  to,
+  pattern,
+  currentRow,
+}: PieceProps) {
   const colours = useColours(
     useMemo(() => colouring(language, layout.lines.slice(start, end)), [language, layout, start, end]),
   );
@@ -155,6 +175,7 @@ function Piece({ layout, language, selected, start, end, from, to, pattern, curr
             data-line={row.line}
             data-start={row.start || undefined}
           >
+            {gutter?.(row.start ? undefined : row.line)}
             {row.start ? (
               <span class="line-number" />
             ) : (

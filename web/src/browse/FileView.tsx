@@ -4,11 +4,12 @@ import { endpoint } from "../api/client";
 import type { FileText } from "../api/types";
 import { useReply } from "../api/useReply";
 import { count, number, size } from "../format";
-import { linesOf, queryString, type Place } from "../navigation/links";
+import { blameGutter } from "../history/blame";
+import { changed, linesOf, logLink, queryString, type Place } from "../navigation/links";
 import { useVisit } from "../navigation/router";
 import { CopyButton } from "../widgets/CopyButton";
 import { HostLink } from "../widgets/Icon";
-import { Empty, Notice, Pending } from "../widgets/States";
+import { Empty, Notice, Pending, Warnings } from "../widgets/States";
 import { FileLines } from "./FileLines";
 import { FindInFile, type Found } from "./FindInFile";
 import { layOut } from "./layout";
@@ -37,7 +38,11 @@ const visibleColumns = () =>
   Math.max(30, Math.floor(((document.querySelector("main")?.clientWidth ?? innerWidth) - 110) / 7.9));
 
 function LoadedFile({ file, place, symbol }: { file: FileText; place: Place; symbol?: string }) {
-  const { hash } = useVisit().url;
+  const { url } = useVisit();
+  const { hash } = url;
+  const showsBlame = url.searchParams.has("blame");
+  const blame = useReply(showsBlame ? endpoint("blame", place) : undefined);
+  const gutter = useMemo(() => blame.reply && blameGutter(blame.reply), [blame.reply]);
   const layout = useMemo(() => layOut(file.text, visibleColumns()), [file]);
   const selected = useMemo(() => linesOf(hash), [hash]);
   const [found, setFound] = useState<Found>();
@@ -55,6 +60,16 @@ function LoadedFile({ file, place, symbol }: { file: FileText; place: Place; sym
           ))}
         </small>
         <FindInFile layout={layout} onFound={setFound} />
+        <a
+          class="button"
+          href={changed(url, { blame: showsBlame ? undefined : 1 })}
+          aria-busy={blame.isLoading}
+        >
+          {showsBlame ? "Hide blame" : "Blame"}
+        </a>
+        <a class="button" href={logLink(place)}>
+          History
+        </a>
         <a class="button" href={`api/v1/raw${queryString(place)}`} target="_blank">
           Raw
         </a>
@@ -67,7 +82,16 @@ function LoadedFile({ file, place, symbol }: { file: FileText; place: Place; sym
           all of it.
         </Notice>
       )}
-      <FileLines layout={layout} language={file.language} selected={selected} symbol={symbol} found={found} />
+      {blame.error && <Notice>{blame.error.message}</Notice>}
+      {blame.reply && <Warnings of={blame.reply} />}
+      <FileLines
+        layout={layout}
+        language={file.language}
+        selected={selected}
+        symbol={symbol}
+        found={found}
+        gutter={gutter}
+      />
     </>
   );
 }

@@ -10,7 +10,9 @@ export interface LineRange {
 }
 
 export type Route =
-  { page: "search" | "repos" | "status" | "unknown" } | { page: "tree" | "file"; place: Place };
+  | { page: "search" | "repos" | "status" | "unknown" }
+  | { page: "tree" | "file" | "log"; place: Place }
+  | { page: "commit"; repo: string; id: string };
 
 export function queryString(parameters: Parameters) {
   const pairs = Object.entries(parameters).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
@@ -20,6 +22,10 @@ export function queryString(parameters: Parameters) {
 export const searchLink = (q: string) => `./${queryString({ q })}`;
 
 export const treeLink = (place: Place) => placeLink("tree", place);
+
+export const logLink = (place: Place) => placeLink("log", place);
+
+export const commitLink = (repo: string, id: string) => placeLink("commit", { repo, path: id });
 
 export function fileLink(place: Place, line?: number, symbol?: string) {
   return placeLink("file", place, symbol) + (line ? `#L${line}` : "");
@@ -46,11 +52,13 @@ export function routeOf(url: URL): Route {
     .filter(Boolean);
   if (!page) return { page: "search" };
   if (page === "repos" || page === "status") return { page };
-  if ((page !== "tree" && page !== "file") || !parts.length) return { page: "unknown" };
+  const hasPlace = page === "tree" || page === "file" || page === "log" || page === "commit";
+  if (!hasPlace || !parts.length) return { page: "unknown" };
   const end = parts.includes("-") ? parts.indexOf("-") : parts.length;
   try {
     const repo = decodeURIComponent(parts.slice(0, end).join("/"));
     const path = decodeURIComponent(parts.slice(end + 1).join("/"));
+    if (page === "commit") return { page, repo, id: path };
     return { page, place: { repo, path, rev: url.searchParams.get("rev") || undefined } };
   } catch {
     return { page: "unknown" };

@@ -16,6 +16,9 @@ const QUERIES = [
   ["filename: ext:", "Name or extension of the file"],
   ["sym:addPod", "Definitions only"],
   ["-is:test", "No tests; also vendored and generated"],
+  ["type:commit leak", "Commits, by their messages"],
+  ["type:diff addPod", "Commits that added or removed this"],
+  ["author: before: after:", 'With those: a name, 2024-03 or "2 weeks ago"'],
 ] as const;
 
 const KEYS = [

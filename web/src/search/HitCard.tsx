@@ -7,7 +7,7 @@ import { FileName } from "../widgets/FileName";
 import { HostLink, Icon } from "../widgets/Icon";
 import { Passages } from "./Passages";
 
-const MATCH_LABELS: Partial<Record<Hit["match"], string>> = {
+export const MATCH_LABELS: Partial<Record<Hit["match"], string>> = {
   case: "other case",
   style: "other style",
   partial: "in a longer name",

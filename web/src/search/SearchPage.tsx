@@ -7,6 +7,7 @@ import { useReply } from "../api/useReply";
 import { colouring } from "../code/colours";
 import { splitLines } from "../code/text";
 import { count, number } from "../format";
+import { CommitList } from "../history/CommitList";
 import { changed } from "../navigation/links";
 import { useVisit } from "../navigation/router";
 import { Icon } from "../widgets/Icon";
@@ -50,11 +51,11 @@ export function SearchPage() {
   return (
     <Page
       title={search.q}
-      class={`search-page ${showsFacets ? "shows-facets" : ""}`}
+      class={`search-page ${showsFacets ? "shows-facets" : ""} ${shown?.commits ? "of-commits" : ""}`}
       subject={results?.query}
     >
       <h1 class="unseen">Results for {search.q}</h1>
-      {shown && <Facets search={search} results={shown} isCurrent={!!loading.reply} />}
+      {shown && !shown.commits && <Facets search={search} results={shown} isCurrent={!!loading.reply} />}
       <div class="results" aria-busy={loading.isLoading} data-query={loading.reply?.query}>
         {isBadQuery ? (
           <Notice>
@@ -67,30 +68,35 @@ export function SearchPage() {
           <div class="answer" inert={isBadQuery}>
             <div class="summary">
               <p role="status">
-                <strong>
-                  {shown.total_is_exact
-                    ? count(shown.total_files, "file")
-                    : `${number(shown.total_files)}+ files`}
-                </strong>{" "}
+                <strong>{total(shown)}</strong>{" "}
                 {shown.interpreted && <span>Read as {shown.interpreted}</span>}
                 {shown.missing_words && <span>. No file has: {shown.missing_words.join(", ")}</span>}
               </p>
-              <button
-                class="button narrow-only"
-                aria-expanded={showsFacets}
-                onClick={() => setShowsFacets(!showsFacets)}
-              >
-                <Icon name="filter" /> Filters
-              </button>
+              {!shown.commits && (
+                <button
+                  class="button narrow-only"
+                  aria-expanded={showsFacets}
+                  onClick={() => setShowsFacets(!showsFacets)}
+                >
+                  <Icon name="filter" /> Filters
+                </button>
+              )}
             </div>
             <Warnings of={shown} />
             <Corrections results={shown} />
-            {shown.hits.length ? <HitList first={shown} /> : <NoResults search={search} results={shown} />}
+            {shown.hits.length > 0 && <HitList first={shown} />}
+            {!!shown.commits?.length && <CommitList first={shown} />}
+            {!shown.hits.length && !shown.commits?.length && <NoResults search={search} results={shown} />}
           </div>
         )}
       </div>
     </Page>
   );
+}
+
+function total({ total_files: files, total_commits: commits, total_is_exact: isExact }: Results) {
+  const noun = typeof commits === "number" ? "commit" : "file";
+  return isExact ? count(commits ?? files, noun) : `${number(commits ?? files)}+ ${noun}s`;
 }
 
 function Corrections({ results: { corrections, hits } }: { results: Results }) {

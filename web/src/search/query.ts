@@ -12,7 +12,18 @@ const TOKEN = /(?:-?(?:[a-z]+:)?"(?:\\.|[^"\\])+"|-?\/(?![ *])(?:\\.|[^/\\])+\/)
 const FILTER =
   /^-?(?:repo|r|org|user|file|f|path|filename|ext|extension|lang|language|l|rev|branch|b|is|case):(?!:|\/\/)./;
 
+const HISTORY_TYPE = /^type:(?:commit|diff)$/;
+/** These are filters only in a search of history. */
+const COMMIT_FILTER = /^-?(?:author|before|until|after|since|message|msg):(?!:|\/\/)./;
+
 const tokens = (q: string) => [...q.matchAll(TOKEN)];
+
+/** Tells the filters of a query from its text. */
+function filterTest(q: string) {
+  const isHistory = tokens(q).some(([token]) => HISTORY_TYPE.test(token));
+  return (token: string) =>
+    FILTER.test(token) || (isHistory && COMMIT_FILTER.test(token)) || HISTORY_TYPE.test(token);
+}
 
 export function searchOf({ searchParams }: URL): Search {
   const mode = searchParams.get("mode");
@@ -33,7 +44,8 @@ const quote = (text: string) => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
 /** The query for the server: the switches apply to the text between any leading and trailing filters. */
 export function compile({ q, mode, matchesCase }: Search) {
-  const words = tokens(q).filter(([token]) => !FILTER.test(token));
+  const isFilter = filterTest(q);
+  const words = tokens(q).filter(([token]) => !isFilter(token));
   const [first, last] = [words[0], words.at(-1)];
   let query = q.trim();
   if (mode && first && last) {
@@ -50,7 +62,7 @@ export function compile({ q, mode, matchesCase }: Search) {
 export const filtersOf = (q: string) =>
   tokens(q)
     .map(([token]) => token)
-    .filter((token) => FILTER.test(token));
+    .filter(filterTest(q));
 
 export function filterFor(name: "repo" | "file" | "lang" | "rev", value: string) {
   const text = {
@@ -86,7 +98,8 @@ export const replacingFilter = (q: string, filter: string, other: string) =>
 export function corrected(q: string, typed: string, found: string) {
   const words = typed.split(/\s+/).map(escapeRegex).join("\\s+");
   // Filters may stand between the words. Blanks of their length keep every other word in its place.
-  const text = q.replace(TOKEN, (token) => (FILTER.test(token) ? " ".repeat(token.length) : token));
+  const isFilter = filterTest(q);
+  const text = q.replace(TOKEN, (token) => (isFilter(token) ? " ".repeat(token.length) : token));
   const runs = [...text.matchAll(new RegExp(`(?<!\\w)${words}(?!\\w)(?:~\\d)?`, "gi"))];
   return runs.reduceRight((rest, { index, 0: { length } }) => {
     const between = filtersOf(rest.slice(index, index + length));

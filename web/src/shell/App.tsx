@@ -4,6 +4,8 @@ import { useIsSignedOut } from "../api/client";
 import { SourcesContext, usePolledSources } from "../api/sources";
 import { BrowsePage } from "../browse/BrowsePage";
 import { GoToFile } from "../browse/GoToFile";
+import { CommitPage } from "../history/CommitPage";
+import { LogPage } from "../history/LogPage";
 import { focusSearch, step, useKeys } from "../navigation/keys";
 import { routeOf, type Route } from "../navigation/links";
 import { useVisit } from "../navigation/router";
@@ -66,6 +68,10 @@ function Content({ route, hasQuery }: { route: Route; hasQuery: boolean }) {
     case "tree":
     case "file":
       return <BrowsePage place={route.place} isFile={route.page === "file"} />;
+    case "log":
+      return <LogPage place={route.place} />;
+    case "commit":
+      return <CommitPage repo={route.repo} id={route.id} />;
     case "unknown":
       return <DeadEnd title="No such page" cause="The address may be mistyped or cut short." />;
   }

@@ -52,6 +52,7 @@ export function Pending({ of: { error, isLoading, reload } }: { of: Loading<unkn
   }
   const titles: Record<string, string> = {
     not_found: "Not in the index",
+    no_history: "No history to search",
     unreachable: "The server is not answering",
     too_many: "Too many requests",
     busy: "The server is busy",

@@ -1,0 +1,74 @@
+import { endpoint } from "../api/client";
+import type { CommitHit, Results } from "../api/types";
+import { usePages } from "../api/usePages";
+import { Code } from "../code/Code";
+import { marksOf } from "../code/text";
+import { commitLink } from "../navigation/links";
+import { MATCH_LABELS } from "../search/HitCard";
+import { PAGE_SIZE } from "../search/HitList";
+import { HostLink } from "../widgets/Icon";
+import { More } from "../widgets/More";
+import { Warnings } from "../widgets/States";
+import { Byline, subjectOf } from "./Byline";
+import { Changes } from "./Changes";
+
+/** The commits of `type:commit` or `type:diff`. */
+export function CommitList({ first }: { first: Results }) {
+  const { pages, next, more } = usePages(first, (pages) =>
+    pages.at(-1)?.has_more
+      ? endpoint("search", { q: first.query, limit: PAGE_SIZE, offset: pages.length * PAGE_SIZE })
+      : undefined,
+  );
+  // A new commit between two pages repeats one.
+  const hits = new Map(pages.flatMap((page) => page.commits ?? []).map((hit) => [hit.repo + hit.id, hit]));
+  const partial = first.complete && pages.find((page) => !page.complete);
+  return (
+    <div data-list="main">
+      {[...hits].map(([key, hit]) => (
+        <CommitCard key={key} hit={hit} />
+      ))}
+      {partial && <Warnings of={partial} />}
+      {more ? <More more={more} next={next} /> : <p class="list-end">End of results</p>}
+    </div>
+  );
+}
+
+function CommitCard({ hit }: { hit: CommitHit }) {
+  const label = hit.match === "typo" ? "near miss" : MATCH_LABELS[hit.match];
+  const subject = hit.message_lines.find(({ line }) => line === 1);
+  const body = hit.message_lines.filter(({ line }) => line > 1);
+  const link = commitLink(hit.repo, hit.id);
+  return (
+    <article class="commit card">
+      <header>
+        <div>
+          <a href={link} data-step>
+            {subject ? (
+              <Code text={subject.text} marks={marksOf(subject.text, subject.matches)} />
+            ) : (
+              subjectOf(hit)
+            )}
+          </a>
+          <Byline repo={hit.repo} commit={hit} />
+        </div>
+        {label && <span class="tag">{label}</span>}
+        <HostLink url={hit.url} />
+      </header>
+      {body.length > 0 && (
+        <div class="message">
+          {body.map(({ line, text, matches }) => (
+            <pre key={line}>
+              <Code text={text} marks={marksOf(text, matches)} />
+            </pre>
+          ))}
+        </div>
+      )}
+      <Changes repo={hit.repo} changes={hit.changes} />
+      {hit.has_more_changes && (
+        <a class="message" href={link}>
+          More files match
+        </a>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,35 @@
+import { expect } from "@playwright/test";
+
+import { hits, searchFor, test } from "./fixtures";
+import { MARKUP } from "./projects";
+
+test("a diff search leads to the commit, whose text stays text", async ({ page }) => {
+  await searchFor(page, "type:diff retryDelcined repo:scheduler");
+  await expect(page.getByRole("status").first()).toContainText("2 commits");
+  await expect(hits(page).first().locator("del mark")).toHaveText("retry_declined");
+  await expect(hits(page).last().locator("ins mark")).toHaveText("retry_declined");
+  await expect(page.getByRole("navigation", { name: "Corrections" })).toContainText("retry_declined");
+
+  await hits(page).first().getByRole("link", { name: MARKUP }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(`Stop retrying ${MARKUP}`);
+  await expect(page.locator("pre.message")).toHaveText("It charged twice.");
+});
+
+test("the switch for exact text leaves the filters on commits alone", async ({ page }) => {
+  await page.goto(`./?mode=exact&q=${encodeURIComponent("type:commit author:test charged twice")}`);
+  await expect(hits(page).locator("mark")).toHaveText("charged twice");
+});
+
+test("a file has its blame and its log, and a source without history says how to get one", async ({
+  page,
+}) => {
+  await page.goto("file/acme/scheduler/-/billing.txt");
+  await page.getByRole("link", { name: "Blame" }).click();
+  await expect(page.locator("a.blame")).toHaveText([/Add files$/, /Stop retrying/]);
+  await page.getByRole("link", { name: "History" }).click();
+  await expect(hits(page)).toHaveText([/Stop retrying.*\+1 −1/, /Add files.*added/]);
+
+  await page.goto("file/tools/-/pods.py?blame=1");
+  await expect(page.getByText("--history")).toBeVisible();
+  await expect(page.getByRole("group", { name: "File contents" })).toContainText("add_pod");
+});
