@@ -10,6 +10,8 @@ mod grep;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
 #[cfg(unix)]
+mod history;
+#[cfg(unix)]
 mod left_out;
 mod library;
 #[cfg(unix)]

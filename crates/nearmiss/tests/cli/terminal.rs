@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 
+use crate::history::Checkout;
 use crate::scratch::{NEARMISS, Run, Scratch};
 use crate::serve::Serving;
 
@@ -267,4 +268,19 @@ fn completions_and_man_pages_know_the_flags_of_grep() {
         let text = fs::read_to_string(scratch.tree().join(format!("man1/{page}.1"))).unwrap();
         assert!(text.contains(&format!(r"\fB\-\-{flag}\fR")), "{text}");
     }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn finds_commits_as_you_type() {
+    let checkout = Checkout::with_payments();
+    let tmux = Tmux(&checkout.scratch);
+    let mut start = tmux.command(&["new-session", "-d", "-x", "100", "-y", "30", NEARMISS]);
+    assert!(start.status().expect("this test needs tmux").success());
+    tmux.wait_for("Esc quit");
+    tmux.press(&["type:diff retry_delcined"]);
+    tmux.wait_for("did you mean retry");
+    tmux.wait_for("2 -     retry_declined()");
+    tmux.press(&["Down", "Down"]);
+    tmux.wait_for("Banks decline at random.");
 }

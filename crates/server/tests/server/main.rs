@@ -5,6 +5,7 @@ mod browse;
 mod freshness;
 mod grep;
 mod guard;
+mod history;
 mod limits;
 mod login;
 mod mcp;

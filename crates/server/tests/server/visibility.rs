@@ -28,6 +28,9 @@ fn a_hidden_source_changes_no_answer() {
         "file?repo=tools&path=queue.py",
         "raw?repo=tools&path=queue.py",
         "symbols?repo=tools&path=queue.py",
+        "blame?repo=tools&path=queue.py",
+        "log?repo=tools&path=queue.py",
+        "commit?repo=tools&id=abcdef",
         "revisions?repo=tools",
         "left-out?repo=tools",
     ];

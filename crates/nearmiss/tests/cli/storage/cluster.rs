@@ -1,5 +1,7 @@
 //! `serve --nats` and its search workers, beside one machine that serves the same index.
 
+mod history;
+
 use std::io::{BufRead, BufReader, Read};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};

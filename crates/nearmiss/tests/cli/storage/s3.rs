@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use nearmiss_bucket::Bucket;
 use nearmiss_index::remote::GRACE;
 use nearmiss_index::{Directory, Snapshot};
-use nearmiss_testkit::{Response, Seaweed, Server};
+use nearmiss_testkit::{BareRepository, Edit, Response, Seaweed, Server};
 
 use super::{Machine, Running, write_source};
 use crate::scratch::Scratch;
@@ -20,9 +20,10 @@ use crate::scratch::Scratch;
 fn an_index_on_s3() {
     let seaweed = Seaweed::start();
     type Case = fn(&Machine, &Seaweed);
-    let cases: [(&str, Case); 10] = [
+    let cases: [(&str, Case); 11] = [
         ("commands", every_command_works_as_on_a_folder),
         ("copy", a_copy_goes_there_and_back),
+        ("history", another_machine_searches_and_extends_the_history),
         ("race", racing_writers_lose_nothing),
         ("late", a_late_writer_undoes_nothing),
         ("shard", a_writer_downloads_only_its_shard),
@@ -414,4 +415,22 @@ fn bad_settings_are_refused_before_any_request() {
     let ran = crate::scratch::Run::run(scratch.nearmiss(&["add", "."]).envs(machine.environment));
     ran.assert_fails_with("is not trusted");
     assert!(store.take_requests().is_empty());
+}
+
+fn another_machine_searches_and_extends_the_history(first: &Machine, _: &Seaweed) {
+    let (second, app) = (first.another("second"), BareRepository::create(first.scratch.home().join("app")));
+    let added = app.commit("main", &[Edit::Write("a.c", "moor();\n")]);
+    first.succeed(&["add", &app.file_url(), "--history"]);
+    assert!(second.succeed(&["search", "type:diff moor"]).contains(&added[..10]));
+    let removed = app.commit("main", &[Edit::Write("a.c", "quay();\n")]);
+    second.succeed(&["sync"]);
+    let copy = first.scratch.home().join("copy");
+    first.succeed(&["copy", "--to", copy.to_str().unwrap()]);
+    for machine in [first, &Machine { index: copy.to_str().unwrap().to_owned(), ..first.clone() }] {
+        let found = machine.succeed(&["search", "type:diff moor"]);
+        assert!(found.contains(&added[..10]) && found.contains(&removed[..10]), "{found}");
+    }
+    second.succeed(&["add", &app.file_url(), "--reset"]);
+    first.run(&["search", "type:diff moor"]).assert_fails_with("--history");
+    first.succeed(&["verify"]);
 }
