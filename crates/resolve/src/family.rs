@@ -38,7 +38,7 @@ impl Family {
 
     /// Whether function bodies are left unparsed unless they hold the name that is looked for.
     pub fn skips_bodies(self) -> bool {
-        self.has_namespaces() || self == Self::Go
+        !self.is_dynamic()
     }
 
     /// Whether types may go undeclared, so that a function's body says what it returns and assigns.

@@ -134,7 +134,15 @@ impl<'a> Resolver<'a> {
                 Some(role) => (Group::Text, role),
                 None if words::is_part_of_name(text, &name.range(), true) => (Group::Other, Role::Read),
                 None => {
-                    let role = words::role(text, &name.range(), None);
+                    // The parser has not seen the comments and strings of a C directive.
+                    let role = words::role(
+                        text,
+                        &name.range(),
+                        model.language.lexis().filter(|_| model.family == Family::C),
+                    );
+                    if matches!(role, Role::Comment | Role::String) {
+                        return (Group::Text, role);
+                    }
                     // In C a syntax error mostly comes from a macro, and leaves the scopes around it intact.
                     let is_lost = is_broken && model.family != Family::C;
                     let meaning =

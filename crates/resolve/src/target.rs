@@ -87,8 +87,10 @@ impl<'a> Resolver<'a> {
             Meaning::Value(_) => return Group::Other,
         };
         let hits = items.iter().filter(|&&item| self.is_target(item, target)).count();
-        let is_overloaded =
-            family.has_namespaces() && hits < items.len() && items.iter().all(|it| it.is_function());
+        let is_of_trait =
+            |item: &Item| item.parent().is_some_and(|it| it.is_impl() && !it.supertypes.is_empty());
+        let has_overloads = family.has_namespaces() || items.iter().all(is_of_trait);
+        let is_overloaded = has_overloads && hits < items.len() && items.iter().all(|it| it.is_function());
         match hits {
             0 if items.iter().any(|&item| self.may_dispatch_to(item, target)) => Group::Uncertain,
             0 if target.sites.is_empty() && !items[0].is_local() => Group::Uncertain,

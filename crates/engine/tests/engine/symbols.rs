@@ -60,8 +60,11 @@ fn a_component_is_defined_by_the_name_of_its_file() {
          === app/TabBar.stories.svelte\n<TabBar/>\n=== app/Home.astro\n<TabBar/><NavMenu/><template/>\n",
     );
     let defined = |name| {
-        let found =
-            Coordinator::new(&snapshot, Access::default(), None).definitions(name, 9, Place::default().into());
+        let found = Coordinator::new(&snapshot, Access::default(), None).definitions(
+            name,
+            9,
+            Place::default().into(),
+        );
         Vec::from_iter(found.unwrap().definitions.into_iter().map(|it| (it.location.path, it.symbol.line)))
     };
     for (name, path) in [("TabBar", "tab-bar.vue"), ("nav-menu", "NavMenu/index.svelte")] {

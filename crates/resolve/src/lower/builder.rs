@@ -32,6 +32,8 @@ pub struct Builder<'t> {
     /// The function whose body is being visited.
     pub function: Option<Function>,
     pub source: &'t str,
+    /// What the parser is not shown, in order.
+    pub cuts: &'t [Span],
     grammar: &'t tree_sitter::Language,
     visit: Visit,
     depth: usize,
@@ -46,6 +48,7 @@ impl<'t> Builder<'t> {
         family: Family,
         grammar: &'t tree_sitter::Language,
         source: &'t str,
+        cuts: &'t [Span],
         visit: Visit,
     ) -> Self {
         let model = Model {
@@ -62,7 +65,7 @@ impl<'t> Builder<'t> {
             includes: Vec::new(),
         };
         let (scope, latest) = (FILE_SCOPE, HashMap::default());
-        Self { model, scope, function: None, source, grammar, visit, depth: 0, reparsed: 0, latest }
+        Self { model, scope, function: None, source, cuts, grammar, visit, depth: 0, reparsed: 0, latest }
     }
 
     pub fn finish(self) -> Model {
@@ -133,7 +136,8 @@ impl<'t> Builder<'t> {
         if self.reparsed > MAX_REPARSING * self.source.len() || span.end as usize > self.source.len() {
             return UNKNOWN;
         }
-        parse::fragment(self.grammar, self.source, span).map_or(UNKNOWN, |tree| visit(self, tree.root_node()))
+        parse::fragment(self.grammar, self.source, span, self.cuts)
+            .map_or(UNKNOWN, |tree| visit(self, tree.root_node()))
     }
 
     // Expressions

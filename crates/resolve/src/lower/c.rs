@@ -80,9 +80,11 @@ pub fn visit(b: &mut Builder, node: Node, expected: ExprId) -> ExprId {
             expected
         }
         "field_initializer" => {
-            let this = b.add(Expr::This(b.scope));
-            let field = b.member(this, node.find("field_identifier"));
+            let (this, name) = (b.add(Expr::This(b.scope)), node.find("field_identifier"));
+            let field = b.member(this, name);
             b.mark(field, Role::Write);
+            // Or else it is a base class.
+            name.into_iter().for_each(|name| _ = b.name(name, Space::Type));
             b.visit_all(node.parts().into_iter().filter(|part| part.kind() != "field_identifier"));
             UNKNOWN
         }
@@ -190,15 +192,6 @@ fn declaration(b: &mut Builder, node: Node) -> ExprId {
             b.model.includes.extend(path.map(|Span { start, end }| Span { start: start + 1, end: end - 1 }));
             UNKNOWN
         }
-        "preproc_def" | "preproc_function_def" => {
-            if let Some(name) = node.get("name") {
-                b.declare_in(FILE_SCOPE, name.span(), Kind::Macro, node.span(), UNKNOWN);
-            }
-            b.scoped(ScopeKind::Local, node, None, |b| {
-                node.parts_of("parameters").into_iter().for_each(|name| _ = b.variable(name, name, UNKNOWN));
-                node.get("value").map_or(UNKNOWN, |body| b.fragment(body.span(), Builder::children))
-            })
-        }
         _ => b.children(node),
     }
 }
@@ -266,6 +259,12 @@ fn declare(b: &mut Builder, node: Node, declarator: Node, declared: ExprId) {
             b.variable(name, declarator, declared);
         }
         Some(signature) if !is_pointer && !is_alias => {
+            // The body of `TEST_F(Fixture, Name)` is a method of the fixture.
+            if b.text(name).starts_with("TEST_") && node.get("type").is_none() {
+                receiver = Some(
+                    b.visit(signature.get("parameters").and_then(NodeExt::first).and_then(NodeExt::first)),
+                );
+            }
             let is_in_class = receiver.is_some() || b.model[b.scope].kind == ScopeKind::Type;
             let kind = match is_in_class {
                 true if node.get("type").is_none() => Kind::Constructor,

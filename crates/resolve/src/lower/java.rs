@@ -43,8 +43,14 @@ pub fn visit(b: &mut Builder, node: Node, expected: ExprId) -> ExprId {
             b.mark(method, Role::Call)
         }
         "object_creation_expression" => {
-            b.visit(node.first().filter(|&outer| Some(outer) != node.get("type")));
-            let class = b.field(node, "type");
+            let class = match node.first().filter(|_| !b.text(node).starts_with("new")) {
+                Some(outer) => {
+                    let outer = b.visit(outer);
+                    let inner = b.member(outer, node.get("type"));
+                    b.mark(inner, Role::Type)
+                }
+                None => b.field(node, "type"),
+            };
             b.call(class, node.parts_of("arguments"));
             let Some(body) = node.find("class_body") else { return class };
             b.class(None, Kind::Class, node, |b, _| vec![b.children(body), class])
@@ -132,6 +138,7 @@ pub fn binary(b: &mut Builder, node: Node) -> ExprId {
     match node.get("operator").map(|it| it.kind()) {
         Some("==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||") => b.builtin("boolean", &[]),
         Some("+") if is_text => b.builtin("string", &[]),
+        Some("+") => b.union(operands.into()),
         _ => operands[0],
     }
 }

@@ -3,6 +3,7 @@
 
 mod builder;
 mod c;
+mod c_cuts;
 mod c_macros;
 mod csharp;
 mod functions;
@@ -32,18 +33,21 @@ pub const MAX_PARSED_BYTES: usize = 1 << 20;
 /// the function bodies that hold `focus` are parsed: no other can matter to it.
 pub(crate) fn lower(language: Language, text: &[u8], focus: Option<&str>) -> Option<Model> {
     let (family, grammar) = (Family::of(language)?, symbols::grammar_of(language)?);
-    let (mut symbols, mut cuts) = (Vec::new(), Vec::new());
+    let (mut symbols, mut cuts, mut defines) = (Vec::new(), Vec::new(), Vec::new());
     if family.skips_bodies() {
         let (found, bodies) = symbols::with_bodies(language, text);
         let finder = focus.map(memchr::memmem::Finder::new);
         let is_wanted =
             |body: &Span| finder.as_ref().is_some_and(|it| it.find(&text[body.range()]).is_some());
+        let is_wanted = |body: &Span| {
+            is_wanted(body) || family == Family::C && c_macros::is_list_of_fields(&text[body.range()])
+        };
         let bodies = bodies.into_iter().map(|body| Span { start: body.start, end: body.end });
         (symbols, cuts) = (found, bodies.filter(|body| !is_wanted(body)).collect());
     }
     let text = with_same_offsets(text);
     if family == Family::C {
-        cuts = c_macros::with_annotations(&text, &cuts);
+        (cuts, defines) = c_cuts::add(&text, &cuts);
     }
     let tree = parse::without(&grammar, &text, &cuts)?;
     let visit = match family {
@@ -55,9 +59,11 @@ pub(crate) fn lower(language: Language, text: &[u8], focus: Option<&str>) -> Opt
         Family::Rust => rust::visit,
         Family::Script => script::visit,
     };
-    let mut builder = Builder::new(language, family, &grammar, &text, visit);
+    let mut builder = Builder::new(language, family, &grammar, &text, &cuts, visit);
     builder.expect(tree.root_node(), UNKNOWN);
     if family == Family::C {
+        defines.into_iter().for_each(|directive| c_macros::define(&mut builder, directive));
+        c_macros::take_in_fields(&mut builder);
         c_macros::declare_missed(&mut builder, &symbols);
     }
     let mut model = builder.finish();

@@ -16,21 +16,27 @@ const MAX_REPORTS_IN_ERROR: usize = 400;
 
 /// Parses all but the `cuts`, which are in order.
 pub fn without(grammar: &Language, text: &str, cuts: &[Span]) -> Option<Tree> {
-    let (mut kept, mut start) = (Vec::new(), 0);
+    parse(grammar, text.as_bytes(), &ranges(0, text.len(), cuts), b"")
+}
+
+/// Parses what the grammar left as plain tokens, such as a macro's arguments, as a statement.
+pub fn fragment(grammar: &Language, text: &str, span: Span, cuts: &[Span]) -> Option<Tree> {
+    let cuts = &cuts[cuts.partition_point(|cut| cut.start < span.start)..];
+    let cuts = &cuts[..cuts.partition_point(|cut| cut.end <= span.end)];
+    let std::ops::Range { start, end } = span.range();
+    parse(grammar, &text.as_bytes()[..end], &ranges(start, end + 1, cuts), b";")
+}
+
+fn ranges(mut start: usize, end: usize, cuts: &[Span]) -> Vec<Range> {
+    let mut kept = Vec::new();
     for cut in cuts.iter().map(|cut| cut.range()).filter(|cut| !cut.is_empty()) {
         if cut.start > start {
             kept.push(range(start, cut.start));
         }
         start = start.max(cut.end);
     }
-    kept.push(range(start, text.len().max(start)));
-    parse(grammar, text.as_bytes(), &kept, b"")
-}
-
-/// Parses what the grammar left as plain tokens, such as a macro's arguments, as a statement.
-pub fn fragment(grammar: &Language, text: &str, span: Span) -> Option<Tree> {
-    let std::ops::Range { start, end } = span.range();
-    parse(grammar, &text.as_bytes()[..end], &[range(start, end + 1)], b";")
+    kept.push(range(start, end.max(start)));
+    kept
 }
 
 fn range(start_byte: usize, end_byte: usize) -> Range {

@@ -21,6 +21,15 @@ pub fn visit(b: &mut Builder, node: Node, expected: ExprId) -> ExprId {
         "subscript" if node.find("slice").is_some() => {
             b.visit_all(node.parts()).first().copied().unwrap_or(UNKNOWN)
         }
+        // An alias, as in `Handler = Callable[["Request"], None]`.
+        "subscript"
+            if node
+                .get("value")
+                .and_then(|it| b.text(it).rsplit('.').next())
+                .is_some_and(|it| ["Callable", "Optional", "Union"].contains(&it)) =>
+        {
+            annotation(b, node, 0)
+        }
         "subscript" => {
             let (base, arguments) = (b.field(node, "value"), b.visit_all(node.all("subscript")).into());
             b.add(Expr::Generic { base, arguments })

@@ -26,12 +26,20 @@ pub fn visit(b: &mut Builder, node: Node, expected: ExprId) -> ExprId {
         "type_annotation"
         | "parenthesized_type"
         | "readonly_type"
-        | "type_query"
         | "constraint"
         | "default_type"
         | "optional_type"
         | "opting_type_annotation"
         | "omitting_type_annotation" => b.last_child(node, UNKNOWN),
+        // `typeof name` must not make a type's name of a value's.
+        "type_query" => {
+            let value = b.last_child(node, UNKNOWN);
+            b.add(Expr::Union([value].into()))
+        }
+        "literal_type" => node
+            .find("string")
+            .and_then(NodeExt::first)
+            .map_or(UNKNOWN, |text| b.add(Expr::Literal(text.span()))),
         "union_type" | "intersection_type" => {
             let alternatives = b.visit_all(node.parts());
             b.union(alternatives)

@@ -46,6 +46,8 @@ pub(crate) enum Expr {
         name: &'static str,
         arguments: Box<[ExprId]>,
     },
+    /// A string that is a type, as the keys in `Omit<T, "key">` are.
+    Literal(Span),
     /// Any of these.
     Union(Box<[ExprId]>),
     /// The function or the type that is written here, often without a name.

@@ -98,8 +98,10 @@ impl<'a> Resolver<'a> {
             is_around || imported.iter().any(|path| is_named(&namespace, path))
         };
         // A header or a `global using` may open a namespace that the file does not name.
-        let is_only = paths.len() == 1 && model.family != Family::Java;
-        self.first_among(paths, query, |item| is_only || is_open(item))
+        let nearness = |at: usize| paths.get(at).map(|path| shared_folders(path, &file.path));
+        let is_clear = model.family != Family::Java && nearness(0) > nearness(1);
+        let nearest = paths[..usize::from(is_clear)].to_vec();
+        self.first_among(paths, query, is_open).or_else(|| self.first_among(nearest, query, |_| true))
     }
 
     /// A name in the namespace with this dotted path.

@@ -9,10 +9,10 @@ use crate::model::{Expr, ExprId};
 use crate::project::File;
 
 /// Types that have the members of their first argument.
-const POINTERS: &str = "Arc Box Cow Guard Lazy LazyLock ManuallyDrop MutexGuard NonNull Nullable Pin Rc Ref RefMut \
+const POINTERS: &str = "Arc Box Cow Guard Lazy LazyLock ManuallyDrop MutexGuard NonNull Nullable Omit Pin Rc Ref RefMut \
     RwLockReadGuard RwLockWriteGuard optional reference_wrapper shared_ptr unique_ptr weak_ptr";
 /// Types that are their first argument, as far as members go.
-const MODIFIERS: &str = "Annotated Awaited ClassVar Exclude Extract Final Mutable NoInfer NonNullable Omit Optional \
+const MODIFIERS: &str = "Annotated Awaited ClassVar Exclude Extract Final Mutable NoInfer NonNullable Optional \
     Partial Pick Readonly Required Type type";
 const FUTURES: &str = "Awaitable Coroutine Promise PromiseLike Task ValueTask";
 /// Function types whose arguments are their parameters, and then perhaps their result.
@@ -120,6 +120,15 @@ impl<'a> Resolver<'a> {
         query: Query<'a>,
     ) -> Meaning<'a> {
         let (family, name) = (query.file.model.family, split(path).1);
+        match (name, arguments) {
+            ("Omit", [_, keys])
+                if keys.alternatives().iter().any(|key| key.type_name() == Some(query.name)) =>
+            {
+                return Meaning::UNKNOWN;
+            }
+            ("Record", [_, value]) => return Meaning::Value(value.clone()),
+            _ => {}
+        }
         let is_iterator = family == Family::C && name == "iterator";
         if let Some(inner) = arguments.first().filter(|_| is_among(POINTERS, name) || is_iterator) {
             match self.member(inner, query) {
@@ -183,6 +192,12 @@ impl<'a> Resolver<'a> {
             {
                 first()
             }
+            "values" if container == "Object" => {
+                let record = first();
+                Value::container("array", &[self.part(family, &record, &Expr::Element(ExprId::default()))])
+            }
+            // Go's generic functions, and any function that a function returns.
+            _ if matches!(container, "slices" | "maps") || method.ends_with("()") => Value::Unknown,
             "toString" | "ToString" => Value::external("string"),
             // An external function may give back what it was given.
             _ if types.is_empty()
@@ -225,6 +240,10 @@ impl<'a> Resolver<'a> {
                 _ => it.clone(),
             });
             return Value::union(awaited);
+        }
+        if let Some(inner) = whole.arguments().first().filter(|_| is_pointer(whole) && family == Family::Rust)
+        {
+            return self.step(|resolver| Some(resolver.part(family, inner, which))).unwrap_or_default();
         }
         let containers = self.library_supertypes(whole);
         let container = containers.iter().find(|it| !it.arguments().is_empty());

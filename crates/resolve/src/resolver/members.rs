@@ -104,6 +104,8 @@ impl<'a> Resolver<'a> {
                 .nearest(class.file, query.name, |it| is_member(it.kind) && folder(&it.path) == folder(home)),
             Family::Rust => self.nearest(class.file, query.name, |it| is_member(it.kind)),
             Family::Script => Vec::new(),
+            // `struct Outer::Inner {…};` is private to the file that uses it.
+            Family::C if query.space == Space::Type => vec![&*query.file.path],
             Family::C | Family::Java | Family::Python => return Default::default(),
         };
         let (mut items, mut receivers) = (Vec::new(), Vec::new());

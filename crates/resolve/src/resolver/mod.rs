@@ -23,7 +23,7 @@ use crate::model::{Expr, ExprId, Form, ScopeId, ScopeKind, Space, UNKNOWN};
 use crate::project::{File, Project};
 
 /// What lies more steps away than this is unknown, which bounds recursion.
-const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 128;
 /// The same for all the steps that one question may take, which bounds time.
 const MAX_STEPS: usize = 20_000;
 
@@ -116,6 +116,7 @@ impl<'a> Resolver<'a> {
             Expr::Union(ref alternatives) => Value::union(self.values(file, alternatives).iter().cloned()),
             Expr::This(scope) | Expr::Super(scope) => self.this(file, scope),
             Expr::Module { path, scope } => self.module(file, scope, file.model.text(path)),
+            Expr::Literal(text) => Value::external(file.model.text(text)),
             Expr::Root => Value::external(""),
             Expr::Argument(call, position) => self.argument(file, call, position.into()),
             Expr::Parameter(function, position) => {
@@ -137,9 +138,11 @@ impl<'a> Resolver<'a> {
             Meaning::Declared(items, bindings) => {
                 // A function's overloads have been narrowed by now, so the first will do.
                 let count = if items[0].is_function() { 1 } else { 8 };
-                let values: Vec<_> =
-                    items.iter().take(count).map(|&item| self.value_of_item(item, &bindings)).collect();
-                Value::union(values)
+                let each = items
+                    .iter()
+                    .take(count)
+                    .filter_map(|&item| self.step(|it| Some(it.value_of_item(item, &bindings))));
+                Value::union(each)
             }
         }
     }
@@ -151,7 +154,7 @@ impl<'a> Resolver<'a> {
                 Value::Function(item, Rc::new(bindings.clone()))
             }
             (Kind::Module, Some(inner)) => Value::Module(item.file, inner),
-            (Kind::EnumMember, Some(_)) => Value::Type(item, Rc::default()),
+            (Kind::EnumMember | Kind::Macro, Some(_)) => Value::Type(item, Rc::default()),
             _ if item.is_class() => Value::Type(item, Rc::default()),
             _ => self.value(item.file, item.value).substitute(bindings),
         }

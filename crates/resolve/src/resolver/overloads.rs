@@ -134,8 +134,8 @@ impl<'a> Resolver<'a> {
 
 /// Whether an external path names a field, such as `Integer.MAX_VALUE` or `array.length`, whose type is unknown.
 fn is_member_path(path: &str) -> bool {
-    path.rsplit_once('.')
-        .is_some_and(|(_, last)| last == "length" || last.len() > 3 && !last.contains(char::is_lowercase))
+    path.ends_with(".length")
+        || path.rsplit('.').nth(1).is_some_and(|outer| outer.starts_with(char::is_uppercase))
 }
 
 /// One name for a primitive type and its box.

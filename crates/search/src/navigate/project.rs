@@ -1,6 +1,7 @@
 //! Lends the index's repositories to the resolver.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use bstr::ByteSlice;
 use nearmiss_resolve::{Declarer, Source};
@@ -37,9 +38,11 @@ impl<'a> IndexedRepository<'a> {
     {
         let mut repositories = BTreeMap::new();
         for key in files.map(|file| ranker.repository_key(file)) {
-            if !repositories.contains_key(&key) {
-                let repository = Repository::of(ranker.visible, key.0, key.1.as_deref().unwrap_or_default())?;
-                repositories.insert(key, Self::new(ranker.visible, repository));
+            if let Entry::Vacant(entry) = repositories.entry(key) {
+                let (name, revision) = entry.key();
+                let repository =
+                    Repository::of(ranker.visible, name, revision.as_deref().unwrap_or_default())?;
+                entry.insert(Self::new(ranker.visible, repository));
             }
         }
         Ok(repositories)

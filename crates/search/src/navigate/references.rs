@@ -124,6 +124,7 @@ fn visit_lines(
             within: function.map(|function| {
                 let name = passage.name_of(function).to_str_lossy();
                 scope_of(passage, function)
+                    .filter(|_| function.kind != Kind::Function)
                     .map_or_else(|| name.to_string(), |scope| format!("{scope}.{name}"))
             }),
             is_definition: defined.iter().any(|symbol| !symbol.is_declaration),

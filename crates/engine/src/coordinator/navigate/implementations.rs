@@ -32,7 +32,7 @@ impl Coordinator<'_> {
         let mut found = find(&fanout, &scope, &target, &definitions, limit)?;
         if found.is_empty()
             && definitions.is_empty()
-            && let Some(name) = scope.correct(&fanout, &wanted.name, true)?
+            && let Some(name) = LookupScope::default().correct(&fanout, &wanted.name, true)?
         {
             (target, definitions) = subject.target(&fanout, QualifiedName { name, ..wanted })?;
             found = find(&fanout, &scope, &target, &definitions, limit)?;
