@@ -149,7 +149,7 @@ impl<'a> Resolver<'a> {
     fn own_members(&mut self, class: Item<'a>, name: &'a str) -> Vec<Item<'a>> {
         let inside = class.inner.map(|inner| class.model().declared_in(inner, name)).unwrap_or_default();
         if inside.is_empty() && class.family() == Family::Go {
-            return self.attached(class, Query { file: class.file, name: name, space: Space::Value }).0;
+            return self.attached(class, Query { file: class.file, name, space: Space::Value }).0;
         }
         inside.iter().map(|&id| class.sibling(id)).collect()
     }

@@ -110,17 +110,8 @@ impl Scanner<'_> {
             self.at = call.end as usize;
             return;
         }
-        let mut annotations = self.names();
-        // One type and one name remain, and before a class's body only the name.
-        let is_class = matches!(sign, b'{' | b':')
-            && self.words.iter().any(|it| matches!(self.word(it), "class" | "struct"));
-        let stands_alone = self.previous == b';' && matches!(sign, b'}' | b'#');
-        let surplus =
-            annotations.len().saturating_sub(if stands_alone { 0 } else { 2 - usize::from(is_class) });
-        annotations.retain(|it| is_annotation(self.word(it)));
-        // `__u32` and `__le16` are types.
-        annotations.sort_by_key(|it| self.word(it).ends_with(|last: char| last.is_ascii_digit()));
-        self.cuts.extend(annotations.into_iter().take(surplus));
+        let annotations = self.annotations(sign);
+        self.cuts.extend(annotations);
         self.words.clear();
         match sign {
             b'#' => return self.directive(),
@@ -130,6 +121,33 @@ impl Scanner<'_> {
             _ => {}
         }
         self.previous = sign;
+    }
+
+    /// The words before a sign that leave one type and one name, or before a class's body only the name.
+    fn annotations(&self, sign: u8) -> Vec<Span> {
+        let mut names = self.names();
+        let is_class = matches!(sign, b'{' | b':')
+            && self.words.iter().any(|it| matches!(self.word(it), "class" | "struct"));
+        let stands_alone = b";{".contains(&self.previous) && matches!(sign, b'}' | b'#');
+        // A parameter need have no name, as in `char __user *`.
+        let is_nameless =
+            names.last().is_some_and(|last| self.text[last.end as usize..self.at].contains('*'));
+        let count = names.len().saturating_sub(if stands_alone {
+            0
+        } else {
+            2 - usize::from(is_class || is_nameless)
+        });
+        // Beside a primitive type, any word but a function's name is a macro.
+        let is_primitive =
+            |it: &Span| SIZES.contains(&self.word(it)) || matches!(self.word(it), "void" | "bool");
+        let name = names.last().copied().filter(|_| sign == b'(' && names.iter().any(is_primitive));
+        names.retain(|it| {
+            name.map_or_else(|| is_annotation(self.word(it)), |name| name != *it && !is_primitive(it))
+        });
+        // `__u32` and `__le16` are types.
+        names.sort_by_key(|it| self.word(it).ends_with(|last: char| last.is_ascii_digit()));
+        names.truncate(count);
+        names
     }
 
     /// The words that are a type or a name. None if they are an expression, such as `a * B * c`.
@@ -154,7 +172,10 @@ impl Scanner<'_> {
         let end = self.at + bytes[self.at..].iter().take(MAX_ARGUMENTS).position(closes)? + 1;
         let rest = bytes[end..].trim_ascii_start();
         let (names, ends_line) = (self.names().len(), bytes[end..bytes.len() - rest.len()].contains(&b'\n'));
+        let is_attribute = self.word(name).starts_with("__")
+            && bytes.get(self.at).is_some_and(|it| it.is_ascii_digit() || *it == b'(');
         let is_wanted = match *rest.first()? {
+            next if is_attribute && (is_in_word(next) || names > 1 || b"]}".contains(&self.previous)) => true,
             b';' | b'{' | b'=' => names > 2 || names == 1 && self.previous == b')' && !self.is_in_statement(),
             next => {
                 self.words.len() == 1
