@@ -5,6 +5,7 @@ import type { FileText } from "../api/types";
 import { useReply } from "../api/useReply";
 import { count, number, size } from "../format";
 import { blameGutter } from "../history/blame";
+import { Waiting } from "../history/Waiting";
 import { changed, linesOf, logLink, queryString, type Place } from "../navigation/links";
 import { useVisit } from "../navigation/router";
 import { CopyButton } from "../widgets/CopyButton";
@@ -82,6 +83,7 @@ function LoadedFile({ file, place, symbol }: { file: FileText; place: Place; sym
           all of it.
         </Notice>
       )}
+      {blame.isLoading && <Waiting />}
       {blame.error && <Notice>{blame.error.message}</Notice>}
       {blame.reply && <Warnings of={blame.reply} />}
       <FileLines

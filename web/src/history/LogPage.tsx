@@ -10,6 +10,7 @@ import { Page } from "../widgets/Page";
 import { Pending, Warnings } from "../widgets/States";
 import { Byline, subjectOf } from "./Byline";
 import { ChangeSummary } from "./Changes";
+import { Waiting } from "./Waiting";
 
 const PAGE_SIZE = 50;
 
@@ -28,6 +29,7 @@ export function LogPage({ place }: { place: Place }) {
           </a>
         )}
       </div>
+      {loading.isLoading && <Waiting />}
       {log ? <Entries first={log} place={place} /> : <Pending of={loading} />}
     </Page>
   );

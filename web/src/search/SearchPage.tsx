@@ -8,6 +8,7 @@ import { colouring } from "../code/colours";
 import { splitLines } from "../code/text";
 import { count, number } from "../format";
 import { CommitList } from "../history/CommitList";
+import { Waiting } from "../history/Waiting";
 import { changed } from "../navigation/links";
 import { useVisit } from "../navigation/router";
 import { Icon } from "../widgets/Icon";
@@ -57,6 +58,7 @@ export function SearchPage() {
       <h1 class="unseen">Results for {search.q}</h1>
       {shown && !shown.commits && <Facets search={search} results={shown} isCurrent={!!loading.reply} />}
       <div class="results" aria-busy={loading.isLoading} data-query={loading.reply?.query}>
+        {loading.isLoading && <Waiting />}
         {isBadQuery ? (
           <Notice>
             <pre>{error.message}</pre>

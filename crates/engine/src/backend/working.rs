@@ -2,7 +2,10 @@
 //!
 //! The index is only a cache, so damage is mended by making it again.
 
-use std::sync::{Arc, Mutex, MutexGuard, RwLock};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, RwLock, TryLockError};
+use std::thread;
+use std::time::Duration;
 
 use nearmiss_index::Snapshot;
 use nearmiss_index::write::Progress;
@@ -11,7 +14,10 @@ use nearmiss_sources::working::{self, WorkingFolder, WorkingHistory};
 
 use super::view::{Backend, View};
 use crate::call::{Call, Need};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
+
+/// How often a call that waits for the history looks whether it may go on.
+const TURN_POLL: Duration = Duration::from_millis(2);
 
 /// A working folder and the last snapshot of it.
 pub struct Working {
@@ -22,6 +28,8 @@ pub struct Working {
     kept: Mutex<Option<Arc<Snapshot>>>,
     /// The same for the checkout's history, which has an index of its own.
     kept_history: Mutex<Option<Arc<Snapshot>>>,
+    /// Held while the history is brought up to date.
+    history_turn: Mutex<()>,
     advice: Mutex<Option<String>>,
     /// Locked for writing while the index is deleted, and for reading while it is brought up to date.
     intact: RwLock<()>,
@@ -30,8 +38,17 @@ pub struct Working {
 impl Working {
     /// Indexes nothing until the first call.
     pub fn new(folder: WorkingFolder) -> Self {
-        let (kept, kept_history, advice, intact) = Default::default();
-        Self { name: folder.name(), prefix: folder.prefix(), folder, kept, kept_history, advice, intact }
+        let (kept, kept_history, history_turn, advice, intact) = Default::default();
+        Self {
+            name: folder.name(),
+            prefix: folder.prefix(),
+            folder,
+            kept,
+            kept_history,
+            history_turn,
+            advice,
+            intact,
+        }
     }
 
     /// The part of the index that is searched, and what answers call it.
@@ -53,8 +70,19 @@ impl Working {
     }
 
     /// Asking git for the branches takes a few milliseconds, so the history is never stale.
-    fn history_view(&self, progress: &Progress) -> Result<View> {
+    fn history_view(&self, call: &Call, progress: &Progress) -> Result<View> {
         let history = self.folder.history()?;
+        // The first index takes long, and the calls of earlier keystrokes must not pile up behind it.
+        let _turn = loop {
+            match self.history_turn.try_lock() {
+                Ok(turn) => break turn,
+                Err(TryLockError::Poisoned(turn)) => break turn.into_inner(),
+                Err(_) if call.is_cancelled.is_some_and(|flag| flag.load(Relaxed)) => {
+                    return Err(Error::new(ErrorKind::Unavailable, "the history is still being indexed"));
+                }
+                Err(_) => thread::sleep(TURN_POLL),
+            }
+        };
         let last = self.kept_history().clone().filter(|last| !last.should_be_reopened());
         let snapshot = history.refresh(last, progress)?;
         *self.kept_history() = Some(Arc::clone(&snapshot));
@@ -84,7 +112,7 @@ impl Backend for Working {
         let unshown = Progress::default();
         let progress = call.progress.unwrap_or(&unshown);
         if need.is_history {
-            return self.history_view(progress);
+            return self.history_view(call, progress);
         }
         if let Some(last) = self.last_opened().filter(|last| last.confirm().is_err()) {
             self.discard_if_damaged(&last);

@@ -19,7 +19,7 @@ use crate::terminal::call::with_call;
 use crate::terminal::links::Folders;
 use crate::terminal::messages::{complain, describe_warning};
 use crate::terminal::screenful::Screenful;
-use crate::terminal::{commits, printable, results};
+use crate::terminal::{printable, results};
 
 const LIMIT: usize = 10;
 
@@ -34,10 +34,10 @@ pub struct SearchArguments {
     /// Show why each hit scored as it did
     #[arg(long)]
     explain: bool,
-    /// How many files to show [default: 10, or as many as fit the terminal]
+    /// How many files or commits to show [default: 10, or as many as fit the terminal]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// How many files to skip
+    /// How many of them to skip
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
     /// Put `--` before a query that begins with two hyphens
@@ -72,12 +72,6 @@ pub fn run(location: &Location, arguments: SearchArguments) -> Result<ExitCode> 
     let shows_repo = engine.folder().is_none();
     let text = if arguments.json {
         serde_json::to_string(&found)? + "\n"
-    } else if let Some(hits) = &found.commits {
-        if arguments.vimgrep {
-            commits::for_editors(hits, shows_repo)
-        } else {
-            commits::for_people(hits, shows_repo)
-        }
     } else if arguments.vimgrep {
         results::for_editors(&found, shows_repo)
     } else {

@@ -7,7 +7,7 @@ use nearmiss_api::{Fragment, Hit, MatchClass, Results, ScorePart};
 use nearmiss_search::ranked::MAX_COPIES;
 
 use super::links::Folders;
-use super::printable;
+use super::{commits, printable};
 
 pub(super) const PATH: Style = AnsiColor::Magenta.on_default().bold();
 pub(super) const NUMBER: Style = AnsiColor::Green.on_default();
@@ -19,6 +19,9 @@ const NAMED_COPIES: usize = 2;
 
 /// The hits with their lines. With `links`, each file's heading is a link.
 pub fn for_people(results: &Results, shows_repo: bool, links: Option<&Folders>) -> String {
+    if let Some(hits) = &results.commits {
+        return commits::for_people(hits, shows_repo);
+    }
     let mut out = String::new();
     let mut previous = None;
     for hit in &results.hits {
@@ -35,6 +38,9 @@ pub fn for_people(results: &Results, shows_repo: bool, links: Option<&Folders>) 
 
 /// `path:line:column:text`, the best line of each file first, and its copies after it.
 pub fn for_editors(results: &Results, shows_repo: bool) -> String {
+    if let Some(hits) = &results.commits {
+        return commits::for_editors(hits, shows_repo);
+    }
     let mut out = String::new();
     for hit in &results.hits {
         let mut lines: Vec<_> = hit

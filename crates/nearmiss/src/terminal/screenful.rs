@@ -6,6 +6,7 @@ use std::mem;
 use nearmiss_api::{Hit, Results};
 use ratatui::text::Span;
 
+use super::commits;
 use super::results::for_people;
 
 /// For the command, the notes and the next prompt.
@@ -29,6 +30,14 @@ impl Screenful {
     /// The first hit keeps a passage and each other its best line. Then the last hits go if they
     /// must, or the first get their lines back while there is room.
     pub fn fit(&self, results: &mut Results, shows_repo: bool) {
+        if let Some(hits) = &mut results.commits {
+            // A commit is shown whole or not at all.
+            while hits.len() > 1 && self.rows_of(&commits::for_people(hits, shows_repo)) > self.rows {
+                hits.pop();
+                results.has_more = true;
+            }
+            return;
+        }
         let fits = |results: &Results| self.rows_of(&for_people(results, shows_repo, None)) <= self.rows;
         let whole = results.hits.clone();
         let Some((first, others)) = results.hits.split_first_mut() else { return };

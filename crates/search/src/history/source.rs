@@ -1,8 +1,10 @@
 //! The history of one source that the caller may see.
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 use nearmiss_index::history::History;
 
+use super::commit::hex;
 use crate::error::{Error, Result};
 use crate::visible::VisibleSnapshot;
 use crate::warning::Warning;
@@ -83,8 +85,15 @@ impl<'a> SourceHistory<'a> {
         self.history.table().rows_starting(self.history.changes.clone(), self.folder)
     }
 
+    /// Marks the answer as partial if the history stops at a shallow boundary.
     pub(super) fn warn_if_shallow(&self, visible: &VisibleSnapshot) {
-        if !self.history.details.shallow.is_empty() {
+        let boundary: HashSet<&String> = self.history.details.shallow.iter().collect();
+        // Git's list may also name commits that no revision reaches any more.
+        let is_cut_off = |number| {
+            let commit = visible.tolerate(self.history.commit(number));
+            commit.is_some_and(|commit| commit.parents.is_empty() && boundary.contains(&hex(commit.id)))
+        };
+        if !boundary.is_empty() && (0..self.history.commits.len() as u32).rev().any(is_cut_off) {
             visible.warn(Warning::Shallow(self.name.to_owned()));
         }
     }

@@ -141,12 +141,20 @@ fn is_definition(atom: &&Atom) -> bool {
 /// What the query's `type:` words ask for, and its other tokens.
 fn split_targets(query: &str) -> (Vec<Target>, Vec<Token>) {
     let (mut targets, mut others) = (Vec::new(), Vec::<Token>::new());
-    for token in tokenise_with(query, Name::in_history) {
-        match &query[token.span.clone()] {
-            _ if others.last().is_some_and(|last| last.kind == Kind::Not) => others.push(token),
-            "type:commit" => targets.push(Target::Message),
-            "type:diff" => targets.push(Target::Diff),
-            _ => others.push(token),
+    let mut tokens = tokenise_with(query, Name::in_history).into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let is_negated = others.last().is_some_and(|last| last.kind == Kind::Not);
+        targets.push(match &query[token.span.clone()] {
+            "type:commit" if !is_negated => Target::Message,
+            "type:diff" if !is_negated => Target::Diff,
+            _ => {
+                others.push(token);
+                continue;
+            }
+        });
+        // An `AND` beside it has lost an operand.
+        if tokens.next_if(|next| next.kind == Kind::And).is_none() {
+            others.pop_if(|last| last.kind == Kind::And);
         }
     }
     (targets, others)
@@ -158,13 +166,16 @@ fn join_dates(text: &str, tokens: &mut Vec<Token>, now: Now) {
     while let Some((token, rest)) = tokens[at..].split_first_mut() {
         at += 1;
         let Kind::Filter { name: Name::Before | Name::After, value } = &mut token.kind else { continue };
+        // In `after:2024 min`, the word is no unit.
+        let is_date = |date: &str| match Moment::parse(date, now) {
+            Some(Moment::Instant(_)) if Moment::parse(value, now).is_some() => date.contains(':'),
+            moment => moment.is_some(),
+        };
         let words = rest.iter().take(MAX_DATE_WORDS).take_while(|word| word.kind == Kind::Word);
         let longer = words.enumerate().map(|(place, word)| {
             (place + 1, word.span.end, format!("{value}{}", &text[token.span.end..word.span.end]))
         });
-        if let Some((count, end, date)) =
-            longer.filter(|(.., date)| Moment::parse(date, now).is_some()).last()
-        {
+        if let Some((count, end, date)) = longer.filter(|(.., date)| is_date(date)).last() {
             (*value, token.span.end) = (date, end);
             tokens.drain(at..at + count);
         }
@@ -183,6 +194,9 @@ mod tests {
         };
         for (typed, expected) in [
             ("type:commit", "commits"),
+            ("type:commit AND leak", "commits whose message has leak"),
+            ("leak AND type:commit", "commits whose message has leak"),
+            ("type:commit after:2024 min", "commits whose message has min, after:2024"),
             ("moor type:diff -author:bot", "commits that added or removed moor, -author:bot"),
             ("type:commit after:2 weeks ago leak", "commits whose message has leak, after:2 weeks ago"),
             (

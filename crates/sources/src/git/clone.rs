@@ -24,7 +24,9 @@ const NETWORK_FAILURES: [&str; 5] =
 /// Fetches `wanted` into the clone, and returns the refs among them that lead to commits.
 pub(super) fn update(store: &Store, server: &Server, wanted: Vec<Ref>, history: bool) -> Result<Vec<Ref>> {
     let Some(first) = wanted.first() else { return Ok(wanted) };
-    let is_sound = layout::adopt(&store.path, first.tip).unwrap_or(false);
+    // A shallow clone is replaced, since deepening it would leave the boundaries of rewritten commits behind.
+    let is_deep_enough = !history || has_history(&store.path);
+    let is_sound = is_deep_enough && layout::adopt(&store.path, first.tip).unwrap_or(false);
     let are_commits = match is_sound.then(|| fetch(store, server, &wanted, history)) {
         Some(Ok(are_commits)) => are_commits,
         Some(Err(error)) if !may_be_damage(&error) => return Err(error),
@@ -57,7 +59,7 @@ fn fetch(store: &Store, server: &Server, wanted: &[Ref], history: bool) -> Resul
     let tips: BTreeSet<_> = wanted.iter().map(|wanted| wanted.tip).collect();
     let kept = kept_tips(store);
     let is_shallow = store.path.join("shallow").exists();
-    let is_deepened = history && (is_shallow || !has_history(&store.path));
+    let is_deepened = history && is_shallow;
     let missing: Vec<_> = tips.iter().filter(|tip| is_deepened || !kept.contains(tip)).copied().collect();
     if history {
         nearmiss_index::write_private(&store.path.join(layout::HISTORY_MARKER), "")
@@ -66,10 +68,10 @@ fn fetch(store: &Store, server: &Server, wanted: &[Ref], history: bool) -> Resul
     if !missing.is_empty() {
         // Collect before the fetch, so that the last update's commits remain to be compared with.
         collect_garbage(store)?;
+        // With history, a clone is shallow only as long as the server's own repository is.
         let depth = match (history, is_shallow) {
             (false, _) => "--depth=1",
             (true, true) => "--unshallow",
-            // The server's own repository may be shallow.
             (true, false) => "--update-shallow",
         };
         download(store, server, &missing, depth)?;

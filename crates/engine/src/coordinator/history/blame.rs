@@ -1,6 +1,7 @@
 //! A file's blame. In a working folder it is carried over to the file as it is on disk.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use nearmiss_api as api;
 use nearmiss_index::history::Version;
@@ -73,11 +74,12 @@ fn answer(
         }
     };
     for (start, count, number) in lines {
-        if !commits.contains_key(&number) {
-            commits.insert(number, json::commit(&CommitInfo::read(source, number)?));
-        }
+        let commit = match commits.entry(number) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(json::commit(&CommitInfo::read(source, number)?)),
+        };
         extend_to(start, None);
-        extend_to(start + count, Some(commits[&number].id.clone()));
+        extend_to(start + count, Some(commit.id.clone()));
     }
     extend_to(line_count, None);
     let (repo, path) = (source.name.to_owned(), asked.path.trim_matches('/').to_owned());

@@ -3,3 +3,4 @@
 pub(crate) mod blame;
 pub(crate) mod json;
 pub(crate) mod search;
+pub(crate) mod suggest;

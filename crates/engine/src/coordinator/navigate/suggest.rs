@@ -14,7 +14,7 @@ use nearmiss_search::{Result, VisibleSnapshot};
 use serde::{Deserialize, Serialize};
 
 use super::lookup::did_you_mean;
-use crate::coordinator::Coordinator;
+use crate::coordinator::{Coordinator, history};
 use crate::fanout::Fanout;
 use crate::partition::Request;
 
@@ -36,6 +36,7 @@ impl Coordinator<'_> {
         let (word, fanout) = (word.trim_start_matches(['(', '-']), self.fanout());
         let filter = word.split_once(':').and_then(|(prefix, value)| Some((Name::of(prefix)?, value)));
         let (replaced, mut suggestions) = match filter {
+            _ if history::suggest::is_filter(query, word) => (word, history::suggest::filters(query, word)),
             Some((filter, typed)) if filter != Name::Symbol => {
                 (typed, values(&fanout, &CompleteFilter { filter, typed: typed.to_owned(), limit })?)
             }
@@ -52,7 +53,7 @@ impl Coordinator<'_> {
                     limit,
                 };
                 let prefixes = if filter.is_none() { filter_prefixes(word) } else { Vec::new() };
-                (typed, [prefixes, names(&fanout, request)?].concat())
+                (typed, [prefixes, history::suggest::filters(query, word), names(&fanout, request)?].concat())
             }
         };
         suggestions.truncate(limit);

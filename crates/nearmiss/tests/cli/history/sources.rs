@@ -46,8 +46,10 @@ fn a_host_s_history_is_fetched_follows_force_pushes_and_goes_when_turned_off() {
     let (scratch, host) = (Scratch::new(), MockHost::start(Flavour::Gitea));
     let (index, app) = (Stored(&scratch), host.add(Listed::new(1, "app")));
     let first = app.commit("main", &[Write("a.c", "old_moor();\n")]);
-    let second = app.commit("main", &[Write("a.c", "quay();\n")]);
+    app.commit("main", &[Write("a.c", "draft();\n")]);
     index.succeed(&["add", &host.selector()]);
+    // The shallow clone's only commit is rewritten before history is asked for.
+    let second = app.commit_onto("main", Some(&first), &[Write("a.c", "quay();\n")]);
     index.run(&["search", "type:diff old_moor"]).assert_fails_with("--history");
 
     index.succeed(&["add", &host.selector(), "--history"]);
@@ -122,4 +124,19 @@ fn damaged_history_spares_the_files_and_is_mended() {
         index.succeed(&["verify", "--repair"]);
         assert_eq!(index.ids("type:diff retry_declined"), expected);
     }
+}
+
+#[test]
+fn a_shallow_remote_is_partial_until_it_is_whole() {
+    let (scratch, host) = (Scratch::new(), MockHost::start(Flavour::Gitea));
+    let (index, app) = (Stored(&scratch), host.add(Listed::new(1, "app")));
+    let first = app.commit("main", &[Write("a.c", "moor();\n")]);
+    let second = app.commit("main", &[Write("a.c", "quay();\n")]);
+    fs::write(app.path.join("shallow"), format!("{second}\n")).unwrap();
+    index.succeed(&["add", &host.clone_url("app"), "--history"]);
+    index.succeed(&["sync"]);
+    index.run(&["search", "type:diff moor"]).assert_fails_with("app is a shallow clone");
+    fs::remove_file(app.path.join("shallow")).unwrap();
+    index.succeed(&["sync"]);
+    assert_eq!(index.ids("type:diff moor"), [second, first]);
 }

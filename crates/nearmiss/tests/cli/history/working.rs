@@ -172,6 +172,10 @@ fn a_server_gives_blame_log_and_commits_of_the_files_as_they_are() {
     {
         assert_eq!(get(&serving, &format!("{route}&repo=tree"))["error"]["code"], "not_found", "{route}");
     }
+    let suggested = |typed: &str| get(&serving, &format!("suggest?q={typed}"))["suggestions"].clone();
+    assert_eq!(suggested("type:d")[0]["text"], "type:diff");
+    assert_eq!(suggested("type:diff+aut")[0]["text"], "author:");
+    assert_eq!(suggested("type:diff+author:cha"), json!([]));
     let remote = checkout.scratch.nearmiss(&["--server", &serving.url, "search", "type:diff log"]).run();
     assert!(remote.stdout.contains_str("3 + log();"), "{remote:?}");
 
