@@ -33,3 +33,17 @@ test("a file has its blame and its log, and a source without history says how to
   await expect(page.getByText("--history")).toBeVisible();
   await expect(page.getByRole("group", { name: "File contents" })).toContainText("add_pod");
 });
+
+test("a search that waits for the history's index shows its progress", async ({ page }) => {
+  const task = "indexing the history of shop: 5 of 9 commits";
+  await page.route("**/api/v1/search?*", () => {});
+  await page.route("**/api/v1/sources", async (route) => {
+    const json = await (await route.fetch()).json();
+    await route.fulfill({
+      json: { ...json, indexing: { task, done_bytes: 0, total_bytes: 0, is_first: false } },
+    });
+  });
+  await searchFor(page, "type:commit");
+  await expect(page.getByText(task)).toBeVisible();
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+});
