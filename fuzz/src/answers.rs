@@ -55,7 +55,8 @@ impl<'a> Answers<'a> {
     pub fn name(&mut self, query: &str) {
         let (index, page) = (self.coordinator, self.page);
         self.keep("definitions", query, index.definitions(query, page.limit, Place::default()));
-        self.keep("references", query, index.references(query, page, Place::default(), 5));
+        self.keep("references", query, index.references(query, page, Cursor::default(), 5));
+        self.keep("implementations", query, index.implementations(query, 5, Cursor::default()));
     }
 
     pub fn complete(&mut self, query: &str) {

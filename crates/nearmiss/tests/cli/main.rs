@@ -18,6 +18,7 @@ mod library;
 mod login;
 mod private;
 #[cfg(unix)]
+mod references;
 mod released;
 #[cfg(unix)]
 mod remote;

@@ -23,6 +23,8 @@ fn a_hidden_source_changes_no_answer() {
         "definitions?name=Queu",
         "definitions?name=addPod&repo=tools",
         "references?name=addPod",
+        "implementations?name=Cache",
+        "implementations?name=secretHandshak",
         "references?name=secretHandshak",
         "tree?repo=tools",
         "file?repo=tools&path=queue.py",

@@ -85,6 +85,19 @@ fn answers(scratch: &Scratch) -> BString {
     answers
 }
 
+/// Each answer's lines. Those of `refs` are sorted, since their order is a ranking.
+fn comparable(answers: &[u8]) -> Vec<Vec<BString>> {
+    let lines = |answer: &[u8]| {
+        let mut lines: Vec<_> = answer.lines_with_terminator().map(BString::from).collect();
+        if answer.starts_with(b"refs ") {
+            lines.iter_mut().for_each(|line| *line = line.trim_end_with(|it| it == '\n').into());
+            lines.sort();
+        }
+        lines
+    };
+    answers.split_str("\n$ ").map(lines).collect()
+}
+
 /// Without the clones of git sources, which are only a cache.
 fn copy_index(from: &Path, to: &Path) {
     for folder in ["index", "index/access", "index/data", "index/manifests"] {
@@ -102,10 +115,10 @@ fn what_a_release_stored_opens_whole_and_can_be_written_to() {
         let scratch = Scratch::new();
         copy_index(release, &scratch.tree());
         fs::copy(release.join("nearmiss.toml"), scratch.tree().join("nearmiss.toml")).unwrap();
-        let expected = BString::from(fs::read(release.join("answers.txt")).unwrap());
+        let expected = comparable(&fs::read(release.join("answers.txt")).unwrap());
 
         ask(&scratch, &["verify"]);
-        assert_eq!(answers(&scratch), expected, "{release:?}");
+        assert_eq!(comparable(&answers(&scratch)), expected, "{release:?}");
         assert!(ask(&scratch, &["status", "--left-out"]).contains_str("picture.bin"), "{release:?}");
         assert!(ask(&scratch, &["token", "list"]).contains_str("reader"), "{release:?}");
 
@@ -113,6 +126,6 @@ fn what_a_release_stored_opens_whole_and_can_be_written_to() {
         for change in [&["add", "newer"][..], &["remove", "newer"], &["compact"], &["verify"]] {
             ask(&scratch, change);
         }
-        assert_eq!(answers(&scratch), expected, "{release:?}");
+        assert_eq!(comparable(&answers(&scratch)), expected, "{release:?}");
     }
 }
