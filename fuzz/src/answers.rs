@@ -4,7 +4,7 @@ use std::fmt::{Debug, Display};
 use std::ops::ControlFlow;
 
 use nearmiss_engine::question::{self, Grep, Question};
-use nearmiss_engine::{Coordinator, Page, Reader};
+use nearmiss_engine::{Coordinator, Cursor, Page, Reader};
 use nearmiss_index::Snapshot;
 use nearmiss_search::Access;
 use nearmiss_search::Place;
@@ -54,7 +54,7 @@ impl<'a> Answers<'a> {
 
     pub fn name(&mut self, query: &str) {
         let (index, page) = (self.coordinator, self.page);
-        self.keep("definitions", query, index.definitions(query, page.limit, Place::default()));
+        self.keep("definitions", query, index.definitions(query, page.limit, Cursor::default()));
         self.keep("references", query, index.references(query, page, Cursor::default(), 5));
         self.keep("implementations", query, index.implementations(query, 5, Cursor::default()));
     }

@@ -113,7 +113,7 @@ impl<'a> Resolver<'a> {
         let line = line_at(source, shown.start);
         Declared {
             path: item.file.path.clone(),
-            language: model.language,
+            language: item.file.language,
             name: model.text(name).to_owned(),
             kind: item.kind,
             owner: self.owner_name(item),

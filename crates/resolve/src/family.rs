@@ -26,6 +26,7 @@ impl Family {
             "Python" => Self::Python,
             "Rust" => Self::Rust,
             "JavaScript" | "TypeScript" | "TSX" => Self::Script,
+            _ if is_component(language) => Self::Script,
             _ => return None,
         })
     }
@@ -45,6 +46,11 @@ impl Family {
     pub fn is_dynamic(self) -> bool {
         matches!(self, Self::Python | Self::Script)
     }
+}
+
+/// Whether a file is markup with scripts in it, which others import by its own name.
+pub(crate) fn is_component(language: Language) -> bool {
+    matches!(language.name(), "Vue" | "Svelte" | "Astro")
 }
 
 /// Whether the language is one whose uses are resolved.

@@ -6,12 +6,15 @@ use nearmiss_lang::Language;
 use nearmiss_lang::symbols::Kind;
 use serde::{Deserialize, Serialize};
 
-use crate::family::Family;
+use crate::family::{Family, supports};
 use crate::model::{Expr, Form, Space, Span};
 use crate::project::{File, Project};
 use crate::resolver::{Item, Meaning, Query, Resolver};
 use crate::target::Target;
 use crate::words;
+
+/// A file with more of one name is generated, and is searched for whole words.
+const MAX_OCCURRENCES: usize = 10_000;
 
 /// How an occurrence relates to the target, surest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,13 +65,14 @@ impl Project<'_> {
     /// Every whole word in a file that is the target's name, or a name under which the file imports it.
     pub fn occurrences(&self, path: &str, language: Language, text: &[u8], target: &Target) -> Occurrences {
         let spans = words::whole_words(text, &target.name, language);
-        let mut occurrences = match self.file(path).filter(|_| crate::supports(language)) {
-            Some(file) => Resolver::new(self).occurrences(file, language, spans, target),
-            None => {
-                let found = spans.into_iter().map(|span| by_words(text, span, language)).collect();
-                Occurrences { found, is_parsed: !language.is_code() }
-            }
-        };
+        let mut occurrences =
+            match (supports(language) && spans.len() <= MAX_OCCURRENCES).then(|| self.file(path)).flatten() {
+                Some(file) => Resolver::new(self).occurrences(file, language, spans, target),
+                None => {
+                    let found = spans.into_iter().map(|span| by_words(text, span, language)).collect();
+                    Occurrences { found, is_parsed: !language.is_code() }
+                }
+            };
         if !target.reaches(self.repository.name(), path) {
             occurrences
                 .found

@@ -46,6 +46,7 @@ pub struct Declarer {
 
 pub(crate) struct File {
     pub path: String,
+    pub language: Language,
     pub model: Arc<Model>,
 }
 
@@ -68,7 +69,10 @@ impl<'r> Project<'r> {
     /// `None` if there is no such file, or if it cannot be parsed.
     pub(crate) fn file(&self, path: &str) -> Option<&File> {
         let slot = self.files.get(path).unwrap_or_else(|| self.files.insert(path.to_owned(), Box::default()));
-        let load = || Some(File { path: path.to_owned(), model: self.model(self.repository.read(path)?)? });
+        let load = || {
+            let source = self.repository.read(path)?;
+            Some(File { path: path.to_owned(), language: source.language, model: self.model(source)? })
+        };
         slot.get_or_init(load).as_ref()
     }
 

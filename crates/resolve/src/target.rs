@@ -6,8 +6,9 @@ use nearmiss_lang::symbols::Kind;
 use serde::{Deserialize, Serialize};
 
 use crate::declared::line_of;
-use crate::family::Family;
+use crate::family::{Family, is_component};
 use crate::occurrence::Group;
+use crate::project::File;
 use crate::resolver::{Item, Meaning, Resolver, Value};
 
 /// The definitions that a question is about. It travels to every repository.
@@ -28,6 +29,7 @@ pub struct Site {
     /// The id of the file's language.
     pub language: u16,
     pub line: u32,
+    pub name: String,
     /// Of the name, in the file's text.
     pub offset: Option<u32>,
     /// The type that it is a member of.
@@ -47,6 +49,11 @@ impl Target {
             true => self.sites.iter().any(|site| (&*site.repo, &*site.path, site.line) == (repo, path, line)),
             false => Self::is_qualified_by(&self.qualifiers, None, scope.as_slice(), repo, path),
         }
+    }
+
+    fn is_component(&self, file: &File) -> bool {
+        let is_it = |word: &str| key(word.as_bytes()) == key(self.name.as_bytes());
+        is_component(file.language) && !self.is_exact() && file.path.rsplit(['/', '.']).take(3).any(is_it)
     }
 
     /// Whether a file can hold a use at all.
@@ -78,6 +85,7 @@ impl<'a> Resolver<'a> {
     /// The group of a use that has this meaning.
     pub(crate) fn judge(&mut self, meaning: &Meaning<'a>, family: Family, target: &Target) -> Group {
         let items = match meaning {
+            Meaning::Value(Value::Module(file, _)) if target.is_component(file) => return Group::Resolved,
             Meaning::Declared(items, _) => items,
             Meaning::Value(Value::External(path, _)) => return self.judge_external(path, family, target),
             Meaning::Value(Value::Unknown) if could_be_used(family, target) => return Group::Uncertain,
@@ -92,6 +100,7 @@ impl<'a> Resolver<'a> {
         let has_overloads = family.has_namespaces() || items.iter().all(is_of_trait);
         let is_overloaded = has_overloads && hits < items.len() && items.iter().all(|it| it.is_function());
         match hits {
+            0 if items[0].name().is_empty() && target.is_component(items[0].file) => Group::Resolved,
             0 if items.iter().any(|&item| self.may_dispatch_to(item, target)) => Group::Uncertain,
             0 if target.sites.is_empty() && !items[0].is_local() => Group::Uncertain,
             0 => Group::Other,

@@ -17,7 +17,7 @@ use self::embedded::Host;
 pub use self::symbol::Symbol;
 use crate::Language;
 pub use kind::Kind;
-pub use parsing::{grammar_of, with_bodies};
+pub use parsing::{grammar_of, scripts, with_bodies};
 
 /// Raised whenever an extractor's output changes, so that stored symbols are made again.
 pub const VERSION: u16 = 5;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::embedded::Host;
 use super::{Symbol, extent, table};
 use crate::Language;
 
@@ -14,6 +15,11 @@ pub fn grammar_of(language: Language) -> Option<tree_sitter::Language> {
         let _ = language;
         None
     }
+}
+
+/// The scripts of a page or a component, in order.
+pub fn scripts(language: Language, text: &[u8]) -> Vec<(Language, Range<u32>)> {
+    Host::of(language).map(|host| host.scripts(text)).unwrap_or_default()
 }
 
 /// What the line rules find, and in order the function bodies and macros that a parser can do without.

@@ -22,7 +22,7 @@ pub struct NavigateArguments {
     #[arg(long)]
     json: bool,
     /// How many definitions, or files with references, to show
-    #[arg(long, value_name = "N", default_value_t = 100)]
+    #[arg(long, value_name = "N", default_value_t = 200)]
     limit: usize,
     /// Typos are forgiven, and it may be qualified, as in Server.Shutdown. PATH:LINE[:COLUMN] means the name
     /// that stands there. The filters of a search may follow, as in: addPod lang:go -is:test

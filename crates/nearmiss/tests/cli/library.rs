@@ -39,7 +39,7 @@ fn keeps_its_snapshot_and_sees_a_newer_one() -> Result<()> {
 fn finds_definitions_and_references_within_filters() -> Result<()> {
     let scratch = Scratch::new();
     scratch.write("cache.go", CODE);
-    scratch.write("cache.py", "def addPod(): pass\n");
+    scratch.write("cache.py", "def addPod(): pass\nclass Base: pass\nclass Sub(Base): pass\n");
     let index = Index::open(scratch.home().join("index"))?;
     index.add(scratch.tree())?;
 
@@ -52,6 +52,11 @@ fn finds_definitions_and_references_within_filters() -> Result<()> {
     let used = index.references("addPod -lang:python", 0..10)?;
     let [only] = &used.files[..] else { panic!("{used:?}") };
     assert_eq!(only.lines.iter().map(|line| line.number).collect::<Vec<_>>(), [3, 6]);
+    assert_eq!(
+        (only.uses[0].group, only.uses[1].role),
+        (nearmiss::ReferenceGroup::Definition, nearmiss::ReferenceRole::Call)
+    );
+    assert_eq!(index.implementations("Base", 10)?.definitions[0].line.number, 3);
     assert_eq!(index.definitions("addPod repo:other", 10)?.empty_filters.len(), 1);
     Ok(())
 }

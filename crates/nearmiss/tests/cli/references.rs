@@ -6,7 +6,10 @@ use crate::scratch::{Run, Scratch};
 
 fn town() -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("bell.py", "class Bell:\n    def ring(self): ...\n\nclass Chime(Bell):\n    def ring(self): ...\n");
+    scratch.write(
+        "bell.py",
+        "class Bell:\n    def ring(self): ...\n\nclass Chime(Bell):\n    def ring(self): ...\n",
+    );
     let town = "\u{feff}from bell import Bell\r\n\r\ndef wake(bell: Bell, thing, ring):\r\n    # ring twice\r\n    thing.ring()\r\n    ring = bell.ring()\r\n";
     scratch.write("old town/town.py", town);
     scratch
@@ -16,7 +19,8 @@ fn town() -> Scratch {
 fn a_pipe_gets_plain_lines_surest_first_and_the_groups_are_counted_beside_them() {
     let scratch = town();
     let absolute = format!("{}:2", scratch.tree().canonicalize().unwrap().join("bell.py").display());
-    for name in ["Bell.ring", "Bell::rign", "bell.py:2", "./bell.py:2:9:", "old town/town.py:6:17", &absolute] {
+    for name in ["Bell.ring", "Bell::rign", "bell.py:2", "./bell.py:2:9:", "old town/town.py:6:17", &absolute]
+    {
         let ran = scratch.nearmiss(&["refs", name]).run();
         let expected = "\
 old town/town.py:6:17:    ring = bell.ring()
@@ -36,7 +40,10 @@ fn lists_implementations_and_goes_to_a_definition() {
     let printed = |args: &[&str]| scratch.nearmiss(args).run().stdout;
     assert_eq!(printed(&["refs", "--implementations", "Bell"]), "bell.py:4:7:class Chime(Bell):\n");
     assert_eq!(printed(&["refs", "--implementations", "Bell.ring"]), "bell.py:5:9:    def ring(self): ...\n");
-    assert_eq!(printed(&["def", "old town/town.py:6:17", "lang:python"]), "bell.py:2:9:    def ring(self): ...\n");
+    assert_eq!(
+        printed(&["def", "old town/town.py:6:17", "lang:python"]),
+        "bell.py:2:9:    def ring(self): ...\n"
+    );
     let none = scratch.nearmiss(&["refs", "--implementations", "Chime"]).run();
     assert!(none.status == 1 && none.stderr.contains_str("no implementations of Chime"), "{none:?}");
     scratch.nearmiss(&["refs", "bell.py:3"]).run().assert_fails_with("there is no name at bell.py:3");

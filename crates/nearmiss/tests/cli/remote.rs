@@ -123,7 +123,8 @@ fn def_and_refs_take_filters_here_and_from_a_server() {
     for place in [["--index", "../idx"], ["--server", &serving.url]] {
         for (words, expected) in cases {
             let ran = scratch.nearmiss(&place).args(words.split(' ')).run();
-            let note = if words.starts_with("refs") { "nearmiss: in this order: definitions (1)\n" } else { "" };
+            let note =
+                if words.starts_with("refs") { "nearmiss: in this order: definitions (1)\n" } else { "" };
             assert_eq!((ran.stdout, ran.stderr), (expected.into(), note.into()), "{place:?} {words}");
         }
     }

@@ -23,7 +23,7 @@ use nearmiss_lang::symbols;
 
 use self::builder::Builder;
 pub(crate) use self::script_modules::DEFAULT_EXPORT;
-use crate::family::Family;
+use crate::family::{Family, is_component};
 use crate::model::{Model, Span, UNKNOWN};
 
 /// With more than this left to parse, a file is generated or minified, and is searched for whole words.
@@ -32,8 +32,10 @@ pub const MAX_PARSED_BYTES: usize = 1 << 20;
 /// `None` if the file has no grammar, or is too large or too broken to parse. Where types are declared, only
 /// the function bodies that hold `focus` are parsed: no other can matter to it.
 pub(crate) fn lower(language: Language, text: &[u8], focus: Option<&str>) -> Option<Model> {
-    let (family, grammar) = (Family::of(language)?, symbols::grammar_of(language)?);
+    let family = Family::of(language)?;
     let (mut symbols, mut cuts, mut defines) = (Vec::new(), Vec::new(), Vec::new());
+    let language = if is_component(language) { cut_markup(language, text, &mut cuts)? } else { language };
+    let grammar = symbols::grammar_of(language)?;
     if family.skips_bodies() {
         let (found, bodies) = symbols::with_bodies(language, text);
         let finder = focus.map(memchr::memmem::Finder::new);
@@ -71,6 +73,19 @@ pub(crate) fn lower(language: Language, text: &[u8], focus: Option<&str>) -> Opt
         (model.literals, model.errors) = parse::literals_and_errors(&tree);
     }
     Some(model)
+}
+
+/// Cuts all but a component's scripts, and returns their language.
+fn cut_markup(component: Language, text: &[u8], cuts: &mut Vec<Span>) -> Option<Language> {
+    let (scripts, mut start) = (symbols::scripts(component, text), 0);
+    for (_, script) in &scripts {
+        cuts.push(Span { start, end: script.start });
+        start = script.end;
+    }
+    cuts.push(Span { start, end: text.len() as u32 });
+    let mut languages =
+        scripts.iter().map(|script| script.0).filter(|&it| Family::of(it) == Some(Family::Script));
+    languages.find(|it| it.name() != "JavaScript").or(Language::from_name("JavaScript"))
 }
 
 /// The text with a `?` for each byte that is not UTF-8.

@@ -77,6 +77,7 @@ pub(crate) struct Reference {
 
 /// One file's scopes, declarations and references. It depends on no other file.
 pub(crate) struct Model {
+    /// For a component, that of its scripts.
     pub language: Language,
     pub family: Family,
     /// The file's text, and after it the names that the file does not spell out, such as `default`.

@@ -24,8 +24,9 @@ use crate::project::{File, Project};
 
 /// What lies more steps away than this is unknown, which bounds recursion.
 const MAX_DEPTH: usize = 128;
-/// The same for all the steps that one question may take, which bounds time.
+/// The same for all the steps that one name may take, and one file, which bounds time.
 const MAX_STEPS: usize = 20_000;
+const MAX_STEPS_IN_FILE: usize = 2_000_000;
 
 /// A name to look up.
 #[derive(Clone, Copy)]
@@ -44,17 +45,19 @@ pub(crate) struct Resolver<'a> {
     known: HashMap<(*const File, ExprId), Meaning<'a>>,
     depth: usize,
     steps: usize,
+    steps_in_file: usize,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(project: &'a Project<'a>) -> Self {
-        Self { project, known: HashMap::default(), depth: 0, steps: 0 }
+        Self { project, known: HashMap::default(), depth: 0, steps: 0, steps_in_file: 0 }
     }
 
     /// Takes one step deeper, unless that is too far.
     fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         self.steps = if self.depth == 0 { 0 } else { self.steps + 1 };
-        if self.depth == MAX_DEPTH || self.steps > MAX_STEPS {
+        self.steps_in_file += 1;
+        if self.depth == MAX_DEPTH || self.steps > MAX_STEPS || self.steps_in_file > MAX_STEPS_IN_FILE {
             return None;
         }
         self.depth += 1;

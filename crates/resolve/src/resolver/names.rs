@@ -7,6 +7,9 @@ use crate::family::Family;
 use crate::model::{Form, ScopeId, ScopeKind, Space};
 use crate::project::File;
 
+/// Further declarations of one name in one scope are ignored.
+const MAX_OVERLOADS: usize = 128;
+
 impl<'a> Resolver<'a> {
     /// A name that nothing declares is external. `at` is where it stands.
     pub fn name(&mut self, query: Query<'a>, scope: ScopeId, at: u32) -> Meaning<'a> {
@@ -15,8 +18,12 @@ impl<'a> Resolver<'a> {
         for (distance, inner) in model.enclosing(scope).enumerate() {
             let mut items = declared_in(file, inner, query);
             match model[inner].kind {
-                ScopeKind::Local if !family.is_dynamic() => {
-                    items = items.into_iter().rfind(|it| it.visible_from <= at).into_iter().collect();
+                ScopeKind::Local if !family.is_dynamic() && !items.is_empty() => {
+                    let mut all = model.declared_in(inner, query.name).iter().map(|&id| Item { file, id });
+                    items = all
+                        .rfind(|&it| it.visible_from <= at && is_in_space(it, query.space))
+                        .into_iter()
+                        .collect();
                 }
                 // A Python class's body sees its own names, and its methods do not.
                 ScopeKind::Type if family == Family::Python && distance == 0 => {
@@ -120,7 +127,7 @@ impl<'a> Resolver<'a> {
 pub fn declared_in<'a>(file: &'a File, scope: ScopeId, query: Query) -> Vec<Item<'a>> {
     let items = file.model.declared_in(scope, query.name).iter().map(|&id| Item { file, id });
     let is_own = |item: &Item| item.parent().is_some() || !item.is_member();
-    items.filter(|&item| is_own(&item) && is_in_space(item, query.space)).collect()
+    items.filter(|&item| is_own(&item) && is_in_space(item, query.space)).take(MAX_OVERLOADS).collect()
 }
 
 pub fn is_in_space(item: Item, space: Space) -> bool {

@@ -25,7 +25,15 @@ fn names_a_bad_parameter() {
         site.assert_refuses(route, 400, "bad_parameter", name);
     }
     site.assert_refuses("search", 400, "bad_query", "empty");
-    for route in ["search?q", "suggest?q", "paths?q", "grep?q", "definitions?name", "references?name", "implementations?name"] {
+    for route in [
+        "search?q",
+        "suggest?q",
+        "paths?q",
+        "grep?q",
+        "definitions?name",
+        "references?name",
+        "implementations?name",
+    ] {
         site.assert_refuses(&format!("{route}={}", "a".repeat(17_000)), 400, "bad_query", "limit");
     }
     site.assert_refuses("serach", 404, "not_found", "openapi.json");

@@ -28,13 +28,14 @@ impl Coordinator<'_> {
         let subject = Subject::read(&fanout, text, cursor)?;
         let scope = LookupScope::new(&fanout, &subject.filters, subject.near.as_place())?;
         let wanted = subject.qualified_name();
-        let (mut target, mut definitions) = subject.target(&fanout, wanted.clone())?;
+        let (mut target, mut definitions) = subject.target(&fanout, wanted.clone(), MAX_TYPES + 1)?;
         let mut found = find(&fanout, &scope, &target, &definitions, limit)?;
         if found.is_empty()
             && definitions.is_empty()
             && let Some(name) = LookupScope::default().correct(&fanout, &wanted.name, true)?
         {
-            (target, definitions) = subject.target(&fanout, QualifiedName { name, ..wanted })?;
+            (target, definitions) =
+                subject.target(&fanout, QualifiedName { name, ..wanted }, MAX_TYPES + 1)?;
             found = find(&fanout, &scope, &target, &definitions, limit)?;
         }
         let has_more = found.len() > limit;
@@ -62,61 +63,92 @@ fn find(
     definitions: &[Definition],
     limit: usize,
 ) -> Result<Vec<Definition>> {
-    let mut roots = Vec::new();
-    for (site, definition) in target.sites.iter().zip(definitions) {
-        let (target, kind) =
-            (Target { sites: vec![site.clone()], ..target.clone() }, &*definition.symbol.kind);
+    let mut search = Search { fanout, scope, limit, found: Vec::new(), listed: BTreeSet::new(), types: 0 };
+    // An abstract method leads to the other definitions, which then need no search of their own.
+    let mut roots: Vec<_> = target.sites.iter().zip(definitions).collect();
+    roots.sort_by_key(|(_, definition)| !definition.symbol.is_declaration);
+    for (site, definition) in roots {
+        if search.is_done() || search.listed.contains(&key_of(site)) {
+            continue;
+        }
+        let target = Target {
+            sites: vec![site.clone()],
+            qualifiers: target.qualifiers.clone(),
+            ..by_name(&target.name)
+        };
         let revision = definition.location.revision.clone().unwrap_or_default();
-        let parsed = fanout
-            .try_ask_holder(&site.repo, &DescribeSupertype { target: target.clone(), revision })?
-            .flatten();
-        roots.extend(parsed.or_else(|| match (kind, &site.owner) {
-            ("class" | "struct" | "interface" | "module", _) => Some((target, Supertype::default())),
-            ("method", Some(owner)) => Some((by_name(owner), Supertype::of_method(&target.name))),
-            _ => None,
-        }));
+        let request = DescribeSupertype { target, revision };
+        let root = fanout.try_ask_holder(&site.repo, &request)?.flatten().or(
+            match (&*definition.symbol.kind, &site.owner) {
+                ("class" | "struct" | "interface" | "module", _) => {
+                    Some((request.target, Supertype::default()))
+                }
+                ("method", Some(owner)) => Some((by_name(owner), Supertype::of_method(&request.target.name))),
+                _ => None,
+            },
+        );
+        if let Some((root, asked)) = root {
+            search.descend(root, asked, Some(site))?;
+        }
     }
     // A library's type has no definition here, and may have subtypes all the same.
     if definitions.is_empty() {
-        roots.push((target.clone(), Supertype::default()));
-        roots.extend(
-            target.qualifiers.last().map(|owner| (by_name(owner), Supertype::of_method(&target.name))),
-        );
-    }
-    let (mut found, mut listed, mut types) = (Vec::new(), BTreeSet::new(), 0);
-    for (root, asked) in roots {
-        let place = |site: &Site| (site.repo.clone(), site.path.clone(), site.offset);
-        let mut seen: BTreeSet<_> = root.sites.iter().map(place).collect();
-        let mut request = FindSubtypes { parents: vec![root], asked, by_methods: true, scope: scope.clone() };
-        while !request.parents.is_empty() && found.len() <= limit {
-            types += request.parents.len();
-            if types > MAX_TYPES {
-                fanout.warn(Warning::TooManySubtypes(MAX_TYPES));
-                return Ok(found);
-            }
-            let (mut generation, mut parents) = (Vec::new(), Vec::new());
-            for FoundSubtype { extensible, listed } in fanout.collect(&request)? {
-                generation.extend(listed);
-                parents.extend(extensible.filter(|it| it.sites.iter().all(|site| seen.insert(place(site)))));
-            }
-            let order = |it: &Listed| (it.site.repo.clone(), it.site.path.clone(), it.site.offset);
-            generation.sort_by(|a, b| b.points.total_cmp(&a.points).then_with(|| order(a).cmp(&order(b))));
-            // A Go interface has its own methods, and does not implement itself.
-            let is_root = |it: &Listed| target.sites.len() == 1 && is_at(&target.sites[0], &it.site);
-            found.extend(
-                generation
-                    .into_iter()
-                    .filter(|it| !is_root(it) && listed.insert(order(it)))
-                    .map(|it| it.definition),
-            );
-            (request.parents, request.by_methods) = (parents, false);
+        search.descend(target.clone(), Supertype::default(), None)?;
+        if let Some(owner) = target.qualifiers.last() {
+            search.descend(by_name(owner), Supertype::of_method(&target.name), None)?;
         }
     }
-    Ok(found)
+    Ok(search.found)
 }
 
-fn is_at(a: &Site, b: &Site) -> bool {
-    (&a.repo, &a.path, a.line, &a.owner) == (&b.repo, &b.path, b.line, &b.owner)
+struct Search<'s, 'a> {
+    fanout: &'s Fanout<'a>,
+    scope: &'s LookupScope,
+    limit: usize,
+    found: Vec<Definition>,
+    listed: BTreeSet<Key>,
+    /// How many types' subtypes have been asked for.
+    types: usize,
+}
+
+impl Search<'_, '_> {
+    fn is_done(&self) -> bool {
+        self.found.len() > self.limit || self.types > MAX_TYPES
+    }
+
+    /// Adds one generation after another. A Go interface has its own methods, so `asked_about` is left out.
+    fn descend(&mut self, root: Target, asked: Supertype, asked_about: Option<&Site>) -> Result<()> {
+        let mut seen: BTreeSet<_> = root.sites.iter().map(key_of).collect();
+        let mut request =
+            FindSubtypes { parents: vec![root], asked, by_methods: true, scope: self.scope.clone() };
+        while !request.parents.is_empty() && !self.is_done() {
+            self.types += request.parents.len();
+            if self.types > MAX_TYPES {
+                self.fanout.warn(Warning::TooManySubtypes(MAX_TYPES));
+                break;
+            }
+            let (mut generation, mut parents) = (Vec::new(), Vec::new());
+            for FoundSubtype { extensible, listed } in self.fanout.collect(&request)? {
+                generation.extend(listed);
+                parents.extend(extensible.filter(|it| it.sites.iter().all(|site| seen.insert(key_of(site)))));
+            }
+            generation.retain(|it| Some(key_of(&it.site)) != asked_about.map(key_of));
+            generation.sort_by(|a, b| {
+                b.points.total_cmp(&a.points).then_with(|| key_of(&a.site).cmp(&key_of(&b.site)))
+            });
+            let new = generation.into_iter().filter(|it| self.listed.insert(key_of(&it.site)));
+            self.found.extend(new.map(|it| it.definition));
+            (request.parents, request.by_methods) = (parents, false);
+        }
+        Ok(())
+    }
+}
+
+/// A definition's repository, path, line and name. One that was found by its name alone has no offset.
+type Key = (String, String, u32, String);
+
+fn key_of(site: &Site) -> Key {
+    (site.repo.clone(), site.path.clone(), site.line, site.name.clone())
 }
 
 fn by_name(name: &str) -> Target {

@@ -48,6 +48,7 @@ pub fn site(repo: &str, declared: &Declared) -> Site {
         path: declared.path.clone(),
         language: declared.language.id(),
         line: declared.line,
+        name: declared.name.clone(),
         offset: Some(declared.offset),
         owner: declared.owner.clone(),
         is_local: declared.is_local,

@@ -24,6 +24,8 @@ use crate::partition::Request;
 
 /// The most lines of one file that a front end asks for.
 pub const MAX_REFERENCE_LINES: usize = 10_000;
+/// A name's uses in other repositories are judged by this many of its definitions.
+const MAX_DEFINITIONS: usize = 20;
 /// How many files are read and ordered together.
 const WINDOW: usize = 200;
 
@@ -57,7 +59,7 @@ fn find(
     page: Page,
     max_lines: usize,
 ) -> Result<References> {
-    let (target, definitions) = subject.target(fanout, wanted)?;
+    let (target, definitions) = subject.target(fanout, wanted, MAX_DEFINITIONS)?;
     // Uses are likeliest near their definition.
     let near =
         match definitions.first().filter(|_| subject.near.repo.is_empty() && subject.near.path.is_empty()) {

@@ -16,9 +16,6 @@ use super::place::PlaceBuf;
 use crate::fanout::Fanout;
 use crate::partition::Request;
 
-/// A name's uses in other repositories are judged by this many of its definitions.
-const MAX_DEFINITIONS: usize = 20;
-
 /// Where the user is: a file, and perhaps a line and a byte column in it, both from 1.
 #[derive(Clone, Copy, Default)]
 pub struct Cursor<'a> {
@@ -59,13 +56,18 @@ impl Subject {
         };
         let filters = FilterText::of(&subject.filters);
         let request = ResolvePosition { place: place.into(), position, name: name.to_owned(), filters };
-        let found = match fanout.collect(&request) {
-            // The file has changed since the user's page showed it, and the name is all that is left.
-            Err(Error::NoName(_)) if !name.is_empty() => return Ok(subject),
-            found => found?,
+        let Some(Resolution { place, named, .. }) = only_one(fanout.collect(&request)?, &request, fanout)?
+        else {
+            return Ok(subject);
         };
-        let Some(found) = only_one(found, &request, fanout)? else { return Ok(subject) };
-        (subject.name, subject.near, subject.resolved) = (found.name, found.place, found.definitions);
+        match named {
+            Ok((name, definitions)) => {
+                (subject.name, subject.near, subject.resolved) = (name, place, definitions)
+            }
+            // The file has changed since the user's page showed it, and the name is all that is left.
+            Err(_) if !request.name.is_empty() => {}
+            Err(reason) => return Err(Error::NoName(reason)),
+        }
         Ok(subject)
     }
 
@@ -76,14 +78,19 @@ impl Subject {
         if is_number { QualifiedName::alone(&self.name) } else { split }
     }
 
-    /// The definitions that are meant, best first. If the filters leave none, they only choose among the uses.
-    pub fn target(&self, fanout: &Fanout, wanted: QualifiedName) -> Result<(Target, Vec<Definition>)> {
+    /// Up to `limit` of the definitions that are meant, best first. If the filters leave none, they only choose among the uses.
+    pub fn target(
+        &self,
+        fanout: &Fanout,
+        wanted: QualifiedName,
+        limit: usize,
+    ) -> Result<(Target, Vec<Definition>)> {
         let QualifiedName { qualifiers, name } = wanted.clone();
         let mut found = self.resolved.clone();
         for filters in [&self.filters[..], &[]].into_iter().take(1 + usize::from(!self.filters.is_empty())) {
             if found.is_empty() {
                 let scope = LookupScope::without_warnings(fanout, filters, self.near.as_place())?;
-                let ranked = definitions::best(fanout, &wanted, scope, MAX_DEFINITIONS)?;
+                let ranked = definitions::best(fanout, &wanted, scope, limit)?;
                 found = ranked.into_iter().filter_map(|it| with_site(it, &qualifiers)).collect();
             }
         }
@@ -91,7 +98,7 @@ impl Subject {
         if found.iter().any(|(it, _)| it.symbol.kind != "constructor") {
             found.retain(|(it, _)| it.symbol.kind != "constructor");
         }
-        let (definitions, sites) = found.into_iter().take(MAX_DEFINITIONS).unzip();
+        let (definitions, sites) = found.into_iter().take(limit).unzip();
         Ok((Target { name, qualifiers, sites }, definitions))
     }
 }
@@ -113,6 +120,7 @@ fn with_site(definition: Definition, qualifiers: &[String]) -> Option<(Definitio
         path: location.path.clone(),
         language: Language::from_name(&location.language).unwrap_or_default().id(),
         line: symbol.line,
+        name: symbol.name.clone(),
         offset: None,
         owner,
         is_local: false,
@@ -173,8 +181,8 @@ pub struct ResolvePosition {
 pub struct Resolution {
     place: PlaceBuf,
     has_prefix: bool,
-    name: String,
-    definitions: Vec<(Definition, Site)>,
+    /// The name and its definitions, or why there is none.
+    named: Result<(String, Vec<(Definition, Site)>), String>,
 }
 
 impl Request for ResolvePosition {
@@ -184,38 +192,43 @@ impl Request for ResolvePosition {
     fn run(&self, visible: &VisibleSnapshot) -> Result<Self::Reply> {
         let (typed, filters) = (TypedPath::new(&self.place.path), FilterText::compile(&self.filters)?);
         let (mut found, wanted) = (Vec::new(), &self.place.repo);
-        let named = visible.names.iter().filter(|&&repo| typed.after_name(repo).is_some());
-        let has_named = wanted.is_empty() && named.count() > 0;
-        for &repo in &visible.names {
-            let inside = typed.after_name(repo).filter(|_| wanted.is_empty());
-            let is_searched = if wanted.is_empty() { names_source(&filters, repo) } else { repo == wanted };
-            let paths =
-                inside.map(|it| (it, true)).into_iter().chain(is_searched.then_some((typed.parts(), false)));
-            let repository = match Repository::of(visible, repo, &self.place.revision) {
-                Err(_) if repo != wanted => continue,
-                repository => repository?,
-            };
-            let Some((path, has_prefix)) = paths.into_iter().find(|(path, _)| repository.find(path).is_ok())
+        let candidates = match (&**wanted, &*self.place.revision) {
+            ("", "") => Repository::all(visible)?,
+            ("", revision) => {
+                visible.names.iter().filter_map(|it| Repository::of(visible, it, revision).ok()).collect()
+            }
+            (repo, _) if !visible.names.contains(&repo) => Vec::new(),
+            (repo, revision) => vec![Repository::of(visible, repo, revision)?],
+        };
+        for repository in candidates {
+            let (repo, revision) =
+                (repository.name, repository.revision_name().filter(|_| repository.revision > 0));
+            let inside = typed.after_name(repo).filter(|_| wanted.is_empty()).map(|path| (path, true));
+            let whole =
+                (!wanted.is_empty() || names_source(&filters, repo)).then_some((typed.parts(), false));
+            let Some((path, has_prefix)) =
+                inside.into_iter().chain(whole).find(|(path, _)| repository.find(path).is_ok())
             else {
                 continue;
             };
-            let revision = repository.revision_name().filter(|_| repository.revision > 0);
             let named = match position::name_at(
                 &IndexedRepository::new(visible, repository),
                 path,
                 self.position,
                 &self.name,
             ) {
-                Err(Error::NoName(_)) if has_named && !has_prefix && visible.names.len() > 1 => continue,
-                named => named?,
+                Ok(named) => {
+                    let definitions =
+                        named.declarations.into_iter().map(|it| json::declared(repo, revision.clone(), it));
+                    Ok((named.name, definitions.collect()))
+                }
+                Err(error @ (Error::NoName(_) | Error::LeftOut { .. })) => Err(error.to_string()),
+                Err(error) => return Err(error),
             };
-            let definitions =
-                named.declarations.into_iter().map(|it| json::declared(repo, revision.clone(), it));
             found.push(Resolution {
                 place: Place { repo, path, revision: &self.place.revision }.into(),
                 has_prefix,
-                name: named.name,
-                definitions: definitions.collect(),
+                named,
             });
         }
         Ok(found)

@@ -25,6 +25,12 @@ impl Host {
         }
     }
 
+    /// The scripts of markup, in order.
+    pub fn scripts(self, text: &[u8]) -> Vec<(Language, Span)> {
+        let front_matter = markup::front_matter(text).filter(|_| matches!(self, Host::Astro));
+        front_matter.into_iter().chain(markup::scripts(text)).collect()
+    }
+
     /// Has `find` read each piece of code, and gives the definitions their places in `text`.
     pub fn definitions(
         self,
@@ -44,8 +50,7 @@ impl Host {
                 }
             });
         } else {
-            let front_matter = markup::front_matter(text).filter(|_| matches!(self, Host::Astro));
-            for (language, script) in front_matter.into_iter().chain(markup::scripts(text)) {
+            for (language, script) in self.scripts(text) {
                 for mut definition in find(language, slice(text, &script)) {
                     relocate(&mut definition, |offset| script.start + offset);
                     definitions.push(definition);

@@ -35,7 +35,7 @@ impl<'a> Resolver<'a> {
         let stems = [stem.to_owned(), join(path, "index"), join(path, "src/index")];
         let candidates =
             stems.iter().flat_map(|stem| EXTENSIONS.map(|extension| format!("{stem}{extension}")));
-        let exact = Some(path.to_owned()).filter(|_| stem != path);
+        let exact = Some(path.to_owned());
         self.project
             .first_file(exact.into_iter().chain(candidates))
             .map(|file| Value::Module(file, FILE_SCOPE))
