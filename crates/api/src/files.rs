@@ -47,7 +47,11 @@ pub struct OutlineSymbol {
     pub kind: String,
     /// The type, receiver or namespace that it belongs to.
     pub scope: Option<String>,
+    /// The line of the name.
     pub line: u32,
+    /// Where it starts, with its comment and attributes, if that is known to be above `line`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start_line: Option<u32>,
     pub end_line: u32,
     pub is_declaration: bool,
 }

@@ -20,7 +20,7 @@ pub mod wire;
 
 pub use self::call::{Call, Need};
 pub use self::client::Client;
-pub use self::coordinator::navigate::references::MAX_REFERENCE_LINES;
+pub use self::coordinator::navigate::references::{MAX_REFERENCE_LINES, WINDOW as REFERENCE_WINDOW};
 pub use self::coordinator::navigate::sources::describe_source;
 pub use self::coordinator::navigate::subject::Cursor;
 pub use self::coordinator::search::contenders::Contender;

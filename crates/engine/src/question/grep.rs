@@ -16,7 +16,7 @@ use crate::coordinator::Coordinator;
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 pub struct Grep {
-    /// A regex in ripgrep's syntax, matched within lines.
+    /// A regex in ripgrep's syntax.
     pub q: String,
     /// False makes `q` plain text.
     #[serde(default = "yes", deserialize_with = "flag")]
@@ -29,6 +29,9 @@ pub struct Grep {
     /// Whole words only.
     #[serde(default, deserialize_with = "flag")]
     pub word: bool,
+    /// A match may span lines, as with ripgrep's `--multiline`.
+    #[serde(default, deserialize_with = "flag", skip_serializing_if = "std::ops::Not::not")]
+    pub multiline: bool,
     /// Whether a carriage return before a line feed is part of the line's ending.
     #[serde(default = "yes", deserialize_with = "flag")]
     #[cfg_attr(feature = "schema", param(default = true))]
@@ -67,8 +70,8 @@ pub enum Sensitivity {
 impl Grep {
     /// A regex, with the route's defaults for all else.
     pub fn new(q: String) -> Self {
-        let (case, word, repo, path, lang, rev, context, limit) = Default::default();
-        Self { q, regex: true, case, word, crlf: true, repo, path, lang, rev, context, limit }
+        let (case, word, multiline, repo, path, lang, rev, context, limit) = Default::default();
+        Self { q, regex: true, case, word, multiline, crlf: true, repo, path, lang, rev, context, limit }
     }
 
     /// What a working folder's index must hold for no match to be missed.
@@ -91,6 +94,7 @@ impl Grep {
                 Sensitivity::Smart => Case::Smart,
             },
             is_whole_word: self.word,
+            spans_lines: self.multiline,
             has_crlf: self.crlf,
             context: self.context,
             repo: self.repo.clone(),

@@ -48,6 +48,8 @@ struct Lines {
     matches: Vec<Range<usize>>,
     /// Each line's number, and its ranges of `text` and of `matches`.
     index: Vec<(u32, Range<usize>, Range<usize>)>,
+    /// The matches in the lines that the searcher has just given, before each line gets its part of them.
+    unsplit: Vec<Range<usize>>,
 }
 
 /// One thread's share of a grep.
@@ -165,32 +167,22 @@ impl<'a> LineSink<'a> {
         Self { regex, lines, is_verbatim: true }
     }
 
-    fn push(
-        &mut self,
-        searcher: &Searcher,
-        number: Option<u64>,
-        line: &[u8],
-        is_match: bool,
-    ) -> io::Result<bool> {
-        let Lines { text, matches, index } = self.lines;
+    /// Adds a line. `found` holds its matches, and is `None` for a line of context.
+    fn push(&mut self, number: u64, line: &[u8], found: Option<impl Iterator<Item = Range<usize>>>) {
+        let Lines { text, matches, index, .. } = self.lines;
         let (text_start, first_match) = (text.len(), matches.len());
         let line = line.strip_suffix(b"\n").unwrap_or(line);
         let shown = line.strip_suffix(b"\r").unwrap_or(line);
         self.is_verbatim &= shown.len() == line.len() && (line.is_ascii() || str::from_utf8(line).is_ok());
-        if is_match {
-            let searched = if searcher.line_terminator().is_crlf() { shown } else { line };
-            self.regex.find_iter(searched, |found| {
-                matches.push(found.start()..found.end());
-                true
-            })?;
+        if let Some(found) = found {
+            matches.extend(found);
             // Only its matches tell this line from context, so it must have one.
             if matches.len() == first_match {
                 matches.push(shown.len()..shown.len());
             }
         }
         text.extend_from_slice(shown);
-        index.push((number.unwrap_or_default() as u32, text_start..text.len(), first_match..matches.len()));
-        Ok(true)
+        index.push((number as u32, text_start..text.len(), first_match..matches.len()));
     }
 }
 
@@ -198,10 +190,34 @@ impl Sink for LineSink<'_> {
     type Error = io::Error;
 
     fn matched(&mut self, searcher: &Searcher, found: &SinkMatch) -> io::Result<bool> {
-        self.push(searcher, found.line_number(), found.bytes(), true)
+        let mut searched = found.bytes();
+        if !searcher.multi_line_with_matcher(self.regex) {
+            searched = searched.strip_suffix(b"\n").unwrap_or(searched);
+            if searcher.line_terminator().is_crlf() {
+                searched = searched.strip_suffix(b"\r").unwrap_or(searched);
+            }
+        }
+        let mut ranges = std::mem::take(&mut self.lines.unsplit);
+        ranges.clear();
+        self.regex.find_iter(searched, |found| {
+            ranges.push(found.start()..found.end());
+            true
+        })?;
+        let (mut start, mut rest) = (0, &ranges[..]);
+        for (number, line) in (found.line_number().unwrap_or_default()..).zip(found.lines()) {
+            let (end, next) = (start + line.strip_suffix(b"\n").unwrap_or(line).len(), start + line.len());
+            let touching = rest.iter().take_while(|range| range.start <= end);
+            let within = touching.map(|range| range.start.max(start) - start..range.end.min(end) - start);
+            self.push(number, line, Some(within));
+            rest = &rest[rest.partition_point(|range| range.start < next && range.end <= next)..];
+            start = next;
+        }
+        self.lines.unsplit = ranges;
+        Ok(true)
     }
 
-    fn context(&mut self, searcher: &Searcher, around: &SinkContext) -> io::Result<bool> {
-        self.push(searcher, around.line_number(), around.bytes(), false)
+    fn context(&mut self, _: &Searcher, around: &SinkContext) -> io::Result<bool> {
+        self.push(around.line_number().unwrap_or_default(), around.bytes(), None::<std::iter::Empty<_>>);
+        Ok(true)
     }
 }

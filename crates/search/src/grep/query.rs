@@ -15,7 +15,7 @@ const MAX_REGEX_BYTES: usize = 10 << 20;
 /// A pattern with ripgrep's options. Each filter means what it does in a ranked query, and an empty one is absent.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Grep {
-    /// A regex in ripgrep's syntax, matched within lines.
+    /// A regex in ripgrep's syntax.
     pub pattern: String,
     /// The pattern is plain text.
     pub is_literal: bool,
@@ -23,6 +23,8 @@ pub struct Grep {
     pub case: Case,
     /// No word character may stand next to a match.
     pub is_whole_word: bool,
+    /// A match may hold line feeds, as with ripgrep's `--multiline`.
+    pub spans_lines: bool,
     /// A carriage return before a line feed is part of the line's ending.
     pub has_crlf: bool,
     /// Lines before and after each match.
@@ -73,15 +75,18 @@ impl Grep {
         if self.has_crlf {
             builder.crlf(true);
         }
+        if self.spans_lines {
+            builder.line_terminator(None);
+        }
         builder
             .build(&self.pattern)
             .map_err(|error| QueryError::BadRegex { typed: self.pattern.clone(), cause: error.to_string() })
     }
 
     pub(super) fn plan(&self) -> Plan {
-        let Self { ref pattern, is_literal, case, is_whole_word, .. } = *self;
+        let Self { ref pattern, is_literal, case, is_whole_word, spans_lines, .. } = *self;
         let texts = std::slice::from_ref(pattern);
-        Pattern { texts, is_literal, case, is_whole_word, ..Pattern::default() }.plan()
+        Pattern { texts, is_literal, case, is_whole_word, spans_lines, ..Pattern::default() }.plan()
     }
 
     pub(super) fn searcher(&self) -> Searcher {
@@ -89,6 +94,7 @@ impl Grep {
             .line_terminator(if self.has_crlf { LineTerminator::crlf() } else { LineTerminator::byte(b'\n') })
             .before_context(self.context as usize)
             .after_context(self.context as usize)
+            .multi_line(self.spans_lines)
             .bom_sniffing(false)
             .build()
     }

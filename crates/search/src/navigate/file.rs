@@ -33,6 +33,9 @@ pub struct NamedSymbol {
     pub kind: Kind,
     /// The type, receiver or namespace that it belongs to.
     pub scope: Option<String>,
+    /// Where it starts, with the comment and attributes above it.
+    pub first_line: u32,
+    /// From the line of the name.
     pub lines: RangeInclusive<u32>,
     pub is_declaration: bool,
 }
@@ -107,6 +110,7 @@ impl NamedSymbol {
             name: passage.name_of(symbol).to_str_lossy().into_owned(),
             kind: symbol.kind,
             scope: scope.map(|scope| scope.to_str_lossy().into_owned()),
+            first_line: symbol.first_line,
             lines: symbol.line..=symbol.last_line.max(symbol.line),
             is_declaration: symbol.is_declaration,
         })

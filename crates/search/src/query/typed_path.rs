@@ -9,6 +9,8 @@ pub struct TypedPath {
     pub(crate) text: String,
     /// The line that followed the path.
     pub line: Option<u32>,
+    /// The end of a range of lines, as in `a.go:12-40`.
+    pub last_line: Option<u32>,
 }
 
 /// Where an absolute path leads on this machine.
@@ -21,7 +23,7 @@ impl TypedPath {
     /// Takes backslashes, `file://`, and a position as in `a.go:12`, `a.go:12:3` or `a.go#L12`.
     pub fn new(typed: &str) -> Self {
         let typed = typed.trim_start_matches('\u{feff}').trim();
-        let (path, line) = split_position(typed.strip_prefix("file://").unwrap_or(typed));
+        let (path, line, last_line) = split_position(typed.strip_prefix("file://").unwrap_or(typed));
         let path = path.replace('\\', "/");
         let mut parts: Vec<&str> = Vec::new();
         for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
@@ -37,7 +39,7 @@ impl TypedPath {
             _ => "",
         };
         let end = if path.ends_with('/') && !parts.is_empty() { "/" } else { "" };
-        Self { text: format!("{start}{}{end}", parts.join("/")), line }
+        Self { text: format!("{start}{}{end}", parts.join("/")), line, last_line }
     }
 
     /// The parts alone, which is the path as read from a source's root.
@@ -106,15 +108,17 @@ pub(crate) fn split_at_wildcard(path: &str) -> (&str, &str) {
     path.split_at(wildcard.map_or(path.len(), |at| path[..at].rfind('/').unwrap_or(0)))
 }
 
-fn split_position(typed: &str) -> (&str, Option<u32>) {
+fn split_position(typed: &str) -> (&str, Option<u32>, Option<u32>) {
     let name_start = typed.rfind(['/', '\\']).map_or(0, |at| at + 1);
     let split = |(at, _): (usize, &str)| {
         let (path, position) = typed.split_at(name_start + at);
         let numbers = position.strip_prefix("#L").or_else(|| position.strip_prefix(':'))?;
+        let last_line = numbers.split_once('-').filter(|(first, _)| !first.contains(':'));
+        let last_line = last_line.and_then(|(_, last)| last.trim_start_matches('L').parse().ok());
         let mut numbers = numbers.trim_end_matches(':').split([':', '-']);
         let line = numbers.next()?.parse().ok()?;
         let is_position = numbers.all(|number| number.trim_start_matches('L').parse::<u32>().is_ok());
-        (is_position && !path.is_empty()).then_some((path, Some(line)))
+        (is_position && !path.is_empty()).then_some((path, Some(line), last_line))
     };
-    typed[name_start..].match_indices([':', '#']).find_map(split).unwrap_or((typed, None))
+    typed[name_start..].match_indices([':', '#']).find_map(split).unwrap_or((typed, None, None))
 }

@@ -21,9 +21,11 @@ pub fn location(ranker: &FileRanker, file: &RankedFile) -> Location {
 }
 
 /// A symbol of an outline or a definition.
-pub fn symbol(NamedSymbol { name, kind, scope, lines, is_declaration }: NamedSymbol) -> OutlineSymbol {
+pub fn symbol(symbol: NamedSymbol) -> OutlineSymbol {
+    let NamedSymbol { name, kind, scope, first_line, lines, is_declaration } = symbol;
     let (line, end_line) = lines.into_inner();
-    OutlineSymbol { name, kind: kind.name().to_owned(), scope, line, end_line, is_declaration }
+    let start_line = (first_line < line).then_some(first_line);
+    OutlineSymbol { name, kind: kind.name().to_owned(), scope, line, start_line, end_line, is_declaration }
 }
 
 /// A definition that was found by resolving, and how other questions name it.
@@ -34,7 +36,14 @@ pub fn declared(repo: &str, revision: Option<String>, declared: Declared) -> (De
     let scope = owner.filter(|owner| !owner.is_empty());
     let definition = Definition {
         location: Location { repo: repo.to_owned(), path, revision, language: language.name().to_owned() },
-        symbol: symbol(NamedSymbol { name, kind, scope, lines: line..=last_line, is_declaration }),
+        symbol: symbol(NamedSymbol {
+            name,
+            kind,
+            scope,
+            first_line: line,
+            lines: line..=last_line,
+            is_declaration,
+        }),
         text,
         matches,
         is_resolved: true,
