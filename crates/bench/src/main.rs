@@ -1,5 +1,6 @@
 //! Measurements of nearmiss. Each module but `harness` holds one or two subcommands.
 
+mod agents;
 mod agreement;
 mod cluster;
 mod endurance;
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
 fn run() -> Result<ExitCode> {
     let rest = lexopt::Parser::from_args(std::env::args_os().skip(2));
     match std::env::args_os().nth(1).as_ref().and_then(|first| first.to_str()) {
+        Some("agents") => agents::run(rest).map(|()| ExitCode::SUCCESS),
         Some("contention") => serving::contention::run(rest),
         Some("permissions") => serving::permissions::run(rest),
         Some("cluster") => cluster::run(rest),
