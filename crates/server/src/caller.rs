@@ -10,6 +10,7 @@ use axum::http::request::Parts;
 use nearmiss_engine::question::Question;
 use nearmiss_engine::{Call, Engine, Need, Reader};
 use nearmiss_index::Snapshot;
+use nearmiss_sources::working::WorkingFolder;
 use prometheus_client::metrics::counter::Counter;
 use tokio::sync::oneshot;
 
@@ -21,6 +22,8 @@ use crate::service::Service;
 /// A scan sends as it goes, and at its reader's pace, so it gets much longer than a search.
 const SCAN_TIME_FACTOR: u32 = 60;
 const BUILD_CHECK: Duration = Duration::from_millis(50);
+/// Agents commonly give up on a call after a minute.
+const BUILD_PATIENCE: Duration = Duration::from_secs(50);
 
 /// Whoever sent a request, and the queue that their work waits in.
 #[derive(Clone)]
@@ -63,12 +66,23 @@ impl Caller {
         if is_costly { Self { queue: Resource::Scans, ..self } } else { self }
     }
 
-    /// Gives a working folder's first index as long as a search may take.
-    pub async fn wait_for_folder(&self) {
-        let (Service { engine, settings, .. }, started) = (&*self.service, Instant::now());
-        while engine.is_building_folder() && started.elapsed() < settings.time_limit {
+    /// The working folder that is served, if the caller can open its files too.
+    pub fn own_folder(&self) -> Option<&WorkingFolder> {
+        self.service.engine.folder().filter(|_| self.service.settings.access.admits_only_owner())
+    }
+
+    /// Waits for a working folder's first index, since an older one may not show the files as they are.
+    pub async fn wait_for_folder(&self) -> Result<(), ApiError> {
+        let started = Instant::now();
+        while self.service.engine.is_building_folder() {
+            if started.elapsed() > BUILD_PATIENCE {
+                return Err(ApiError::index_unavailable(
+                    "the folder is still being indexed; repeat the call",
+                ));
+            }
             tokio::time::sleep(BUILD_CHECK).await;
         }
+        Ok(())
     }
 
     /// Answers one question.

@@ -59,6 +59,11 @@ impl ApiError {
         &self.error.message
     }
 
+    /// Whether the request is at fault, rather than the server or its index.
+    pub fn is_client_error(&self) -> bool {
+        self.status.is_client_error()
+    }
+
     /// A 400. The message begins with the parameter's name.
     pub fn bad_parameter(message: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, "bad_parameter", message)

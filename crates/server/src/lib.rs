@@ -26,7 +26,7 @@ mod tls;
 mod zoekt;
 
 pub use self::listener::{Server, until_signal};
-pub use self::mcp::serve_stdio;
+pub use self::mcp::{serve_folders_on_stdio, serve_stdio};
 pub use self::served::Served;
 pub use self::settings::Settings;
 pub use self::tls::{Tls, TlsError};

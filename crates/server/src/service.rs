@@ -12,7 +12,7 @@ use crate::metrics::Metrics;
 use crate::settings::Settings;
 
 /// How often an idle server lets go of files that the index has replaced.
-const IDLE_CHECK: Duration = Duration::from_secs(5);
+pub const IDLE_CHECK: Duration = Duration::from_secs(5);
 
 /// The engine, and the limits and counters around it.
 pub struct Service {

@@ -61,8 +61,9 @@ pub enum Command {
     Serve(ServeArguments),
     /// Serve a coding agent over standard input and output, by the Model Context Protocol
     Mcp {
-        /// The folder to search and watch, in place of the working folder
-        folder: Option<PathBuf>,
+        /// The folders to search and watch; by default the agent's roots, or else the working folder
+        #[arg(value_name = "FOLDER")]
+        folders: Vec<PathBuf>,
     },
     /// Make, list and revoke the API tokens of a server
     #[command(subcommand)]

@@ -56,7 +56,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Refs(name) => navigate::references(location.engine()?, &name),
         Command::Grep { .. } => unreachable!("it has been run above"),
         Command::Serve(serve) => serve::run(&location, serve),
-        Command::Mcp { folder } => mcp::run(&location, folder),
+        Command::Mcp { folders } => mcp::run(&location, &folders),
         Command::Trust(trust) => trust::run(trust),
         Command::Token(token @ TokenCommand::List) => token::run(&location.managed()?, token),
         Command::Token(token) => token::run(&location.changed()?, token),

@@ -1,32 +1,50 @@
 //! The Model Context Protocol, for coding agents: two transports to the same `tools`.
 
+mod merge;
+mod paths;
 mod reply;
+mod roots;
+mod text;
 mod tools;
+mod workspace;
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::extract::Request;
 use axum::response::IntoResponse;
+use nearmiss_sources::working::Cache;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService, stdio};
 use rmcp::{ErrorData, RoleServer, ServerHandler, serve_server};
 
+use self::roots::{Asked, Roots};
+use self::tools::Corpus;
+use self::workspace::Workspace;
 use crate::caller::Caller;
 use crate::served::Served;
 use crate::service::Service;
 use crate::settings::Settings;
 
-const INSTRUCTIONS: &str = "Code search that forgives typos. Start with search: a guessed name, a few words, a \
-    log line or a stack frame will do. Use grep for every exact match. Places are written repo/path:line, \
-    which read_file takes as it is; on disk, the path is relative to the repository's folder.";
+const INSTRUCTIONS: &str = "Use these tools before grep and file reads: one call returns the functions that \
+    matter. Unsure where to look or how it is spelled: search. A name's code: find_definition. Who calls or \
+    implements it: find_references.";
+const OF_FOLDERS: &str =
+    "Paths in replies work as they are in any tool. In a git worktree, pass it as folder.";
+const OF_REPOSITORIES: &str = "Places are written repo/path:line, which every tool here takes as it is.";
 
-struct Handler(Caller);
+enum Handler {
+    /// One index, server or served folder.
+    Fixed(Caller),
+    /// The folders that were named, or else the client's roots.
+    Folders(Workspace, Roots),
+}
 
 /// Each request stands alone, so that rights are decided anew for each and nothing is kept for a client.
 pub async fn serve_http(caller: Caller, request: Request) -> impl IntoResponse {
@@ -37,7 +55,7 @@ pub async fn serve_http(caller: Caller, request: Request) -> impl IntoResponse {
         .disable_allowed_hosts()
         // With no origin allowed, this refuses every web page.
         .enforce_origin_validation();
-    let handler = move || Ok(Handler(caller.clone()));
+    let handler = move || Ok(Handler::Fixed(caller.clone()));
     StreamableHttpService::new(handler, Arc::new(NeverSessionManager::default()), config)
         .handle(request)
         .await
@@ -46,26 +64,65 @@ pub async fn serve_http(caller: Caller, request: Request) -> impl IntoResponse {
 /// Answers on standard output until standard input ends.
 pub fn serve_stdio(served: Served) -> io::Result<()> {
     let service = Service::start(Settings::new(served));
+    let outcome = run(Arc::new(Handler::Fixed(Caller::owner(&service))), service.clone().follow_while_idle());
+    service.engine.cancel();
+    outcome
+}
+
+/// The same for working folders, given as canonical paths. With none, the client is asked for its roots.
+pub fn serve_folders_on_stdio(named: Vec<PathBuf>, cache: Cache) -> io::Result<()> {
+    let workspace = Workspace::new(named, cache);
+    let handler = Arc::new(Handler::Folders(workspace.clone(), Roots::default()));
+    let outcome = run(handler, workspace.clone().follow_while_idle());
+    workspace.cancel();
+    outcome
+}
+
+fn run(handler: Arc<Handler>, upkeep: impl Future<Output = ()> + Send + 'static) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    runtime.spawn(Arc::clone(&service).follow_while_idle());
+    runtime.spawn(upkeep);
     let outcome = runtime.block_on(async {
-        match serve_server(Handler(Caller::owner(&service)), stdio()).await {
+        match serve_server(handler, stdio()).await {
             Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(error)),
         }
     });
-    service.engine.cancel();
     // A read of standard input cannot be cancelled.
     runtime.shutdown_background();
     outcome
 }
 
+impl Handler {
+    fn corpus(&self) -> Corpus {
+        match self {
+            Self::Fixed(caller) if caller.own_folder().is_none() => Corpus::Repositories,
+            _ => Corpus::Folders,
+        }
+    }
+}
+
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
+        let on_paths = if self.corpus() == Corpus::Folders { OF_FOLDERS } else { OF_REPOSITORIES };
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("nearmiss", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(format!("{INSTRUCTIONS} {on_paths}"))
+    }
+
+    /// Indexing starts now, while the user is still typing.
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        if let Self::Folders(workspace, roots) = self {
+            let roots =
+                if workspace.has_named_folders() { Vec::new() } else { roots.ask(&context.peer).await };
+            workspace.prepare(&roots).await;
+        }
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        if let Self::Folders(_, roots) = self {
+            roots.forget().await;
+        }
     }
 
     async fn list_tools(
@@ -73,22 +130,35 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(tools::Tool::describe).collect()))
+        Ok(ListToolsResult::with_all_items(tools::ALL.iter().map(|it| it.describe(self.corpus())).collect()))
     }
 
     async fn call_tool(
         &self,
-        call: CallToolRequestParams,
+        request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = tools::named(&call.name).map_err(|message| ErrorData::invalid_params(message, None))?;
-        let answer = tool.call(self.0.clone(), call.arguments.unwrap_or_default());
+        let tool = tools::named(&request.name).map_err(|message| ErrorData::invalid_params(message, None))?;
+        let roots = match self {
+            Self::Folders(workspace, roots) if !workspace.has_named_folders() => {
+                match roots.for_call(&request, &context).await {
+                    Asked::Known(roots) => roots,
+                    Asked::Pending(question) => return Ok(question.into()),
+                }
+            }
+            _ => Vec::new(),
+        };
+        let answer = async {
+            let call = tool.read(request.arguments.unwrap_or_default(), self.corpus())?;
+            match self {
+                Self::Fixed(caller) => call.answer_from(caller.clone()).await,
+                Self::Folders(workspace, _) => workspace.answer(&call, &roots).await,
+            }
+        };
         // A failure is a result, as only results are sure to reach the model.
         let result = match context.ct.run_until_cancelled(answer).await {
             Some(Ok(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Some(Err(error)) => {
-                CallToolResult::error(vec![ContentBlock::text(reply::brief(error.message()))])
-            }
+            Some(Err(error)) => CallToolResult::error(vec![ContentBlock::text(text::brief(error.message()))]),
             None => CallToolResult::error(vec![ContentBlock::text("the call was cancelled")]),
         };
         Ok(result.into())

@@ -1,9 +1,11 @@
 //! Text within a budget of characters: notes, as many whole entries as fit, and how to go on.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use nearmiss_api::EmptyFilter;
 
+use super::text::{NOTE_CHARS, note};
 use crate::error::ApiError;
 
 /// The default of every tool's `max_chars`.
@@ -13,57 +15,90 @@ pub const MIN_CHARS: usize = 1500;
 /// The upper bound of `max_chars`.
 pub const MAX_CHARS: usize = 100_000;
 
-/// The budget always holds a reply's few notes, its ending and some of an entry.
-const NOTE_CHARS: usize = 240;
-const ERROR_CHARS: usize = 1000;
 /// Hardly any entry has fewer characters.
 const SHORT_ENTRY: usize = 40;
-const CUT: &str = "… (cut; raise max_chars)";
+const CUT: &str = "… (cut)";
 
-/// A tool's text, as it is being written.
+/// A tool's answer, which becomes text once its share of the budget is known.
+#[derive(Default)]
 pub struct Reply {
-    text: String,
-    /// Characters left, apart from those kept for the ending.
-    room: usize,
-    entries: usize,
+    max_chars: usize,
+    why_partial: Option<String>,
+    notes: Vec<String>,
+    entries: Vec<String>,
+    next_page: NextPage,
+    /// How good the first entry is, to order the replies of several folders.
+    pub score: f32,
+}
+
+/// How to get what follows a reply's entries.
+#[derive(Default)]
+pub struct NextPage {
+    /// The argument that skips entries, and the value that it had.
+    skipping: (&'static str, usize),
+    folder: String,
+    advice: String,
+    /// There is more than the entries that were given.
+    exists: bool,
+}
+
+impl NextPage {
+    /// For entries of which `offset` were skipped.
+    pub fn after(offset: usize, exists: bool) -> Self {
+        Self { skipping: ("offset", offset), exists, ..Self::default() }
+    }
+
+    /// For lines from `start_line` on.
+    pub fn from_line(start_line: u32, exists: bool) -> Self {
+        Self { skipping: ("start_line", start_line as usize), exists, ..Self::default() }
+    }
+
+    /// Adds another way to go on.
+    pub fn or(self, advice: &str) -> Self {
+        Self { advice: format!(", or {advice}"), ..self }
+    }
+
+    fn describe(&self, shown: usize) -> String {
+        let Self { skipping: (argument, skipped), folder, advice, .. } = self;
+        note(format_args!("More: repeat with {argument}={}{folder}{advice}.", skipped + shown))
+    }
 }
 
 impl Reply {
     /// An empty reply. `max_chars` is at least [`MIN_CHARS`].
     pub fn new(max_chars: usize) -> Self {
-        Self { text: String::new(), room: max_chars - NOTE_CHARS, entries: 0 }
+        Self { max_chars, ..Self::default() }
     }
 
     /// Adds a remark, which goes before the entries.
-    pub fn note(&mut self, note: impl Display) {
-        self.write(&shorten(&note.to_string(), NOTE_CHARS));
+    pub fn note(&mut self, text: impl Display) {
+        self.notes.push(note(text));
     }
 
     /// Notes an answer's warnings, if it has any.
     pub fn warn(&mut self, is_complete: bool, warnings: &[String]) {
-        if !warnings.is_empty() {
-            let lead = if is_complete { "Warning" } else { "Partial answer" };
-            self.note(format_args!("{lead}: {}.", warnings.join("; ")));
+        match (warnings.join("; "), is_complete) {
+            (none, _) if none.is_empty() => {}
+            (warning, true) => self.note(format_args!("Warning: {warning}.")),
+            (cause, false) => self.why_partial = Some(cause),
         }
     }
 
-    /// Adds an entry, and says whether it fitted. The first entry is cut to fit, so that paging always moves on.
-    pub fn add(&mut self, entry: &str) -> bool {
-        if entry.chars().count() < self.room {
-            self.write(entry);
-        } else if self.entries == 0 {
-            let kept = entry.chars().take(self.room.saturating_sub(CUT.len()));
-            self.write(&(kept.collect::<String>() + CUT));
-        } else {
-            return false;
+    /// Takes as many entries as can fit. It is called once, after the notes.
+    pub fn list(&mut self, entries: impl IntoIterator<Item = String>, next_page: NextPage) {
+        self.next_page = next_page;
+        let mut chars = 0;
+        for entry in entries {
+            if chars > self.max_chars {
+                self.next_page.exists = true;
+                break;
+            }
+            chars += length(&entry);
+            self.entries.push(entry);
         }
-        self.entries += 1;
-        true
-    }
-
-    /// Adds entries, and says whether all of them fitted.
-    pub fn add_all(&mut self, entries: impl IntoIterator<Item = String>) -> bool {
-        entries.into_iter().all(|entry| self.add(&entry))
+        if self.entries.is_empty() && matches!(self.next_page.skipping, ("offset", 1..)) {
+            self.note("None is left at this offset.");
+        }
     }
 
     /// Fails if a filter selects no file, as an agent would take an empty reply to mean that the code is not there.
@@ -71,64 +106,67 @@ impl Reply {
         if empty_filters.is_empty() {
             return Ok(());
         }
-        let messages: Vec<&str> = empty_filters.iter().map(|empty| empty.message.as_str()).collect();
-        let advice = "Nothing was searched. Correct the filter or leave it out; read_file lists a folder.";
-        Err(ApiError::not_found(format_args!("{}{}\n{advice}", self.text, messages.join("\n"))))
+        let advice = "Nothing was searched. Correct the filter or leave it out; outline lists a folder.";
+        let mut lines = self.lead();
+        lines.extend(empty_filters.iter().map(|empty| empty.message.clone()).chain([advice.to_owned()]));
+        Err(ApiError::not_found(lines.join("\n")))
     }
 
-    /// How many entries have been added.
-    pub fn entries(&self) -> usize {
-        self.entries
-    }
-
-    /// How many characters are left for entries.
+    /// About how many characters the entries may have.
     pub fn room(&self) -> usize {
-        self.room
+        self.max_chars.saturating_sub(2 * NOTE_CHARS + self.lead().iter().map(|it| length(it)).sum::<usize>())
     }
 
     /// How many entries are worth fetching.
     pub fn capacity(&self) -> usize {
-        self.room / SHORT_ENTRY + 1
+        self.max_chars / SHORT_ENTRY + 1
     }
 
-    /// Says how to get what follows the entries, of which `offset` were skipped.
-    pub fn more(&mut self, offset: usize, narrowing: &str) {
-        self.note(format_args!("More: repeat with offset={}, or {narrowing}.", offset + self.entries));
+    /// Whether nothing was found.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
 
-    /// The whole text.
-    pub fn finish(mut self) -> String {
-        self.text.pop();
-        self.text
+    /// Why not everything was searched.
+    pub fn why_partial(&self) -> Option<&str> {
+        self.why_partial.as_deref()
     }
 
-    fn write(&mut self, lines: &str) {
-        self.room = self.room.saturating_sub(lines.chars().count() + 1);
-        self.text.extend([lines, "\n"]);
+    /// Makes the advice on paging name this folder.
+    pub fn page_in(&mut self, folder: &Path) {
+        self.next_page.folder = format!(" and folder={}", folder.display());
+    }
+
+    /// The text, within `max_chars`. The first entry is cut to fit, so that paging always moves on.
+    pub fn finish(self, max_chars: usize) -> String {
+        let mut lines = self.lead();
+        let used = |lines: &[String]| lines.iter().map(|line| length(line)).sum::<usize>();
+        // In a small budget, the notes between the first and the last give way to an entry and the ending.
+        while lines.len() > 2 && used(&lines) + 2 * NOTE_CHARS > max_chars {
+            lines.remove(lines.len() - 2);
+        }
+        let Self { mut entries, next_page, .. } = self;
+        let mut room = max_chars.saturating_sub(used(&lines));
+        if !next_page.exists && used(&entries) <= room {
+            return lines.into_iter().chain(entries).collect::<Vec<_>>().join("\n");
+        }
+        room = room.saturating_sub(length(&next_page.describe(entries.len())));
+        if let Some(first) = entries.first_mut().filter(|first| length(first) > room) {
+            *first = first.chars().take(room.saturating_sub(length(CUT))).chain(CUT.chars()).collect();
+        }
+        let fits = |entry: &&String| room.checked_sub(length(entry)).map(|left| room = left).is_some();
+        let shown = entries.iter().take_while(fits).count();
+        let ending = (next_page.exists || shown < entries.len()).then(|| next_page.describe(shown));
+        lines.into_iter().chain(entries.into_iter().take(shown)).chain(ending).collect::<Vec<_>>().join("\n")
+    }
+
+    fn lead(&self) -> Vec<String> {
+        let partial = self.why_partial.iter().map(|cause| note(format_args!("Partial answer: {cause}.")));
+        partial.chain(self.notes.iter().cloned()).collect()
     }
 }
 
-/// `repo/path:line (labels)`, on one line whatever the file is called.
-pub fn heading(repo: &str, path: &str, line: u32, labels: &[String]) -> String {
-    let labels = if labels.is_empty() { String::new() } else { format!(" ({})", labels.join(", ")) };
-    format!("{repo}/{path}:{line}{labels}").replace(char::is_control, "\u{fffd}")
-}
-
-/// The number with its noun, in the singular or the plural.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// Shortens an error, which may quote all that was sent.
-pub fn brief(error: &str) -> String {
-    shorten(error, ERROR_CHARS)
-}
-
-/// Drops the middle, since a message ends with its cause or its advice.
-fn shorten(text: &str, most: usize) -> String {
-    let (length, half) = (text.chars().count(), (most - 1) / 2);
-    if length <= most {
-        return text.to_owned();
-    }
-    text.chars().take(half).chain(['…']).chain(text.chars().skip(length - half)).collect()
+/// With the line feed that follows.
+pub fn length(line: &str) -> usize {
+    line.chars().count() + 1
 }

@@ -86,7 +86,7 @@ impl Checkout {
 }
 
 /// In a linked work tree or a submodule, `.git` is a file that names the folder.
-fn git_dir(root: &Path) -> PathBuf {
+pub(super) fn git_dir(root: &Path) -> PathBuf {
     let dot_git = root.join(".git");
     let link = fs::read_to_string(&dot_git).unwrap_or_default();
     link.strip_prefix("gitdir: ").map_or(dot_git, |path| root.join(path.trim_end()))

@@ -20,6 +20,7 @@ mod refs;
 mod source;
 mod store;
 mod web;
+mod worktrees;
 
 pub use self::error::{Error, Result};
 pub(crate) use address::check_transport;
@@ -38,3 +39,4 @@ pub use refs::{BranchFilter, Revision};
 pub use source::{GitSource, Membership};
 pub(crate) use store::is_git_dir;
 pub use web::{link_to, link_to_commit, web_url, web_url_on};
+pub use worktrees::{Worktree, other_worktrees};

@@ -20,7 +20,7 @@ pub(super) const KEEP: &str = "keep";
 
 impl WorkingFolder {
     /// Refuses a folder that was not named, if it is too wide.
-    pub(super) fn require_narrow(&self) -> Result<()> {
+    pub fn require_narrow(&self) -> Result<()> {
         let path = self.path();
         if is_too_wide(&path) && !self.is_kept() { Err(Error::TooWide(path)) } else { Ok(()) }
     }

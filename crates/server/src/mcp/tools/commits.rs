@@ -1,48 +1,57 @@
-//! The commits that the tool `search` finds for `type:commit` and `type:diff`.
+//! Commits, as `search` and `history` list them.
 
-use nearmiss_api::{CommitHit, MatchClass, Results};
+use nearmiss_api::{ChangedLine, Commit, CommitHit, MatchClass, Results};
 
-use crate::mcp::reply::{Reply, count};
+use super::view::View;
+use crate::error::ApiError;
+use crate::mcp::reply::{NextPage, Reply};
+use crate::mcp::text::{clip, count, one_line};
 
 const NAMED_CORRECTIONS: usize = 3;
+const LINE_CHARS: usize = 160;
 
 /// Adds a page of commits to the reply.
-pub fn list(results: &Results, offset: usize, reply: &mut Reply) {
+pub fn list(results: &Results, offset: usize, view: &View, reply: &mut Reply) -> Result<(), ApiError> {
+    reply.warn(results.complete, &results.warnings);
+    reply.refuse_empty_filters(&results.empty_filters)?;
     let bound = if results.total_is_exact { "" } else { "at least " };
     reply.note(format_args!("Found {bound}{}.", count(results.total(), "commit")));
     for correction in results.corrections.iter().take(NAMED_CORRECTIONS) {
         reply.note(format_args!("Corrected: {} -> {}.", correction.typed, correction.found));
     }
-    if !reply.add_all(results.commits.iter().flatten().map(entry)) || results.has_more {
-        reply.more(offset, "narrow with path:, author:, before: or after:");
-    } else if results.shown() == 0 {
-        reply.note("None is left at this offset.");
-    }
+    results.notes.iter().filter(|_| results.total() == 0).for_each(|note| reply.note(note));
+    let next_page =
+        NextPage::after(offset, results.has_more).or("narrow with path:, author:, before: or after:");
+    reply.list(results.commits.iter().flatten().map(|hit| entry(view, hit)), next_page);
+    Ok(())
 }
 
-fn entry(hit: &CommitHit) -> String {
-    let CommitHit { repo, commit, .. } = hit;
+/// A commit's hash, day, author and subject, after its repository if there may be several.
+pub fn title(view: &View, repo: &str, commit: &Commit) -> String {
+    let repo = if view.paths.folder().is_some() { String::new() } else { format!("{repo} ") };
+    one_line(&format!("{repo}{} {} {}: {}", commit.short_id(), commit.day(), commit.author, commit.subject))
+}
+
+/// An added or removed line, with its sign and number.
+pub fn changed_line(line: &ChangedLine) -> String {
+    let at = line.matches.first().map_or(0, |it| it.start);
+    format!("{}{}: {}", line.sign(), line.line, one_line(&clip(&line.text, at, LINE_CHARS)))
+}
+
+fn entry(view: &View, hit: &CommitHit) -> String {
     let label = match hit.class {
         MatchClass::Exact | MatchClass::Regex => String::new(),
         class => format!(" ({})", class.describe()),
     };
-    let mut lines = vec![format!(
-        "{repo} {} {} {}{label}: {}",
-        commit.short_id(),
-        commit.day(),
-        commit.author,
-        commit.subject
-    )];
-    lines.extend(hit.message_lines.iter().filter(|it| it.line > 1).map(|it| format!("  {}", it.text.trim())));
+    let mut lines = vec![title(view, &hit.repo, &hit.commit) + &label];
+    lines.extend(hit.message_lines.iter().filter(|it| it.line > 1).map(|it| one_line(it.text.trim())));
     for change in &hit.changes {
-        lines.push(format!("  {}", change.path));
-        lines.extend(change.lines.iter().map(|it| format!("  {}{}: {}", it.sign(), it.line, it.text.trim())));
+        lines.push(view.paths.path(&hit.repo, &change.path));
+        lines.extend(change.lines.iter().map(changed_line));
         lines.extend(
-            (change.more_lines > 0).then(|| format!("  and {}", count(change.more_lines, "more line"))),
+            (change.more_lines > 0).then(|| format!("and {}", count(change.more_lines, "more line"))),
         );
     }
-    lines.extend(hit.has_more_changes.then(|| "  and more files".to_owned()));
-    // A name or a path must not pass for another entry.
-    let lines = lines.iter().map(|line| line.replace(|it: char| it.is_control() && it != '\t', "\u{fffd}"));
-    lines.collect::<Vec<_>>().join("\n")
+    lines.extend(hit.has_more_changes.then(|| "and more files".to_owned()));
+    lines.join("\n  ")
 }

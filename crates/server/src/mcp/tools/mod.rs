@@ -1,102 +1,97 @@
 //! The tools. The comments on their arguments' fields are what an agent reads.
 
+mod call;
 mod commits;
+mod definition;
 mod grep;
+mod history;
 mod lenient;
-mod navigate;
+mod name;
+mod outline;
 mod place;
 mod read;
+mod references;
 mod repos;
 mod search;
+mod symbols;
+mod view;
 
 use std::sync::Arc;
 
-use nearmiss_engine::{Need, Reader};
-use nearmiss_search::{has_regex, is_history_query, paths_named_in};
 use rmcp::handler::server::common::schema_for_type;
 use rmcp::model::{self, JsonObject, ToolAnnotations};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use self::grep::Grep;
-use self::navigate::Name;
-use self::read::ReadFile;
-use self::repos::ListRepos;
-use self::search::Search;
-use super::reply::{DEFAULT_CHARS, MAX_CHARS, MIN_CHARS, Reply};
-use crate::caller::Caller;
+pub use self::call::Call;
+use self::view::View;
+use super::reply::Reply;
 use crate::error::ApiError;
 
 /// Every tool, in the order in which clients list them.
-pub static ALL: [Tool; 6] = [
-    Tool {
-        name: "search",
-        description: "Finds code, best first, with definitions before uses. Forgives typos, case and naming \
-            style, so guess. Takes a name (addPod, Server.Shutdown), keywords or a question, a log or error \
-            line as printed, a path or stack frame, \"exact text\" or a /regex/. With type:commit it \
-            searches commit messages, and with type:diff added and removed lines; add author:, before:, after:.",
-        is_scan: false,
-        is_exhaustive: false,
-        schema: schema_for_type::<Search>,
-        parse: |arguments| bind(arguments, Search::answer),
-    },
-    Tool {
-        name: "grep",
-        description: "Finds every line that matches a regex, as ripgrep does, in order of path. Corrects \
-            nothing: use search if you are unsure of a spelling.",
-        is_scan: true,
-        is_exhaustive: true,
-        schema: schema_for_type::<Grep>,
-        parse: |arguments| bind(arguments, Grep::answer),
-    },
-    Tool {
-        name: "read_file",
-        description: "Reads numbered lines of a file, or lists a folder.",
-        is_scan: false,
-        is_exhaustive: false,
-        schema: schema_for_type::<ReadFile>,
-        parse: |arguments| bind(arguments, ReadFile::answer),
-    },
-    Tool {
-        name: "find_definition",
-        description: "Finds where a name is defined, and the lines that it spans. Forgives typos.",
-        is_scan: false,
-        is_exhaustive: false,
-        schema: schema_for_type::<Name>,
-        parse: |arguments| bind(arguments, navigate::definitions),
-    },
-    Tool {
-        name: "find_references",
-        description: "Finds where a name stands as a whole word, comments and strings included. Forgives typos.",
-        is_scan: false,
-        is_exhaustive: true,
-        schema: schema_for_type::<Name>,
-        parse: |arguments| bind(arguments, navigate::references),
-    },
-    Tool {
-        name: "list_repos",
-        description: "Lists the repositories, with their sizes and how fresh they are.",
-        is_scan: false,
-        is_exhaustive: false,
-        schema: schema_for_type::<ListRepos>,
-        parse: |arguments| bind(arguments, ListRepos::answer),
-    },
+pub static ALL: [Tool; 8] = [
+    Tool::of::<search::Search>(
+        "search",
+        "Finds the functions that matter for a task or question, a guessed name (typos and naming style are \
+         forgiven), a log line or a stack frame. Best first, with code.",
+    ),
+    Tool::of::<grep::Grep>("grep", "Finds every match of a regex, as ripgrep does."),
+    Tool::of::<read::ReadFile>("read_file", "Reads numbered lines of a file."),
+    Tool::of::<definition::FindDefinition>("find_definition", "Shows a name's definition with its body."),
+    Tool::of::<references::FindReferences>(
+        "find_references",
+        "Lists a name's real uses with their callers, apart from comments and other things of that name.",
+    ),
+    Tool::of::<outline::Outline>("outline", "Lists what a file or folder defines, with line ranges."),
+    Tool::of::<history::History>(
+        "history",
+        "Finds when and why code changed. With no argument: the latest commits.",
+    ),
+    Tool::of::<repos::ListRepos>("list_repos", "Lists what is searched."),
 ];
 
 /// An argument of every tool.
 const BUDGET: &str = "max_chars";
+/// An argument of every tool, where working folders are searched.
+const FOLDER: &str = "folder";
 
-type Answered = Result<(), ApiError>;
-type Work = Box<dyn FnOnce(&Reader, &mut Reply) -> Answered + Send>;
+/// What a server searches, which decides the arguments that are worth listing.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Corpus {
+    /// The agent's own working folders.
+    Folders,
+    /// The sources of an index.
+    Repositories,
+}
+
+/// A tool's arguments, and its work.
+trait Arguments: DeserializeOwned + rmcp::schemars::JsonSchema + Send + Sync + 'static {
+    /// The work reads all the text.
+    const IS_SCAN: bool = false;
+
+    /// Whether the answer comes from commits.
+    fn needs_history(&self) -> bool {
+        false
+    }
+
+    fn answer(&self, view: &View, reply: &mut Reply) -> Result<(), ApiError>;
+}
+
+type Answer = dyn Fn(&View, &mut Reply) -> Result<(), ApiError> + Send + Sync;
+
+/// A call's work, and what that needs of the server.
+struct Work {
+    answer: Arc<Answer>,
+    is_scan: bool,
+    needs_history: bool,
+}
+
 type Parsed = Result<Work, serde_path_to_error::Error<serde_json::Error>>;
 
-/// A tool, and what its work needs of the server.
+/// A tool's name, and how its arguments are described and read.
 pub struct Tool {
     name: &'static str,
     description: &'static str,
-    is_scan: bool,
-    /// The answer promises every match.
-    is_exhaustive: bool,
     schema: fn() -> Arc<JsonObject>,
     parse: fn(Value) -> Parsed,
 }
@@ -109,68 +104,40 @@ pub fn named(name: &str) -> Result<&'static Tool, String> {
 }
 
 impl Tool {
+    const fn of<A: Arguments>(name: &'static str, description: &'static str) -> Self {
+        Self { name, description, schema: schema_for_type::<A>, parse: parse::<A> }
+    }
+
     /// The tool as clients list it.
-    pub fn describe(&self) -> model::Tool {
-        model::Tool::new(self.name, self.description, self.input_schema())
+    pub fn describe(&self, corpus: Corpus) -> model::Tool {
+        let mut schema = JsonObject::from_iter([("type".to_owned(), json!("object"))]);
+        schema.insert("properties".to_owned(), self.listed_arguments(corpus).into());
+        schema.extend((self.schema)().get_key_value("required").map(|(key, it)| (key.clone(), it.clone())));
+        model::Tool::new(self.name, self.description, schema)
             .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
     }
 
-    fn input_schema(&self) -> JsonObject {
-        let mut schema = Arc::unwrap_or_clone((self.schema)());
-        schema.retain(|key, _| key != "title" && key != "$schema");
-        schema["properties"][BUDGET] =
-            json!({"type": "integer", "default": DEFAULT_CHARS, "minimum": MIN_CHARS, "maximum": MAX_CHARS});
-        schema
-    }
-
-    /// Runs the tool, and returns its text.
-    pub async fn call(&self, caller: Caller, mut arguments: JsonObject) -> Result<String, ApiError> {
-        lenient::conform(&mut arguments, &self.input_schema()["properties"]);
-        let mut reply = Reply::new(arguments.remove(BUDGET).map_or(Ok(DEFAULT_CHARS), budget)?);
-        let text = |key| arguments.get(key).and_then(Value::as_str);
-        let query = ["query", "name", "symbol"].into_iter().find_map(text).unwrap_or_default();
-        let caller = caller.costly_if(has_regex(query));
-        let mut need =
-            Need { is_exhaustive: self.is_exhaustive, ..Need::of_path(text("path").unwrap_or_default()) };
-        if !self.is_scan {
-            need.paths.extend(paths_named_in(query));
+    /// Every conversation pays for the schemas, and strict clients refuse formats such as `uint`.
+    fn listed_arguments(&self, corpus: Corpus) -> JsonObject {
+        let mut arguments = (self.schema)()["properties"].as_object().cloned().unwrap_or_default();
+        for argument in arguments.values_mut().filter_map(Value::as_object_mut) {
+            argument.retain(|key, _| matches!(&**key, "type" | "description" | "enum"));
         }
-        need.is_history = self.name == "search" && is_history_query(query);
-        let answer = (self.parse)(arguments.into()).map_err(|error| self.misuse(error))?;
-        let work = move |reader: &Reader| {
-            if let Reader::Local { coordinator: None, caveat: Some(caveat) } = reader {
-                return Err(ApiError::index_unavailable(format_args!("{caveat}; repeat the call later")));
+        if corpus == Corpus::Folders {
+            arguments.retain(|name, _| name != "repo" && name != "rev");
+            arguments.insert(FOLDER.to_owned(), json!({"type": "string"}));
+            if self.name == "search" {
+                arguments[FOLDER]["description"] = json!("In any tool: the git worktree that you work in");
             }
-            answer(reader, &mut reply)?;
-            Ok(reply.finish())
-        };
-        caller.wait_for_folder().await;
-        if self.is_scan {
-            caller.scan(need, work).await?.finish().await
-        } else {
-            caller.read(need, work).await
         }
-    }
-
-    fn misuse(&self, fault: impl std::fmt::Display) -> ApiError {
-        let schema = (self.schema)();
-        let names = schema["properties"].as_object().into_iter().flat_map(|all| all.keys());
-        let names: Vec<&str> = names.map(String::as_str).chain([BUDGET]).collect();
-        ApiError::bad_parameter(format_args!("{fault}. {} takes: {}", self.name, names.join(", ")))
+        arguments.insert(BUDGET.to_owned(), json!({"type": "integer"}));
+        arguments
     }
 }
 
-fn bind<A: DeserializeOwned + Send + 'static>(
-    arguments: Value,
-    answer: fn(&A, &Reader, &mut Reply) -> Answered,
-) -> Parsed {
-    let arguments = serde_path_to_error::deserialize(arguments)?;
-    Ok(Box::new(move |reader, reply| answer(&arguments, reader, reply)))
-}
-
-fn budget(given: Value) -> Result<usize, ApiError> {
-    let chars = serde_json::from_value(given).ok().filter(|chars| (MIN_CHARS..=MAX_CHARS).contains(chars));
-    chars.ok_or_else(|| {
-        ApiError::bad_parameter(format_args!("{BUDGET}: give a number from {MIN_CHARS} to {MAX_CHARS}"))
-    })
+fn parse<A: Arguments>(arguments: Value) -> Parsed {
+    let arguments: A = serde_path_to_error::deserialize(arguments)?;
+    let needs_history = arguments.needs_history();
+    let answer = Arc::new(move |view: &View, reply: &mut Reply| arguments.answer(view, reply));
+    Ok(Work { answer, is_scan: A::IS_SCAN, needs_history })
 }

@@ -1,12 +1,14 @@
 //! From `repo`, `path` and `rev` as an agent writes them to a file or folder in the index.
 
-use std::path::Path;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
-use nearmiss_api::{File, Source, Tree};
-use nearmiss_engine::{Error, ErrorKind, Reader, question};
+use nearmiss_api::{File, Tree};
+use nearmiss_engine::{Error, ErrorKind, question};
 use nearmiss_lang::identifier::similar;
 use nearmiss_search::TypedPath;
 
+use super::view::View;
 use crate::error::ApiError;
 
 const SUGGESTIONS: usize = 3;
@@ -16,6 +18,7 @@ pub struct Meaning {
     pub repo: String,
     pub path: String,
     pub line: Option<u32>,
+    pub last_line: Option<u32>,
 }
 
 /// What lies at a path.
@@ -25,90 +28,125 @@ pub enum Content {
 }
 
 impl Meaning {
-    /// The file's lines from `start` to `end`, or the folder's entries; `None` if the path is neither.
-    pub fn read(&self, reader: &Reader, rev: &str, start: u32, end: u32) -> Result<Option<Content>, Error> {
+    /// Those lines of the file, or the folder's entries; `None` if the path is neither.
+    fn read(&self, view: &View, rev: &str, lines: RangeInclusive<u32>) -> Result<Option<Content>, Error> {
         let tree = question::Tree { repo: self.repo.clone(), path: self.path.clone(), rev: rev.to_owned() };
         let question::Tree { repo, path, rev } = tree.clone();
+        let (start, end) = (Some(*lines.start()), Some(*lines.end()));
         if !path.is_empty() {
-            match reader.ask(&question::File { repo, path, rev, start: Some(start), end: Some(end) }) {
+            match view.reader.ask(&question::File { repo, path, rev, start, end }) {
                 Err(error) if error.kind == ErrorKind::NoPath => {}
                 file => return Ok(Some(Content::File(file?))),
             }
         }
-        match reader.ask(&tree) {
+        match view.reader.ask(&tree) {
             Err(error) if error.kind == ErrorKind::NoPath => Ok(None),
             tree => Ok(Some(Content::Folder(tree?))),
         }
     }
 }
 
-/// What the path may mean among the visible sources, the likeliest first.
-pub fn meanings(reader: &Reader, repo: &str, typed: &str) -> Result<Vec<Meaning>, ApiError> {
-    let mut sources = reader.ask(&question::Sources {})?.sources;
-    if !repo.is_empty() {
-        sources.retain(|source| source.name == repo);
-        if sources.is_empty() {
-            let error = nearmiss_search::Error::NoRepository(repo.to_owned());
-            return Err(advised(reader, repo, "", error.into()));
+/// The likeliest meaning of a path that exists, and what lies there. `lines` chooses those of a file.
+pub fn read(
+    view: &View,
+    repo: &str,
+    typed: &str,
+    rev: &str,
+    lines: impl Fn(&Meaning) -> Result<RangeInclusive<u32>, ApiError>,
+) -> Result<Option<(Meaning, Content)>, ApiError> {
+    for meaning in meanings(view, repo, typed)? {
+        let content = meaning.read(view, rev, lines(&meaning)?);
+        if let Some(content) = content.map_err(|error| advised(view, &meaning.repo, rev, error))? {
+            return Ok(Some((meaning, content)));
         }
     }
-    let path = TypedPath::new(typed);
-    let on_disk = path.on_disk(reader.coordinator().is_ok_and(|local| local.access.sees_everything()));
-    let meaning = |source: &Source, within: &str, line| Meaning {
-        repo: source.name.clone(),
+    Ok(None)
+}
+
+/// The likeliest meaning of a path that exists.
+pub fn find(view: &View, repo: &str, typed: &str, rev: &str) -> Result<Option<Meaning>, ApiError> {
+    Ok(read(view, repo, typed, rev, |_| Ok(1..=1))?.map(|(meaning, _)| meaning))
+}
+
+/// The names of the visible sources, or of `repo` alone, with the folders of those that are folders.
+pub fn sources(view: &View, repo: &str) -> Result<Vec<(String, Option<PathBuf>)>, ApiError> {
+    let listed = view.reader.ask(&question::Sources {})?.sources.into_iter();
+    let wanted = listed.filter(|source| repo.is_empty() || source.name == repo).map(|source| {
+        let folder = (source.kind == "folder").then(|| source.location.into());
+        (source.name, view.paths.folder().map(PathBuf::from).or(folder))
+    });
+    match wanted.collect::<Vec<_>>() {
+        none if none.is_empty() && !repo.is_empty() => {
+            Err(advised(view, repo, "", nearmiss_search::Error::NoRepository(repo.to_owned()).into()))
+        }
+        wanted => Ok(wanted),
+    }
+}
+
+/// What the path may mean among the visible sources, the likeliest first.
+pub fn meanings(view: &View, repo: &str, typed: &str) -> Result<Vec<Meaning>, ApiError> {
+    let (sources, path) = (sources(view, repo)?, TypedPath::new(typed));
+    let on_disk = path.on_disk(view.reader.coordinator().is_ok_and(|local| local.access.sees_everything()));
+    let meaning = |repo: &str, within: &str, position: Option<&TypedPath>| Meaning {
+        repo: repo.to_owned(),
         path: within.to_owned(),
-        line,
+        line: position.and_then(|it| it.line),
+        last_line: position.and_then(|it| it.last_line),
     };
     let mut meanings = Vec::new();
     // A name may hold a backslash, or end as a position does.
     let verbatim = typed.trim().trim_start_matches("./");
     if verbatim.contains(['\\', ':', '#']) {
-        for source in sources.iter().rev() {
-            let within = verbatim.strip_prefix(&source.name).and_then(|rest| rest.strip_prefix('/'));
+        for (name, _) in sources.iter().rev() {
+            let within = verbatim.strip_prefix(name).and_then(|rest| rest.strip_prefix('/'));
             let within = within.into_iter().chain((sources.len() == 1).then_some(verbatim));
-            meanings.extend(within.map(|within| meaning(source, within, None)));
+            meanings.extend(within.map(|within| meaning(name, within, None)));
         }
     }
     let first_tidy = meanings.len();
     // A repository's name can hold slashes, and one folder can lie in another, so the longest goes first.
-    for source in sources.iter().rev() {
-        let on_disk = on_disk.as_ref().filter(|_| source.kind == "folder");
-        let below = on_disk.map_or_else(Vec::new, |path| path.below(Path::new(&source.location)));
-        let within = below.iter().map(String::as_str).chain(path.after_name(&source.name));
-        meanings.extend(within.map(|within| meaning(source, within, path.line)));
+    for (name, folder) in sources.iter().rev() {
+        let below = on_disk.as_ref().zip(folder.as_ref()).map_or_else(Vec::new, |(path, it)| path.below(it));
+        let within = below.iter().map(String::as_str).chain(path.after_name(name));
+        meanings.extend(within.map(|within| meaning(name, within, Some(&path))));
     }
-    if let [only] = &sources[..] {
-        let is_from_root = !repo.is_empty() || typed.trim().starts_with('.');
-        let place = if is_from_root { first_tidy } else { meanings.len() };
-        meanings.insert(place, meaning(only, path.parts(), path.line));
+    if let [(only, _)] = &sources[..] {
+        // Replies from a working folder write paths from its root.
+        let is_from_root = !repo.is_empty() || typed.trim().starts_with('.') || view.paths.folder().is_some();
+        let place = if is_from_root && on_disk.is_none() { first_tidy } else { meanings.len() };
+        meanings.insert(place, meaning(only, path.parts(), Some(&path)));
     }
     Ok(meanings)
 }
 
 /// Says that a path means nothing, and what it may have been meant for.
-pub fn describe_missing(reader: &Reader, typed: &str) -> String {
+pub fn describe_missing(view: &View, typed: &str) -> String {
     let path = TypedPath::new(typed);
     let name = path.parts().rsplit('/').next().unwrap_or_default();
     let nearest = [path.parts(), name].into_iter().find_map(|query| {
-        let found =
-            reader.ask(&question::Paths { q: query.to_owned(), limit: SUGGESTIONS, ..Default::default() });
+        let found = view.reader.ask(&question::Paths {
+            q: query.to_owned(),
+            limit: SUGGESTIONS,
+            ..Default::default()
+        });
         let files = found.ok()?.files.into_iter();
-        let names: Vec<_> = files.map(|file| format!("{}/{}", file.repo, file.path)).collect();
+        let names: Vec<_> = files.map(|file| view.paths.path(&file.repo, &file.path)).collect();
         (!names.is_empty()).then(|| format!("did you mean {}?", names.join(" or ")))
     });
-    let advice = nearest.unwrap_or_else(|| "give repo/path as search prints it".to_owned());
+    let advice = nearest.unwrap_or_else(|| "give a path as search prints it".to_owned());
     format!("there is no file {typed:?} in the index; {advice}")
 }
 
 /// Adds the way out to an error that says that `repo` or `rev` does not exist.
-pub fn advised(reader: &Reader, repo: &str, rev: &str, error: Error) -> ApiError {
+pub fn advised(view: &View, repo: &str, rev: &str, error: Error) -> ApiError {
     let (typed, known, otherwise): (_, Vec<String>, _) = match error.kind {
         ErrorKind::NoRepository => {
-            let all = reader.ask(&question::Sources {}).unwrap_or_default().sources;
+            let all = view.reader.ask(&question::Sources {}).unwrap_or_default().sources;
             (repo, all.into_iter().map(|source| source.name).collect(), "list_repos names them")
         }
         ErrorKind::NoRevision => {
-            let all = reader
+            let all = view
+                .reader
                 .ask(&question::Revisions { repo: repo.to_owned() })
                 .map_or(Vec::new(), |it| it.revisions);
             (rev, all.into_iter().map(|it| it.name).collect(), "leave out rev for the default one")

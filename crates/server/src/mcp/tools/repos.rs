@@ -1,37 +1,35 @@
 //! What there is to search.
 
 use nearmiss_api::Source;
-use nearmiss_engine::{Reader, question};
+use nearmiss_engine::question;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
+use super::Arguments;
+use super::view::View;
 use crate::error::ApiError;
-use crate::mcp::reply::{Reply, count};
+use crate::mcp::reply::{NextPage, Reply};
+use crate::mcp::text::count;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListRepos {
-    /// Only those whose names hold this.
     #[serde(default)]
     query: String,
-    /// Repositories to skip.
     #[serde(default)]
     offset: usize,
 }
 
-impl ListRepos {
-    /// The tool `list_repos`.
-    pub fn answer(&self, reader: &Reader, reply: &mut Reply) -> Result<(), ApiError> {
+impl Arguments for ListRepos {
+    fn answer(&self, &View { reader, .. }: &View, reply: &mut Reply) -> Result<(), ApiError> {
         let mut listed = reader.ask(&question::Sources {})?;
         let (total, wanted) = (listed.sources.len(), self.query.trim().to_lowercase());
         listed.sources.retain(|source| source.name.to_lowercase().contains(&wanted));
         reply.warn(listed.coverage.complete, &listed.coverage.warnings);
         reply.note(format_args!("Repositories: {} of {total}.", listed.sources.len()));
         let is_watched = reader.coordinator().is_ok_and(|local| local.access.folder.is_some());
-        let entries = listed.sources.iter().skip(self.offset);
-        if !reply.add_all(entries.map(|source| entry(source, is_watched))) {
-            reply.more(self.offset, "narrow with query");
-        }
+        let entries = listed.sources.iter().skip(self.offset).map(|source| entry(source, is_watched));
+        reply.list(entries, NextPage::after(self.offset, false).or("give part of a name as query"));
         Ok(())
     }
 }

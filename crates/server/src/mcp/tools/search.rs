@@ -1,58 +1,66 @@
-//! Ranked search: a line for each file, and a passage for the best.
+//! Ranked search: the function that matters in each file, with the code of the best.
 
-use nearmiss_api::{Hit, MatchClass, Results};
-use nearmiss_engine::{Reader, question};
+use nearmiss_api::{Hit, Line, Location, MatchClass, OutlineSymbol, Results};
+use nearmiss_engine::question;
+use nearmiss_search::is_history_query;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
-use super::commits;
+use super::view::{View, numbered};
+use super::{Arguments, commits, symbols};
 use crate::error::ApiError;
-use crate::mcp::reply::{Reply, count, heading};
+use crate::mcp::reply::{NextPage, Reply, length};
+use crate::mcp::text::{clip, count};
 
 const NAMED_CORRECTIONS: usize = 3;
+/// The best hit's function is shown whole if it is no longer than this.
+const FUNCTION_CHARS: usize = 700;
+/// No function of more lines is that short.
+const FUNCTION_LINES: u32 = 60;
+const LINE_CHARS: usize = 90;
+/// The hits of a page that show a line of code. The others name their function.
+const HITS_WITH_CODE: usize = 5;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
-    /// May hold filters, each negated by a leading hyphen: repo:NAME path:GLOB lang:go rev:BRANCH is:test
+    /// May hold "exact text", /regex/ and filters: path:GLOB lang:go repo:NAME -is:test
     query: String,
-    /// The most files.
     #[serde(default = "default_limit")]
     limit: usize,
-    /// Files to skip.
     #[serde(default)]
     offset: usize,
 }
 
 fn default_limit() -> usize {
-    8
+    10
 }
 
-impl Search {
-    /// The tool `search`.
-    pub fn answer(&self, reader: &Reader, reply: &mut Reply) -> Result<(), ApiError> {
-        let (limit, offset) = (self.limit.clamp(1, reply.capacity().min(reader.max_limit())), self.offset);
+impl Arguments for Search {
+    fn needs_history(&self) -> bool {
+        is_history_query(&self.query)
+    }
+
+    fn answer(&self, view: &View, reply: &mut Reply) -> Result<(), ApiError> {
+        let (limit, offset) =
+            (self.limit.clamp(1, reply.capacity().min(view.reader.max_limit())), self.offset);
         let results =
-            reader.ask(&question::Search { q: self.query.clone(), limit, offset, explain: false })?;
+            view.reader.ask(&question::Search { q: self.query.clone(), limit, offset, explain: false })?;
+        if results.commits.is_some() {
+            return commits::list(&results, offset, view, reply);
+        }
         reply.warn(results.complete, &results.warnings);
         reply.refuse_empty_filters(&results.empty_filters)?;
         if results.total() == 0 {
             reply.note("Nothing found. Try fewer words or filters, or a part of the name.");
-            reply.add_all(results.notes);
-            return Ok(());
-        }
-        if results.commits.is_some() {
-            commits::list(&results, offset, reply);
+            results.notes.iter().for_each(|note| reply.note(note));
             return Ok(());
         }
         reply.note(summary(&results));
         results.note_on_missing_words().into_iter().for_each(|note| reply.note(note));
-        let entries = (offset..).zip(&results.hits).map(|(rank, hit)| entry(hit, rank == 0));
-        if !reply.add_all(entries) || results.has_more {
-            reply.more(offset, "narrow with repo:, path:, lang: or -is:test");
-        } else if results.hits.is_empty() {
-            reply.note("None is left at this offset.");
-        }
+        reply.score = results.hits.first().map_or(0.0, |hit| hit.score);
+        let entries = results.hits.iter().enumerate().map(|(rank, hit)| entry(view, hit, rank, offset));
+        reply.list(entries, NextPage::after(offset, results.has_more));
         Ok(())
     }
 }
@@ -70,27 +78,76 @@ fn summary(results: &Results) -> String {
     format!("{found} {lead}: {}.", corrections.join(", "))
 }
 
-fn entry(hit: &Hit, shows_passage: bool) -> String {
-    let mut labels = Vec::new();
-    labels.extend(hit.definition.then(|| "definition".to_owned()));
-    if !matches!(hit.class, MatchClass::Exact | MatchClass::Regex) {
+fn entry(view: &View, hit: &Hit, rank: usize, offset: usize) -> String {
+    let Hit { repo, path, language, .. } = hit.clone();
+    let file = Location { repo, path, revision: hit.revisions.first().cloned(), language };
+    let all = view.symbols(&file);
+    let defined = all.iter().find(|it| hit.definition && it.line == hit.line);
+    let symbol = defined.or_else(|| symbols::around(&all, hit.line));
+    let passage = passage(hit);
+    let code: Vec<String> = match rank {
+        0 if offset == 0 => with_function(view, &file, symbol, passage).iter().map(numbered).collect(),
+        ..HITS_WITH_CODE => best_line(hit, &passage).into_iter().collect(),
+        _ if symbol.is_none() => best_line(hit, &passage).into_iter().collect(),
+        _ => Vec::new(),
+    };
+    let heading = view.heading(&file, hit.line, labels(view, hit, symbol));
+    [heading].into_iter().chain(code).collect::<Vec<_>>().join("\n")
+}
+
+fn labels(view: &View, hit: &Hit, symbol: Option<&OutlineSymbol>) -> Vec<String> {
+    let mut labels = Vec::from_iter(hit.definition.then(|| "definition".to_owned()));
+    if !matches!(hit.class, MatchClass::Exact | MatchClass::Regex | MatchClass::Words) {
         labels.push(hit.class.describe().to_owned());
     }
-    labels.extend(hit.revisions.first().map(|revision| format!("rev {revision}")));
+    labels.extend(symbol.map(|symbol| match (symbols::start_of(symbol), symbol.end_line) {
+        (start, end) if start < end => format!("{} {start}-{end}", symbols::full_name(symbol)),
+        _ => symbols::full_name(symbol),
+    }));
     if let Some((copy, others)) = hit.copies.split_first() {
         let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-        labels.push(format!("same as {}/{}{others}", copy.repo, copy.path));
+        labels.push(format!("same as {}{others}", view.paths.path(&copy.repo, &copy.path)));
     }
-    let mut entry = heading(&hit.repo, &hit.path, hit.line, &labels);
-    for fragment in &hit.fragments {
+    labels
+}
+
+/// The lines around the best match.
+fn passage(hit: &Hit) -> Vec<Line> {
+    let mut passages = hit.fragments.iter().map(|fragment| {
         let lines = (fragment.start_line..).zip(fragment.text.lines());
-        let Some((_, best)) = lines.clone().find(|(number, _)| *number == hit.line) else { continue };
-        if shows_passage {
-            entry.extend(lines.map(|(number, text)| format!("\n{number}: {}", text.trim_end())));
-        } else {
-            entry.extend(["\n  ", best.trim()]);
+        lines
+            .map(|(line, text)| Line { line, text: text.to_owned(), matches: Vec::new() })
+            .collect::<Vec<_>>()
+    });
+    passages.find(|lines| lines.iter().any(|it| it.line == hit.line)).unwrap_or_default()
+}
+
+fn best_line(hit: &Hit, passage: &[Line]) -> Option<String> {
+    let line = passage.iter().find(|it| it.line == hit.line)?;
+    let first = hit.fragments.iter().flat_map(|it| &it.matches).find(|it| it.line == hit.line);
+    Some(format!("  {}", clip(&line.text, first.map_or(0, |it| it.start), LINE_CHARS)))
+}
+
+/// The whole symbol if it is short, and otherwise the passage together with the symbol's first line.
+fn with_function(
+    view: &View,
+    file: &Location,
+    symbol: Option<&OutlineSymbol>,
+    passage: Vec<Line>,
+) -> Vec<Line> {
+    let Some(symbol) = symbol.filter(|it| it.end_line > symbols::start_of(it)) else { return passage };
+    let start = symbols::start_of(symbol);
+    if symbol.end_line - start < FUNCTION_LINES {
+        let whole = view.lines(file, start..=symbol.end_line);
+        if !whole.is_empty()
+            && whole.iter().map(|line| length(&numbered(line))).sum::<usize>() <= FUNCTION_CHARS
+        {
+            return whole;
         }
-        break;
     }
-    entry
+    let mut lines = passage;
+    lines.extend(view.lines(file, symbol.line..=symbol.line));
+    lines.sort_by_key(|it| it.line);
+    lines.dedup_by_key(|it| it.line);
+    lines
 }
