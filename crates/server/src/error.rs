@@ -54,6 +54,16 @@ impl ApiError {
         Self::index_unavailable("the index cannot be read; the server's log says why")
     }
 
+    /// The name for programs.
+    pub fn code(&self) -> &'static str {
+        self.error.code
+    }
+
+    /// Whether this is a 401.
+    pub fn is_unauthorized(&self) -> bool {
+        self.status == StatusCode::UNAUTHORIZED
+    }
+
     /// The text for people.
     pub fn message(&self) -> &str {
         &self.error.message

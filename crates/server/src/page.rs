@@ -27,6 +27,10 @@ pub async fn serve(State(service): State<Arc<Service>>, head: Parts) -> Result<R
     if path == "api" || path.starts_with("api/") {
         return Err(ApiError::not_found("there is no such route; api/v1/openapi.json lists them"));
     }
+    // Agents look here too, and would take the page for a broken document.
+    if path.starts_with("mcp/.well-known/oauth-") || path == "mcp/.well-known/openid-configuration" {
+        return Err(ApiError::not_found("there is no such document"));
+    }
     if method != Method::GET && method != Method::HEAD {
         return Err(ApiError::method_not_allowed());
     }
@@ -70,6 +74,11 @@ pub async fn open_search(State(service): State<Arc<Service>>, head: Parts) -> Re
 "#
     );
     ([(header::CONTENT_TYPE, "application/opensearchdescription+xml")], description).into_response()
+}
+
+/// The path of the page's style sheet, which changes with its content.
+pub fn stylesheet() -> Option<String> {
+    Files::iter().find(|name| name.ends_with(".css")).map(String::from)
 }
 
 /// What the page's addresses begin with.

@@ -26,6 +26,7 @@ pub fn all() -> Router<Arc<Service>> {
     api::router()
         .merge(zoekt::router())
         .merge(access::sign_in::router())
+        .merge(access::oauth::router())
         .route("/healthz", get(monitoring::health))
         .route("/mcp", post(mcp::serve_http))
         .route("/metrics", get(monitoring::metrics))

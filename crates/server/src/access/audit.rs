@@ -26,6 +26,8 @@ struct Line<'a> {
     user: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     token: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agent: Option<&'a str>,
     address: IpAddr,
     route: &'a str,
     #[serde(skip_serializing_if = "Map::is_empty")]
@@ -67,6 +69,7 @@ impl AuditLog {
             time: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
             user: identity.user.as_ref().map(|user| &*user.name),
             token: identity.token.as_deref(),
+            agent: identity.agent.as_deref(),
             address,
             route: target.path(),
             parameters,

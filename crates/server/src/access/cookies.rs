@@ -16,7 +16,7 @@ use super::random::random;
 /// Browsers drop a larger cookie silently.
 const MAX_COOKIE_BYTES: usize = 4000;
 
-/// The key that encrypts and authenticates cookies.
+/// The key that encrypts and authenticates cookies, and agents' codes and tokens.
 pub struct SealingKey(LessSafeKey);
 
 /// The cookies of one request.
@@ -37,7 +37,7 @@ impl SealingKey {
     }
 
     /// What is sealed under one `name` does not open under another.
-    fn seal(&self, name: &str, mut bytes: Vec<u8>) -> Option<String> {
+    pub fn seal(&self, name: &str, mut bytes: Vec<u8>) -> Option<String> {
         let nonce = random::<NONCE_LEN>();
         self.0
             .seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(name), &mut bytes)
@@ -45,7 +45,8 @@ impl SealingKey {
         Some(BASE64URL_NOPAD.encode(&[&nonce[..], &bytes].concat()))
     }
 
-    fn open<T: DeserializeOwned>(&self, name: &str, sealed: &str) -> Option<T> {
+    /// The JSON that was sealed under `name` with this key.
+    pub fn open<T: DeserializeOwned>(&self, name: &str, sealed: &str) -> Option<T> {
         let mut bytes = BASE64URL_NOPAD.decode(sealed.as_bytes()).ok()?;
         let (nonce, rest) = bytes.split_first_chunk_mut()?;
         let opened =

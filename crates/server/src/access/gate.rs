@@ -11,14 +11,21 @@ use axum::response::{IntoResponse, Response};
 
 use super::audit::Event;
 use super::identity::Identity;
+use super::oauth::{MCP_ROUTE, add_challenge};
 use super::revocation::until_revoked;
 use crate::error::ApiError;
 use crate::limits::{MAX_REQUEST_BYTES, charge_for_reply, read_body};
 use crate::service::Service;
 
 /// The routes that need no login. They tell nothing of the index. A webhook has a signature of its own.
-const OPEN_ROUTES: [&str; 8] = [
+const OPEN_ROUTES: [&str; 14] = [
+    "/.well-known/{*name}",
     "/api/v1/webhook",
+    "/auth/agent/authorize",
+    "/auth/agent/consent",
+    "/auth/agent/register",
+    "/auth/agent/revoke",
+    "/auth/agent/token",
     "/auth/callback",
     "/auth/login",
     "/auth/logout",
@@ -34,7 +41,12 @@ pub async fn gate(State(service): State<Arc<Service>>, request: Request, next: N
     if route.is_some_and(|route| OPEN_ROUTES.contains(&route.as_str())) {
         return next.run(request).await;
     }
-    answer(&service, request, next).await.into_response()
+    let is_mcp = route.is_some_and(|route| route.as_str() == MCP_ROUTE);
+    let mut reply = answer(&service, request, next).await.into_response();
+    if is_mcp {
+        add_challenge(&service, &mut reply);
+    }
+    reply
 }
 
 async fn answer(service: &Service, request: Request, next: Next) -> Result<Response, ApiError> {

@@ -11,6 +11,7 @@ use super::identity::{Credential, Identity};
 use super::ledger::{Scope, hash_of};
 use super::live_ledger::{LoadedLedger, LoadedToken};
 use super::login::{Login, token_in, wrong_token};
+use super::oauth::{ACCESS_TOKEN_PREFIX, identify_agent};
 use super::permissions::User;
 use super::session::{self, Holder, Session};
 use crate::error::ApiError;
@@ -27,6 +28,9 @@ impl Login {
     /// The sender of a request, or a 401.
     pub(super) async fn identify(&self, head: &Parts, service: &Service) -> Result<Identity, ApiError> {
         if let Some(token) = token_in(head) {
+            if token.starts_with(ACCESS_TOKEN_PREFIX) {
+                return identify_agent(&token, head, service).await;
+            }
             let hash = hash_of(&token);
             let identity = self.identity_of(&Holder::Token(hash.clone()), service).await?;
             return Ok(Identity { credential: Some(Credential::Token(hash)), ..identity });
@@ -46,15 +50,27 @@ impl Login {
 
     /// Fails if a credential that [`identify`](Self::identify) took has ended since.
     pub(super) async fn confirm(&self, credential: &Credential) -> Result<(), ApiError> {
-        let ledger = self.ledger.recent().await?;
-        match credential {
-            Credential::Session(session) if !session.is_live(self.session_lifetime, &ledger) => {
-                Err(ApiError::unauthorized("the session has ended; sign in again"))
+        let mut ledger = self.ledger.recent().await?;
+        let session = match credential {
+            Credential::Token(hash) => return live_token(&ledger, hash).map(drop),
+            Credential::Session(session) => session,
+            Credential::Agent { session, approval } => {
+                // Another server may have just listed it.
+                if !ledger.approvals.contains(approval) {
+                    ledger = self.ledger.newest().await?;
+                }
+                if !ledger.approvals.contains(approval) {
+                    return Err(ApiError::unauthorized("the agent's access has ended; sign in again"));
+                }
+                session
             }
-            Credential::Token(hash) | Credential::Session(Session { holder: Holder::Token(hash), .. }) => {
-                live_token(&ledger, hash).map(drop)
-            }
-            Credential::Session(_) => Ok(()),
+        };
+        if !session.is_live(self.session_lifetime, &ledger) {
+            return Err(ApiError::unauthorized("the session has ended; sign in again"));
+        }
+        match &session.holder {
+            Holder::Token(hash) => live_token(&ledger, hash).map(drop),
+            Holder::User(_) => Ok(()),
         }
     }
 

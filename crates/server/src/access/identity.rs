@@ -13,6 +13,8 @@ pub(crate) struct Identity {
     pub(super) user: Option<User>,
     /// The name of the token that was shown.
     pub(super) token: Option<String>,
+    /// The name of the agent that asks for the user, as it gave it.
+    pub(super) agent: Option<String>,
     /// What let the caller in, if it can be revoked.
     pub(super) credential: Option<Credential>,
     pub principal: Arc<Principal>,
@@ -25,6 +27,11 @@ pub(super) enum Credential {
     /// By its hash.
     Token(String),
     Session(Session),
+    /// A session that is lent to an agent, with the id of the approval.
+    Agent {
+        session: Session,
+        approval: String,
+    },
 }
 
 impl Identity {
@@ -38,11 +45,17 @@ impl Identity {
         Self {
             user: None,
             token: None,
+            agent: None,
             credential: None,
             may_monitor: principal.sees_everything(),
             principal,
             account: None,
         }
+    }
+
+    /// The user's name, or else the token's.
+    pub(super) fn name(&self) -> Option<&str> {
+        self.user.as_ref().map(|user| &*user.name).or(self.token.as_deref())
     }
 
     pub(super) fn has_session(&self) -> bool {

@@ -1,4 +1,4 @@
-//! API tokens, of which only hashes are kept, and who signed out when.
+//! API tokens, of which only hashes are kept, who signed out when, and which agents are allowed.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -10,6 +10,7 @@ use nearmiss_sources::catalog::now;
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 
+use super::approvals::Approvals;
 use super::random::random;
 use super::store::Store;
 
@@ -24,6 +25,8 @@ pub struct Ledger {
     /// Sessions that began up to this many milliseconds after 1970 are over.
     #[serde(default)]
     pub(super) signed_out: BTreeMap<String, u64>,
+    #[serde(default, skip_serializing_if = "Approvals::is_empty")]
+    pub(super) approvals: Approvals,
 }
 
 /// An API token, without its secret. Times are seconds since 1970.
@@ -103,13 +106,14 @@ impl Ledger {
         Ok(if bytes.is_empty() { Self::default() } else { serde_json::from_slice(bytes)? })
     }
 
-    pub(super) fn change(store: &dyn Store, change: impl Fn(&mut Self) -> Result<()>) -> Result<()> {
+    pub(super) fn change<T>(store: &dyn Store, change: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
         loop {
             let old = store.read()?;
             let mut ledger = Self::decode(&old)?;
-            change(&mut ledger)?;
-            if store.replace(&old, &serde_json::to_vec_pretty(&ledger)?)? {
-                return Ok(());
+            let outcome = change(&mut ledger)?;
+            let new = serde_json::to_vec_pretty(&ledger)?;
+            if new == old || store.replace(&old, &new)? {
+                return Ok(outcome);
             }
         }
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use nearmiss_engine::Principal;
 
+use super::approvals::Approvals;
 use super::ledger::{Ledger, LedgerError, Token};
 use super::store::Store;
 use crate::error::ApiError;
@@ -19,7 +20,7 @@ const PAUSE: Duration = Duration::from_millis(20);
 
 /// A cache of the stored ledger.
 pub struct LiveLedger {
-    pub store: Arc<dyn Store>,
+    store: Arc<dyn Store>,
     /// With the time at which its read began.
     last: Mutex<Option<(Instant, Arc<LoadedLedger>)>>,
     reading: Arc<tokio::sync::Mutex<()>>,
@@ -30,6 +31,7 @@ pub struct LoadedLedger {
     bytes: Vec<u8>,
     pub tokens_by_hash: HashMap<String, LoadedToken>,
     pub signed_out: BTreeMap<String, u64>,
+    pub approvals: Approvals,
 }
 
 /// A token with its name, and its rights once they have been compiled.
@@ -73,6 +75,20 @@ impl LiveLedger {
         read.map_err(|_| ApiError::internal())?.map_err(ApiError::login_unavailable)
     }
 
+    /// Changes the stored ledger, and this server's copy with it. `change` runs again if another writer came first.
+    pub async fn change<T: Send + 'static>(
+        self: &Arc<Self>,
+        change: impl Fn(&mut Ledger) -> T + Send + 'static,
+    ) -> Result<T, ApiError> {
+        let store = Arc::clone(&self.store);
+        let changed =
+            tokio::task::spawn_blocking(move || Ledger::change(&*store, |ledger| Ok(change(ledger))));
+        let outcome =
+            changed.await.map_err(|_| ApiError::internal())?.map_err(ApiError::login_unavailable)?;
+        self.newest().await?;
+        Ok(outcome)
+    }
+
     fn last(&self) -> Option<(Instant, Arc<LoadedLedger>)> {
         self.last.lock().expect("no holder panics").clone()
     }
@@ -82,11 +98,11 @@ impl LiveLedger {
         let known = match self.last().filter(|(_, known)| known.bytes == bytes) {
             Some((_, unchanged)) => unchanged,
             None => {
-                let Ledger { tokens, signed_out } = Ledger::decode(&bytes)?;
+                let Ledger { tokens, signed_out, approvals } = Ledger::decode(&bytes)?;
                 let tokens = tokens.into_iter().map(|(name, token)| {
                     (token.hash.clone(), LoadedToken { name, token, principal: OnceLock::new() })
                 });
-                Arc::new(LoadedLedger { bytes, tokens_by_hash: tokens.collect(), signed_out })
+                Arc::new(LoadedLedger { bytes, tokens_by_hash: tokens.collect(), signed_out, approvals })
             }
         };
         *self.last.lock().expect("no holder panics") = Some((began, Arc::clone(&known)));

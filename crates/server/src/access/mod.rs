@@ -1,9 +1,11 @@
 //! Who is calling, and what they may see.
 //!
 //! The `gate` stands before every route. It has `identify` work out an `Identity`, and leaves that in the
-//! request for the `Caller`. Browsers get a `session` through `sign_in`; tokens are in the `ledger`. What a
-//! user may see comes from `permissions`. Without a login, the `audience` decides who gets in.
+//! request for the `Caller`. Browsers get a `session` through `sign_in`, and agents a copy of one through
+//! `oauth`; API tokens are in the `ledger`. What a user may see comes from `permissions`. Without a login, the
+//! `audience` decides who gets in.
 
+mod approvals;
 mod audience;
 mod audit;
 mod cookies;
@@ -16,6 +18,7 @@ mod live_ledger;
 mod login;
 mod login_error;
 mod mirror;
+pub(crate) mod oauth;
 mod permissions;
 mod policy;
 mod provider;

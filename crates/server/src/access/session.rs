@@ -5,16 +5,15 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use nearmiss_config::MAX_SESSION_LIFETIME;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Ledger, LedgerError};
+use super::ledger::Ledger;
 use super::live_ledger::LoadedLedger;
 use super::permissions::User;
-use super::store::Store;
 
 /// The name of the session's cookie, without its prefix.
 pub const COOKIE: &str = "session";
 
 /// Who signed in, and when.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Session {
     pub holder: Holder,
     /// Milliseconds since 1970.
@@ -22,7 +21,7 @@ pub struct Session {
 }
 
 /// Whose session it is.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Holder {
     User(User),
     /// By its hash, so that the session ends with the token.
@@ -39,26 +38,35 @@ impl Session {
 
     /// Whether the session has neither expired nor been signed out.
     pub fn is_live(&self, lifetime: Duration, ledger: &LoadedLedger) -> bool {
-        Duration::from_millis(now().saturating_sub(self.began)) < lifetime
+        !self.time_left(lifetime).is_zero()
             && ledger.signed_out.get(&self.holder.key()).is_none_or(|&time| time < self.began)
     }
 
+    /// How long until the session expires.
+    pub fn time_left(&self, lifetime: Duration) -> Duration {
+        lifetime.saturating_sub(Duration::from_millis(now().saturating_sub(self.began)))
+    }
+
+    /// Tells this session from others. It is no secret.
+    pub fn id(&self) -> String {
+        format!("{} {}", self.began, self.holder.key())
+    }
+
     /// Ends every session of its holder, so a stolen cookie goes too and the ledger has one entry a person.
-    pub fn end(&self, store: &dyn Store) -> Result<(), LedgerError> {
-        Ledger::change(store, |ledger| {
-            let now = now();
-            ledger
-                .signed_out
-                .retain(|_, time| Duration::from_millis(now.saturating_sub(*time)) <= MAX_SESSION_LIFETIME);
-            let time = ledger.signed_out.entry(self.holder.key()).or_default();
-            *time = now.max(self.began).max(*time);
-            Ok(())
-        })
+    pub fn end(&self, ledger: &mut Ledger) {
+        let (now, holder) = (now(), self.holder.key());
+        ledger.approvals.remove_all_of(&holder);
+        ledger
+            .signed_out
+            .retain(|_, time| Duration::from_millis(now.saturating_sub(*time)) <= MAX_SESSION_LIFETIME);
+        let time = ledger.signed_out.entry(holder).or_default();
+        *time = now.max(self.began).max(*time);
     }
 }
 
 impl Holder {
-    fn key(&self) -> String {
+    /// The holder's name in the ledger.
+    pub fn key(&self) -> String {
         match self {
             Self::User(user) => format!("user {}", user.name),
             Self::Token(hash) => format!("token {hash}"),

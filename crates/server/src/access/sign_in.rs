@@ -26,9 +26,9 @@ use crate::limits::Resource;
 use crate::service::Service;
 
 /// How long a user has for signing in at the provider.
-const ATTEMPT_TIME: Duration = Duration::from_secs(15 * 60);
+pub(super) const ATTEMPT_TIME: Duration = Duration::from_secs(15 * 60);
 /// The limit on the address to return to, which has to fit in a cookie.
-const MAX_NEXT_BYTES: usize = 2000;
+pub(super) const MAX_NEXT_BYTES: usize = 2000;
 
 type Shared = State<Arc<Service>>;
 type Asked = Query<HashMap<String, String>>;
@@ -68,7 +68,7 @@ async fn describe(State(service): Shared, head: Parts) -> Json<Description> {
     Json(Description {
         has_provider: login.is_some_and(|login| login.provider.is_some()),
         can_sign_out: identity.as_ref().is_some_and(|identity| identity.has_session()),
-        name: identity.and_then(|identity| identity.user.map(|user| user.name).or(identity.token)),
+        name: identity.and_then(|identity| identity.name().map(str::to_owned)),
     })
 }
 
@@ -135,10 +135,7 @@ async fn sign_out(State(service): Shared, head: Parts) -> Result<Response, ApiEr
     let login = login_of(&service)?;
     if let Some(session) = login.session_in(&head, &service).await? {
         let identity = login.identity_of(&session.holder, &service).await;
-        let store = Arc::clone(&login.ledger.store);
-        let ended = tokio::task::spawn_blocking(move || session.end(&*store)).await;
-        ended.map_err(|_| ApiError::internal())?.map_err(ApiError::login_unavailable)?;
-        login.ledger.newest().await?;
+        login.ledger.change(move |ledger| session.end(ledger)).await?;
         identity.iter().try_for_each(|identity| record(&service, &head, identity))?;
     }
     let cookie = login.jar(&head, &service.settings).remove(session::COOKIE);
@@ -155,7 +152,8 @@ async fn begin_session(service: &Service, head: &Parts, holder: Holder) -> Resul
     record(service, head, &identity).map(|()| cookie)
 }
 
-fn record(service: &Service, head: &Parts, identity: &Identity) -> Result<(), ApiError> {
+/// Adds a sign-in or sign-out to the audit log.
+pub(super) fn record(service: &Service, head: &Parts, identity: &Identity) -> Result<(), ApiError> {
     // Without the query, which holds the provider's code.
     let (access, target) = (&service.settings.access, &Uri::try_from(head.uri.path()).unwrap_or_default());
     access.record(Event {

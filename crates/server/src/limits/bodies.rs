@@ -17,10 +17,12 @@ const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 /// A reply up to this size is no more than a connection's own buffers.
 const SMALL_REPLY: u64 = 128 << 10;
 
-/// Reads a request's body of up to `max_bytes`, which is a whole number of mebibytes.
+/// Reads a request's body of up to `max_bytes`, which is a whole number of kibibytes or mebibytes.
 pub async fn read_body(body: Body, max_bytes: usize) -> Result<Bytes, ApiError> {
     let too_large = || {
-        let message = format!("the request's body is cut short or over {} MiB", max_bytes >> 20);
+        let (amount, unit) =
+            if max_bytes < 1 << 20 { (max_bytes >> 10, "KiB") } else { (max_bytes >> 20, "MiB") };
+        let message = format!("the request's body is cut short or over {amount} {unit}");
         ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
     };
     if body.size_hint().lower() > max_bytes as u64 {

@@ -66,7 +66,9 @@ fn only_listed_routes_answer_without_a_login() {
         let is_refused = |method| send(&server, method, &path.replace(['{', '}', '*'], "")).0 == 401;
         !["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"].into_iter().all(is_refused)
     });
-    let open = "/api/v1/webhook /auth/callback /auth/login /auth/logout /auth/session /auth/token /healthz /opensearch.xml";
+    let open = "/.well-known/{*name} /api/v1/webhook \
+        /auth/agent/authorize /auth/agent/consent /auth/agent/register /auth/agent/revoke /auth/agent/token \
+        /auth/callback /auth/login /auth/logout /auth/session /auth/token /healthz /opensearch.xml";
     assert_eq!(paths.join(" "), open);
     // Any other address is the page, which is the same for everybody.
     assert_eq!(send(&server, "GET", "/tools/queue.py"), send(&server, "GET", "/"));

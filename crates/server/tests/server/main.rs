@@ -11,6 +11,7 @@ mod login;
 mod mcp;
 mod mirror;
 mod names;
+mod oauth;
 mod provider;
 mod public_issuers;
 mod revocation;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use data_encoding::BASE64URL_NOPAD;
+use nearmiss_server::Settings;
 use nearmiss_sources::catalog::now;
 use nearmiss_testkit::{Response, Server};
 use ring::rand::SystemRandom;
@@ -15,8 +16,8 @@ use crate::site::{Site, sources};
 
 const FRONT_PAGE: &str = "http://localhost:1/";
 
-struct Scene {
-    site: Site,
+pub struct Scene {
+    pub site: Site,
     provider: Server,
     key: EcdsaKeyPair,
     id_token: Arc<Mutex<String>>,
@@ -43,6 +44,16 @@ impl Scene {
 
     /// With more keys in `[login.oidc]`.
     fn with(keys: &str) -> Self {
+        Self::configured("", &format!("url = {FRONT_PAGE:?}\n{keys}"), |_| {})
+    }
+
+    /// With more keys in `[login]`, and `url` and more in `[login.oidc]`. All scenes have the same session key.
+    pub fn configured(login_keys: &str, oidc_keys: &str, adjust: impl FnOnce(&mut Settings)) -> Self {
+        Self::started_by(login_keys, oidc_keys, |file| Site::configured(sources, file, adjust))
+    }
+
+    /// Likewise, with the site that `start` makes of the configuration file.
+    pub fn started_by(login_keys: &str, oidc_keys: &str, start: impl FnOnce(&str) -> Site) -> Self {
         let (key, id_token) = (new_key(), Arc::<Mutex<String>>::default());
         let [x, y] = [1..33, 33..65].map(|half| BASE64URL_NOPAD.encode(&key.public_key().as_ref()[half]));
         let next_token = Arc::clone(&id_token);
@@ -65,12 +76,12 @@ impl Scene {
         let key_file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
         std::fs::write(&key_file, "k".repeat(32)).unwrap();
         let file = format!(
-            "[login]\nsession_key_file = {key_file:?}\n\
-             [login.oidc]\nissuer = {:?}\nclient_id = 'search'\nurl = {FRONT_PAGE:?}\n{keys}\n\
+            "[login]\nsession_key_file = {key_file:?}\n{login_keys}\n\
+             [login.oidc]\nissuer = {:?}\nclient_id = 'search'\n{oidc_keys}\n\
              [[permissions.grant]]\ngroups = ['cloud']\nrepos = ['org/*']",
             provider.url()
         );
-        Self { site: Site::configured(sources, &file, |_| {}), provider, key, id_token }
+        Self { site: start(&file), provider, key, id_token }
     }
 
     /// The state, the cookie, and claims that would be right.
@@ -84,6 +95,15 @@ impl Scene {
             "nonce": asked["nonce"], "email": "user@example.com", "email_verified": true,
         });
         (asked["state"].clone(), cookie_in(&reply, "login").unwrap(), claims)
+    }
+
+    /// Signs in at `auth/login` with this query. Gives the address that the browser returns to, and its cookie.
+    pub fn sign_in(&self, query: &str) -> (String, String) {
+        let (state, cookie, claims) = self.begin(query);
+        *self.id_token.lock().unwrap() = signed(&self.key, "ES256", &claims);
+        let callback = format!("auth/callback?code=c&state={state}");
+        let reply = self.site.send_bare("GET", &callback, &[("cookie", &cookie)], "");
+        (reply.headers()["location"].to_str().unwrap().to_owned(), cookie_in(&reply, "session").unwrap())
     }
 
     /// Where the browser is sent, and what it then sees.
@@ -170,12 +190,7 @@ fn lets_in_only_those_with_every_required_claim() {
 
 #[test]
 fn requiring_a_claim_ends_the_sessions_that_began_without_it() {
-    let scene = Scene::new();
-    let (state, cookie, claims) = scene.begin("");
-    *scene.id_token.lock().unwrap() = signed(&scene.key, "ES256", &claims);
-    let callback = format!("auth/callback?code=c&state={state}");
-    let session =
-        cookie_in(&scene.site.send_bare("GET", &callback, &[("cookie", &cookie)], ""), "session").unwrap();
+    let (_, session) = Scene::new().sign_in("");
     let seen = |keys| Scene::with(keys).site.seen_by(&[("cookie", &session)]);
     assert_eq!(["", "required_claims.hd = 'example.com'"].map(seen), ["org/kube", "401"]);
 }
