@@ -26,14 +26,14 @@ pub fn question(request: &Authorization, user: &str, time_left: Duration, ticket
         (escape(&request.agent), escape(user), escape(&redirect[..Position::AfterPath]));
     let (time, ticket) = (in_words(time_left), escape(ticket));
     let content = format!(
-        r#"<p>An agent that calls itself <strong><bdi>{agent}</bdi></strong> asks to read all the code that you, <strong><bdi>{user}</bdi></strong>, may see. It can for {time}, or until you sign out.</p>
+        r#"<p>An agent that calls itself <strong><bdi>{agent}</bdi></strong> asks to read all the code that you, <strong><bdi>{user}</bdi></strong>, may see. Its access lasts {time}, or until you sign out.</p>
 <div role="alert">Access goes to {receiver}:<pre>{address}</pre></div>
 <p>Allow it only if you have just started this sign-in yourself.</p>
-<form method="post" action="consent">
-<input type="hidden" name="ticket" value="{ticket}">
-<button class="button primary" name="answer" value="allow">Allow</button>
-<button class="button" name="answer" value="deny">Deny</button>
-</form>"#
+<div>
+<button class="button" form="consent" name="answer" value="allow">Allow</button>
+<button class="button" form="consent" name="answer" value="deny">Deny</button>
+</div>
+<form id="consent" method="post" action="consent"><input type="hidden" name="ticket" value="{ticket}"></form>"#
     );
     document("Allow this agent?", "", &content)
 }
