@@ -1,6 +1,7 @@
 // Signing in at a real OpenID Connect provider, to a server that speaks TLS.
 
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -101,6 +102,10 @@ const signInLink = (page: Page) => page.getByRole("link", { name: "Sign in" });
 
 async function signIn(page: Page, name: string) {
   await signInLink(page).click();
+  await signInAtProvider(page, name);
+}
+
+async function signInAtProvider(page: Page, name: string) {
   await page.locator("[name=login]").fill(name);
   await page.locator("[name=password]").fill("any");
   await page.getByRole("button", { name: "Sign-in" }).click();
@@ -125,6 +130,39 @@ test("a user signs in, sees what their group may, and signs out for good", async
   await expect(signInLink(page)).toBeVisible();
   await context.addCookies(cookies);
   expect((await page.goto("api/v1/search?q=start_up"))?.status()).toBe(401);
+});
+
+test("a user allows an agent, which then searches as that user", async ({ page, request, site }) => {
+  const agent = await listen();
+  agent.server.on("request", (_, reply) => reply.end("Back at the agent"));
+  const redirect_uri = `http://127.0.0.1:${agent.port}/callback`;
+  const client = { client_name: "<i>Editor</i>", redirect_uris: [redirect_uri] };
+  const { client_id } = await (await request.post("auth/agent/register", { data: client })).json();
+  const code_verifier = "v".repeat(43);
+  const code_challenge = createHash("sha256").update(code_verifier).digest("base64url");
+  const asked = { response_type: "code", code_challenge_method: "S256", resource: `${site.url}mcp` };
+  const query = new URLSearchParams({ ...asked, client_id, redirect_uri, code_challenge });
+
+  await page.goto(`auth/agent/authorize?${query}`);
+  await signInAtProvider(page, "engineer");
+  await expect(page.getByRole("main")).toContainText(/<i>Editor<\/i>.*engineer@example.com/);
+  await expect(page.getByRole("alert")).toContainText(redirect_uri);
+  // The borrowed styles apply.
+  await expect(page.getByRole("main")).toHaveCSS("text-align", "center");
+  await page.getByRole("button", { name: "Allow" }).click();
+  await expect(page.getByText("Back at the agent")).toBeVisible();
+  agent.server.close();
+
+  const code = new URL(page.url()).searchParams.get("code") ?? "";
+  const form = { grant_type: "authorization_code", client_id, code, code_verifier };
+  const token = await (await request.post("auth/agent/token", { form })).json();
+  const params = { name: "grep", arguments: { query: "start_up" } };
+  const reply = await request.post("mcp", {
+    headers: { authorization: `Bearer ${token.access_token}`, accept: "application/json, text/event-stream" },
+    data: { jsonrpc: "2.0", id: 1, method: "tools/call", params },
+  });
+  expect(await reply.text()).toContain("engine");
+  expect(await reply.text()).not.toContain("payroll");
 });
 
 test("a user without a grant sees nothing", async ({ page }) => {
