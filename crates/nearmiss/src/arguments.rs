@@ -16,7 +16,10 @@ pub fn parse() -> Arguments {
         return Arguments { location: LocationArguments::default(), command, may_be_query: false };
     }
     let mut arguments = read(words);
-    arguments.location.default_to_variables(arguments.command.is_a_search());
+    // Only typed flags go into an agent's settings. The server that it starts reads the variables itself.
+    if !matches!(arguments.command, Command::Agents(_)) {
+        arguments.location.default_to_variables(arguments.command.is_a_search());
+    }
     arguments
 }
 

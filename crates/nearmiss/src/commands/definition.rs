@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::add::AddArguments;
+use super::agents::AgentsCommand;
 use super::confirm::Confirmation;
 use super::location::LocationArguments;
 use super::nats::NatsArguments;
@@ -68,6 +69,9 @@ pub enum Command {
     /// Make, list and revoke the API tokens of a server
     #[command(subcommand)]
     Token(TokenCommand),
+    /// Set up Claude Code, Codex, Cursor, Gemini CLI, VS Code and opencode to use nearmiss
+    #[command(subcommand)]
+    Agents(AgentsCommand),
     /// Use this folder's nearmiss.toml without --config, until the file changes
     Trust(TrustArguments),
     /// Index sources
@@ -168,7 +172,8 @@ impl Command {
 
     /// Whether `--server` works with it.
     pub fn can_ask_server(&self) -> bool {
-        self.is_a_search() || matches!(self, Self::List { .. } | Self::Status { .. } | Self::Mcp { .. })
+        self.is_a_search()
+            || matches!(self, Self::List { .. } | Self::Status { .. } | Self::Mcp { .. } | Self::Agents(_))
     }
 
     /// Whether `NEARMISS_SERVER` applies to it. Scripts rely on the other commands being local.

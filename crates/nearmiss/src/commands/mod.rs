@@ -1,6 +1,7 @@
 //! What each command does.
 
 mod add;
+mod agents;
 mod confirm;
 mod definition;
 mod inspect;
@@ -39,7 +40,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let location = Location::new(arguments.location)?;
     ensure!(
         arguments.command.can_ask_server() || location.server.is_none(),
-        "--server is only for search, grep, def, refs, list, status and mcp; run this command on the server's own machine"
+        "--server is only for search, grep, def, refs, list, status, mcp and agents; run this command on the server's own machine"
     );
     if arguments.may_be_query
         && !location.is_named()
@@ -58,6 +59,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Serve(serve) => serve::run(&location, serve),
         Command::Mcp { folders } => mcp::run(&location, &folders),
         Command::Trust(trust) => trust::run(trust),
+        Command::Agents(command) => agents::run(&location, command),
         Command::Token(token @ TokenCommand::List) => token::run(&location.managed()?, token),
         Command::Token(token) => token::run(&location.changed()?, token),
         Command::Add(add) => add::run(&location.changed()?, add),

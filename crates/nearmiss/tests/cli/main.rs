@@ -1,5 +1,7 @@
 //! The real binary in scratch folders, with ripgrep 15 as the oracle.
 
+#[cfg(unix)]
+mod agents;
 mod awkward;
 #[cfg(unix)]
 mod cache;

@@ -1,0 +1,61 @@
+//! From the flags that say what to search to the command that agents run.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{self, Path};
+
+use anyhow::{Context, Result, ensure};
+use nearmiss_agents::{Environment, Launch, Searched};
+use nearmiss_index::Snapshot;
+use url::Url;
+
+use crate::commands::location::Location;
+use crate::terminal::messages::complain;
+
+/// The command that serves what `location` names, from any folder. Asks nothing of a server or a bucket.
+pub fn launch(location: &Location, environment: &Environment, is_shared: bool) -> Result<Launch> {
+    let (mut flags, mut searched) = (Vec::new(), Searched::WorkingFolder);
+    let index = location.named.clone().or_else(|| location.config.as_ref()?.index.clone());
+    let bucket = index.filter(|index| nearmiss_bucket::is_address(index));
+    for address in [location.server.as_deref(), bucket.as_deref().and_then(|it| it.to_str())] {
+        let url = address.and_then(|address| Url::parse(address).ok());
+        ensure!(
+            url.is_none_or(|url| url.username().is_empty() && url.password().is_none()),
+            "the address has a login, which would be written into the agents' files; \
+             use NEARMISS_TOKEN, or for S3 the AWS_ variables"
+        );
+    }
+    if let Some(server) = &location.server {
+        location.named_engine()?;
+        flags.extend(["--server".into(), server.trim().into()]);
+        searched = Searched::Server;
+    } else if let Some(directory) = location.searched()? {
+        searched = if bucket.is_some() { Searched::Bucket } else { Searched::Index };
+        if bucket.is_none() {
+            Snapshot::open(&directory)?;
+        }
+    } else if env::var_os("NEARMISS_INDEX").is_some_and(|it| nearmiss_bucket::is_address(Path::new(&it))) {
+        // The server will follow the variable, and then needs the bucket's keys.
+        searched = Searched::Bucket;
+    }
+    if let Some(index) = &location.named {
+        flags.extend(["--index".into(), bucket.map_or_else(|| path::absolute(index), Ok)?.into()]);
+    }
+    if let Some(file) = location.config.as_ref().and_then(|config| config.path.as_ref()) {
+        flags.extend(["--config".into(), path::absolute(file)?.into()]);
+    }
+    flags.extend(location.all.then(|| "--all".into()));
+    Ok(Launch::new(program(environment, is_shared)?, flags, searched)?)
+}
+
+/// The bare name outlasts an upgrade, and works for the others who use a repository's files.
+fn program(environment: &Environment, is_shared: bool) -> Result<OsString> {
+    let program = env::current_exe().context("cannot find this program's path")?;
+    if !environment.is_on_path(&program) {
+        if !is_shared {
+            return Ok(program.into());
+        }
+        complain("a repository's files call nearmiss by name, so put this program in your PATH");
+    }
+    Ok("nearmiss".into())
+}
