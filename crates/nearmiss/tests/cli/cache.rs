@@ -28,8 +28,7 @@ fn home_and_what_holds_it_are_indexed_only_if_named() {
     fs::write(scratch.home().join("diary.txt"), "privateWord\n").unwrap();
     let link = scratch.tree().join("link");
     std::os::unix::fs::symlink(scratch.home(), &link).unwrap();
-    let commands =
-        ["search privateWord", "def x", "refs x", "serve --listen 127.0.0.1:0", "mcp", "index", "watch"];
+    let commands = ["search privateWord", "def x", "refs x", "serve --listen 127.0.0.1:0", "index", "watch"];
     for folder in [scratch.home(), scratch.home().join(".."), link.clone()] {
         for command in commands {
             let mut command = scratch.nearmiss(&Vec::from_iter(command.split(' ')));

@@ -18,6 +18,8 @@ mod left_out;
 mod library;
 #[cfg(unix)]
 mod login;
+#[cfg(unix)]
+mod mcp;
 mod private;
 #[cfg(unix)]
 mod references;

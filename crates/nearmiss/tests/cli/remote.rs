@@ -1,14 +1,13 @@
 //! `list`, `status` and `mcp` with `--server`, against the same commands on the server's index.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use bstr::ByteSlice;
 use nearmiss_testkit::BareRepository;
 use nearmiss_testkit::Edit::Write as Put;
 use serde_json::{Value, json};
 
-use crate::private::Running;
+use crate::mcp::Agent;
 use crate::scratch::{Run, Scratch};
 use crate::serve::Serving;
 
@@ -31,17 +30,8 @@ fn served() -> (Scratch, Serving) {
 
 /// The results of the tool calls, made one after another.
 fn call_tools(command: &mut Command, calls: &[(&str, Value)]) -> Vec<Value> {
-    let mut agent = Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
-    let (mut input, output) = (agent.0.stdin.take().unwrap(), agent.0.stdout.take().unwrap());
-    let mut replies = BufReader::new(output).lines();
-    let mut send = |method: &str, params: Value| {
-        writeln!(input, "{}", json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
-            .unwrap();
-        serde_json::from_str::<Value>(&replies.next().unwrap().unwrap()).unwrap()["result"].take()
-    };
-    let client = json!({"name": "test", "version": "1"});
-    send("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
-    calls.iter().map(|(name, it)| send("tools/call", json!({"name": name, "arguments": it}))).collect()
+    let mut agent = Agent::start(command);
+    calls.iter().map(|(name, arguments)| agent.result(name, arguments.clone())).collect()
 }
 
 #[test]
@@ -82,6 +72,11 @@ fn mcp_tools_answer_from_a_server_as_from_its_index() {
         ("find_references", json!({"name": "addPod repo:apq"})),
         ("find_definition", json!({"name": "addPod", "repo": "apq"})),
         ("find_references", json!({"name": "addPod", "path": "lib/use.py"})),
+        ("find_references", json!({"name": "app/pkg/cache.go:3", "max_chars": 100_000})),
+        ("find_references", json!({"name": "addPod", "implementations": true})),
+        ("grep", json!({"query": r"\{\n\taddPod", "multiline": true, "output_mode": "count"})),
+        ("outline", json!({"path": "app/pkg"})),
+        ("outline", json!({"path": "app/pkg/cache.go"})),
         ("list_repos", json!({})),
     ];
     let local = call_tools(&mut scratch.nearmiss(&["--index", "../idx", "mcp"]), &calls);

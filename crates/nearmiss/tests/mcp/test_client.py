@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from mcp import Client, MCPError, StdioServerParameters
+from mcp.types import ListRootsResult, Root
 
 PROGRAM = str(Path(os.environ["NEARMISS"]).resolve())
 FILES = {
@@ -44,7 +45,8 @@ class Tools:
         [content] = result.content
         self.assertEqual(bool(result.is_error), fails, content.text)
         self.assertLessEqual(len(content.text), 4000 if fails else arguments.get("max_chars", 4000))
-        return content.text
+        # The tests read paths as from the folder, however the transport writes them.
+        return content.text.replace(f"Folder: {self.folder}\n", "").replace(self.prefix(), "")
 
     async def pages(self, tool, **arguments):
         """Follows each reply's own advice to the end."""
@@ -57,36 +59,37 @@ class Tools:
     async def test_each_tool_answers(self):
         async with self.session():
             tools = (await self.client.list_tools()).tools
-            names = ["search", "grep", "read_file", "find_definition", "find_references", "list_repos"]
-            self.assertEqual([tool.name for tool in tools], names)
+            names = "search grep read_file find_definition find_references outline history list_repos"
+            self.assertEqual([tool.name for tool in tools], names.split())
             self.assertTrue(all(tool.annotations.read_only_hint for tool in tools))
 
             found = await self.call("search", query="adPod", offset=None)
             self.assertIn("Corrected: adPod -> addPod", found)
-            self.assertRegex(found, r"(?s)app/pkg/cache.go:3 \(definition, near miss\).*app/a/use.go:4")
+            self.assertRegex(found, r"(?s)\npkg/cache.go:3 \(definition, near miss, .*\na/use.go:4")
             self.assertIn("Nothing found", await self.call("search", query="qqqzzzqqq"))
             self.assertEqual(
                 await self.call("grep", query='addPod("', literal=True, context=1),
-                'Found 1 line in 1 file.\napp/a/use.go:4\n3- func run() {\n4: \tc.addPod("a")\n5- }',
+                'Found 1 line in 1 file.\na/use.go:4\n3- func run() {\n4: \tc.addPod("a")\n5- }',
             )
             found = await self.call("find_definition", name="adPod")
-            self.assertIn("adPod -> addPod.\napp/pkg/cache.go:3 (method, in Cache, to line 5)", found)
+            self.assertIn("adPod -> addPod.\npkg/cache.go:3 (method, in Cache, to line 5)", found)
             found = await self.call("find_references", name="addPod")
-            self.assertRegex(found, r"(?s)^Found in 2 files.\nDefined at app/pkg/cache.go:3\n.*a/use.go:4")
+            self.assertRegex(found, r"(?s)\nDefined at pkg/cache.go:3\n.*\na/use.go:4 \(in run\)")
             self.assertRegex(await self.call("list_repos"), r"app: folder .*, 65 files, 1 left out")
 
             for path in ["app/windows.txt:2", "./windows.txt:2", f"{self.folder}/windows.txt:2"]:
                 found = await self.call("read_file", path=path)
-                self.assertEqual(found, "app/windows.txt:2 (2 lines)\n2: second")
+                self.assertEqual(found, "windows.txt:2 (2 lines)\n2: second")
             found = await self.call("read_file", repo="app", path="windows.txt", end_line=1)
-            self.assertEqual(found, "app/windows.txt:1 (2 lines)\n1: first")
+            self.assertEqual(found, "windows.txt:1 (2 lines)\n1: first")
             self.assertIn("\npkg/\n", await self.call("read_file", path="app"))
+            self.assertIn("\n3-5: func (c *Cache) addPod", await self.call("outline", path="pkg/cache.go"))
 
     async def test_a_client_of_an_older_protocol_is_served(self):
         async with self.session(mode="legacy"):
-            self.assertEqual(len((await self.client.list_tools()).tools), 6)
+            self.assertEqual(len((await self.client.list_tools()).tools), 8)
             found = await self.call("find_definition", name="Cache.addPod")
-            self.assertIn("Looked up as addPod.\napp/pkg/cache.go:3", found)
+            self.assertIn("\npkg/cache.go:3", found)
 
     async def test_pages_lose_and_repeat_nothing(self):
         async with self.session():
@@ -95,10 +98,10 @@ class Tools:
                 self.assertEqual(rows, [str(number) for number in range(1, 1001)])
             for tool in ["search", "find_definition", "find_references"]:
                 found = await self.pages(tool, query="shared_name")
-                files = re.findall(r"^app/many/file(\d+)", found, re.M)
+                files = re.findall(r"^many/file(\d+)", found, re.M)
                 self.assertEqual(sorted(map(int, files)), list(range(60)))
             self.assertIn("x needle y", await self.call("grep", query="needle"))
-            self.assertRegex(await self.pages("read_file", path="app/wide.txt"), r"(?s)\(cut; .*2: after")
+            self.assertRegex(await self.pages("read_file", path="app/wide.txt"), r"(?s)\(cut\).*2: after")
 
     async def test_errors_say_how_to_fix_the_call(self):
         async with self.session():
@@ -110,7 +113,7 @@ class Tools:
                 ("search", {"query": " "}, "type a name"),
                 ("grep", {"query": "[" + "a" * 9000}, "set literal to true"),
                 ("grep", {"query": "x", "context": 101}, "limit of 100"),
-                ("read_file", {"path": "app/pkg/cahce.go:3"}, "did you mean app/pkg/cache.go"),
+                ("read_file", {"path": "app/pkg/cahce.go:3"}, "did you mean pkg/cache.go"),
                 ("read_file", {"path": "app/long.txt", "start_line": 2000}, "has 1000 lines"),
                 ("read_file", {"path": "app/long.txt:5", "end_line": 2}, "raise it"),
                 ("read_file", {"path": "app/logo.png"}, "is not in the index"),
@@ -125,8 +128,8 @@ class Tools:
             for number in range(10):
                 (self.folder / "new.py").write_text(f"def fresh_{number}():\n    pass\n")
                 found = await self.call("grep", query="fresh_")
-                self.assertEqual(found, f"Found 1 line in 1 file.\napp/new.py:1\n1: def fresh_{number}():")
-            self.assertIn("app/new.py:1", await self.call("find_definition", name="fresh_9"))
+                self.assertEqual(found, f"Found 1 line in 1 file.\nnew.py:1\n1: def fresh_{number}():")
+            self.assertIn("\nnew.py:1", await self.call("find_definition", name="fresh_9"))
             (self.folder / "new.py").unlink()
             self.assertIn("No line matches", await self.call("grep", query="fresh_"))
 
@@ -143,6 +146,9 @@ class Tools:
 
 
 class Stdio(Tools, unittest.IsolatedAsyncioTestCase):
+    def prefix(self):
+        return ""
+
     def server(self, *options):
         return StdioServerParameters(
             command=PROGRAM, args=[*options, "mcp"], cwd=self.folder, env=self.environment
@@ -150,6 +156,16 @@ class Stdio(Tools, unittest.IsolatedAsyncioTestCase):
 
 
 class Http(Tools, unittest.IsolatedAsyncioTestCase):
+    def prefix(self):
+        return f"{self.folder}/"
+
+    async def test_paths_are_whole_and_no_other_folder_is_searched(self):
+        async with self.session():
+            [content] = (await self.client.call_tool("grep", {"query": "func run"})).content
+            self.assertIn(f"\n{self.folder}/a/use.go:3\n", content.text)
+            await self.call("grep", query="run", folder=str(self.folder))
+            self.assertIn("searches only", await self.call("grep", fails=True, query="run", folder=".."))
+
     def server(self, *options):
         command = [PROGRAM, *options, "serve", "--listen", "127.0.0.1:0", "--log-level", "warn"]
         process = self.enterContext(
@@ -159,17 +175,49 @@ class Http(Tools, unittest.IsolatedAsyncioTestCase):
         return process.stdout.readline().decode().strip() + "mcp"
 
 
-class Start(unittest.TestCase):
-    def test_the_home_folder_is_searched_only_if_named(self):
-        home = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
-        (home / "app").mkdir()
-        for folder, status, advice in [([], 2, "name the folder"), (["app"], 0, ""), (["no"], 2, "not a")]:
-            command, environment = [PROGRAM, "mcp", *folder], {"HOME": str(home)}
-            ended = subprocess.run(
-                command, cwd=home, env=environment, input="", capture_output=True, text=True, timeout=60
-            )
-            self.assertEqual((ended.returncode, ended.stdout), (status, ""), ended.stderr)
-            self.assertIn(advice, ended.stderr)
+class Roots(unittest.IsolatedAsyncioTestCase):
+    """The server starts in the home folder, and the client says which folders are open."""
+
+    def setUp(self):
+        self.home = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        for name in ["one", "twö words"]:
+            (self.home / name).mkdir()
+            (self.home / name / "a.txt").write_text("needle\n")
+
+    def client(self, mode, *folders):
+        async def list_roots(_):
+            return ListRootsResult(roots=[Root(uri=(self.home / name).as_uri()) for name in self.roots])
+
+        server = StdioServerParameters(
+            command=PROGRAM, args=["mcp", *folders], cwd=self.home, env={"HOME": str(self.home)}
+        )
+        return Client(server, mode=mode, list_roots_callback=list_roots, read_timeout_seconds=60)
+
+    async def searched(self, client, **arguments):
+        [content] = (await client.call_tool("grep", {"query": "needle", **arguments})).content
+        return re.findall(f"^{re.escape(str(self.home))}/(.*)/a.txt:1$", content.text, re.M)
+
+    async def test_follows_the_roots_as_they_change(self):
+        for mode in ["auto", "legacy"]:
+            self.roots = ["one", "gone"]
+            async with self.client(mode) as client:
+                self.assertEqual(await self.searched(client), ["one"])
+                self.assertEqual(await self.searched(client, folder=str(self.home / "twö words")), [])
+                for self.roots, expected in [(["one", "twö words"],) * 2, (["."], []), ([], [])]:
+                    if mode == "legacy":
+                        await client.send_roots_list_changed()
+                    self.assertEqual(await self.searched(client), expected, mode)
+
+    async def test_named_folders_come_before_roots(self):
+        self.roots = ["twö words"]
+        async with self.client("legacy", "one") as client:
+            self.assertEqual(await self.searched(client), ["one"])
+
+    def test_a_named_folder_must_exist(self):
+        command, environment = [PROGRAM, "mcp", "no"], {"HOME": str(self.home)}
+        ended = subprocess.run(command, cwd=self.home, env=environment, capture_output=True, text=True)
+        self.assertEqual((ended.returncode, ended.stdout), (2, ""))
+        self.assertIn("not a folder", ended.stderr)
 
 
 if __name__ == "__main__":

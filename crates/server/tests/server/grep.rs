@@ -44,6 +44,8 @@ fn takes_switches_and_filters() {
         ("evictPod", 0),
         ("evictPod&rev=*", 1),
         ("Queue:$", 1),
+        ("Queue:%5Cs%2Bdef", 0),
+        ("Queue:%5Cs%2Bdef&multiline=true", 2),
         ("Queue:$&crlf=false", 0),
     ];
     for (parameters, lines) in cases {

@@ -38,7 +38,9 @@ fn a_hidden_source_changes_no_reply() {
         ("read_file", json!({"path": "queue.py", "repo": "tools"})),
         ("read_file", json!({"path": "org/kube/queue.py"})),
         ("find_definition", json!({"name": "Queu"})),
-        ("find_references", json!({"name": "addPod"})),
+        ("find_references", json!({"name": "addPod", "offset": 1})),
+        ("find_references", json!({"name": "tools/queue.py:2"})),
+        ("outline", json!({"path": "tools/queue.py"})),
         ("list_repos", json!({"query": "tools"})),
     ];
     for (tool, arguments) in &calls {
@@ -79,7 +81,8 @@ fn every_tool_takes_a_path_however_it_is_written() {
             ("grep", json!({"query": "addPod", "path": path})),
             ("read_file", json!({"path": path})),
             ("find_definition", json!({"name": "addPod", "path": path})),
-            ("find_references", json!({"name": "addPod", "path": path})),
+            ("find_references", json!({"name": "secretHandshake", "path": path})),
+            ("outline", json!({"path": path})),
         ] {
             let (text, is_error) = answer(&site, tool, arguments);
             let first = text.lines().find(|line| line.starts_with("tools/") || line.starts_with("org/"));

@@ -30,10 +30,10 @@ fn finds_whole_word_references() {
     let site = Site::new();
     let found = site.get("references?name=adPod&repo=org/kube&path=pkg/scheduler/cache_test.go");
     assert_eq!(found["name"], "addPod");
-    let files = ["pkg/scheduler/cache_test.go:1", "pkg/scheduler/cache.go:2", "queue.py:1"];
+    let files = ["pkg/scheduler/cache.go:2", "queue.py:1", "pkg/scheduler/cache_test.go:1"];
     assert_eq!(column(&found["files"], "path:line_count"), files);
-    assert_eq!(column(&found["files"][1]["lines"], "line:is_definition"), ["8:true", "13:false"]);
-    assert_eq!(marked(&found["files"][1]["lines"][1], "text"), ["addPod", "addPod"]);
+    assert_eq!(column(&found["files"][0]["lines"], "line:is_definition"), ["8:true", "13:false"]);
+    assert_eq!(marked(&found["files"][0]["lines"][1], "text"), ["addPod", "addPod"]);
 
     let page = site.get("references?name=addPod&limit=1&offset=1");
     assert!(page["total_files"] == 3 && page["has_more"] == true && page["files"][1].is_null());

@@ -15,7 +15,7 @@ use crate::mcp::reply::{NextPage, Reply, length};
 use crate::mcp::text::{clip, count};
 use crate::parameters::at_most;
 
-/// So few definitions all get their bodies. Of more, only the best and its overloads do.
+/// So few definitions of a bare name all get their bodies. Otherwise only the best and its overloads do.
 const FEW: usize = 3;
 /// How many other definitions a first page with a body lists.
 const OTHERS: usize = 8;
@@ -69,10 +69,11 @@ impl Arguments for FindDefinition {
         };
         let mut room =
             reply.room().saturating_sub(page.len().saturating_sub(1) * BRIEF_CHARS).max(reply.room() / 2);
+        let is_qualified = found.typed.contains(['.', ':', '#']);
         let entries = page.iter().map(|definition| {
             let is_overload =
                 definition.location == best.location && definition.symbol.scope == best.symbol.scope;
-            let is_meant = offset == 0 && (is_overload || all.len() <= FEW);
+            let is_meant = offset == 0 && (is_overload || all.len() <= FEW && !is_qualified);
             let entry = entry(view, definition, if is_meant { room } else { 0 });
             room = room.saturating_sub(length(&entry).saturating_sub(BRIEF_CHARS));
             entry

@@ -1,6 +1,6 @@
 //! When and why code changed: a search of commits, a file's log, the blame of some lines, or one commit.
 
-use nearmiss_api::{Blame, CommitDiff, FileLog};
+use nearmiss_api::{Blame, CommitDiff, FileLog, Results};
 use nearmiss_engine::{Error, ErrorKind, question};
 use nearmiss_search::is_history_query;
 use rmcp::schemars::{self, JsonSchema};
@@ -74,13 +74,18 @@ impl History {
             1 => &["type:diff ", "type:commit "],
             _ => &["type:commit ", "type:diff "],
         };
-        let ask = |kind: &str| {
-            let q = format!("{kind}{filters}{}", self.query);
+        let ask = |kind: &str, text: &str| {
+            let q = format!("{kind}{filters}{text}");
             view.reader.ask(&question::Search { q, limit: COMMITS, offset: self.offset, explain: false })
         };
-        let mut results = ask(kinds[0])?;
-        if let Some(other) = kinds.get(1).filter(|_| results.total() == 0 && results.complete) {
-            results = ask(other)?;
+        let is_absent = |results: &Results| results.total() == 0 && results.complete;
+        let mut results = ask(kinds[0], &self.query)?;
+        if let Some(other) = kinds.get(1).filter(|_| is_absent(&results)) {
+            results = ask(other, &self.query)?;
+        }
+        if is_absent(&results) && !self.path.trim().is_empty() && is_absent(&ask("type:commit ", "")?) {
+            let advice = "give a path as search prints it";
+            return Err(ApiError::not_found(format_args!("no commit has changed {:?}; {advice}", self.path)));
         }
         commits::list(&results, self.offset, view, reply)
     }

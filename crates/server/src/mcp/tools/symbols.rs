@@ -50,7 +50,12 @@ pub fn signature(depth: usize, symbol: &OutlineSymbol, lines: &[Line]) -> String
     let line = lines.first().and_then(|first| lines.get(symbol.line.checked_sub(first.line)? as usize));
     let text = line.map_or(&symbol.name, |line| &line.text).trim_end().trim_end_matches('{');
     let at = text.find(&symbol.name);
+    // A method outside its type, as in Rust, may not say whose it is.
+    let is_unowned =
+        |scope: &&String| depth == 0 && symbol.kind == "method" && !text[..at.unwrap_or(0)].contains(*scope);
+    let owner =
+        symbol.scope.as_ref().filter(is_unowned).map_or(String::new(), |scope| format!(" (in {scope})"));
     let text = at.map_or(symbol.name.clone(), |at| clip(text, at, SIGNATURE_CHARS));
     let end = if symbol.end_line > symbol.line { format!("-{}", symbol.end_line) } else { String::new() };
-    format!("{}{end}: {}{text}", symbol.line, "  ".repeat(depth))
+    format!("{}{end}: {}{text}{owner}", symbol.line, "  ".repeat(depth))
 }
