@@ -26,6 +26,9 @@ const SUBTYPES: [(&str, &str); 6] = [
     ("rs", r"^\s*(?:unsafe )?impl\b.* (?:\w+::)*NAMES(?:<.*>)? for ()"),
 ];
 
+/// Paths with lines.
+type Lines = BTreeSet<(String, u32)>;
+
 pub fn run(checkout: &mut Checkout, random: &mut Rng, count: usize) -> Result<Vec<Outcome>> {
     let files = checkout.git(&["ls-files"])?;
     let files_with =
@@ -42,29 +45,26 @@ pub fn run(checkout: &mut Checkout, random: &mut Rng, count: usize) -> Result<Ve
         if outcomes.len() == count {
             break;
         }
-        let (ripgrep, lines) = with_ripgrep(checkout, extension, subtypes, &name)?;
-        if lines.len() > 1 {
-            outcomes.push(Outcome { nearmiss: with_nearmiss(checkout, &name, lines)?, ripgrep, task: name });
+        let (mut ripgrep, of_ripgrep) = with_ripgrep(checkout, extension, subtypes, &name)?;
+        if of_ripgrep.len() > 1 {
+            let (mut nearmiss, of_nearmiss) = with_nearmiss(checkout, &name)?;
+            // No compiler has judged these, so a side is done if it lists all that the other does.
+            nearmiss.is_done = of_nearmiss.is_superset(&of_ripgrep);
+            ripgrep.is_done = of_ripgrep.is_superset(&of_nearmiss);
+            outcomes.push(Outcome { task: name, nearmiss, ripgrep });
         }
     }
     Ok(outcomes)
 }
 
-/// One search for each generation of subtypes. It returns the lines that were found.
-fn with_ripgrep(
-    checkout: &Checkout,
-    extension: &str,
-    subtypes: &str,
-    name: &str,
-) -> Result<(Cost, BTreeSet<(String, u32)>)> {
-    let (mut cost, mut lines) = (Cost { is_done: true, ..Cost::default() }, BTreeSet::new());
+/// One search for each generation of subtypes.
+fn with_ripgrep(checkout: &Checkout, extension: &str, subtypes: &str, name: &str) -> Result<(Cost, Lines)> {
+    let (mut cost, mut lines) = (Cost::default(), Lines::new());
     let (mut seen, mut generation) = (BTreeSet::from([name.to_owned()]), vec![name.to_owned()]);
     while !generation.is_empty() {
         let pattern = subtypes.replace("NAMES", &format!("(?:{})", generation.join("|")));
         let reply = cost.pay(checkout.ripgrep(extension, &["-e", &pattern])?);
-        lines.extend(
-            places(&reply, &checkout.folder).iter().filter_map(|it| Some((it.path.to_owned(), it.line?))),
-        );
+        lines.extend(lines_of(checkout, &reply));
         generation = captures(checkout, extension, &pattern)?
             .into_iter()
             .filter(|it| seen.insert(it.clone()))
@@ -73,18 +73,19 @@ fn with_ripgrep(
     Ok((cost, lines))
 }
 
-/// Done only if it lists all that ripgrep found, which may include subtypes of another type of the same name.
-fn with_nearmiss(checkout: &mut Checkout, name: &str, mut missing: BTreeSet<(String, u32)>) -> Result<Cost> {
-    let (mut cost, mut offset) = (Cost::default(), Some(0));
+fn with_nearmiss(checkout: &mut Checkout, name: &str) -> Result<(Cost, Lines)> {
+    let (mut cost, mut lines, mut offset) = (Cost::default(), Lines::new(), Some(0));
     while let Some(skipped) = offset {
         let arguments = json!({"name": name, "implementations": true, "offset": skipped});
         let reply = cost.pay(checkout.agent.call("find_references", arguments)?);
-        for place in places(&reply, &checkout.folder) {
-            missing.remove(&(place.path.to_owned(), place.line.unwrap_or_default()));
-        }
+        lines.extend(lines_of(checkout, &reply));
         offset = next_offset(&reply);
     }
-    Ok(Cost { is_done: missing.is_empty(), ..cost })
+    Ok((cost, lines))
+}
+
+fn lines_of(checkout: &Checkout, reply: &str) -> Lines {
+    places(reply, &checkout.folder).iter().filter_map(|it| Some((it.path.to_owned(), it.line?))).collect()
 }
 
 /// What the pattern's group matches. The agent would see that in the lines, so it costs nothing.

@@ -42,15 +42,20 @@ pub fn places<'a>(reply: &'a str, folder: &Path) -> Vec<Place<'a>> {
         let (head, labels) = text.split_once(" (").unwrap_or((text, ""));
         let (path, line) = head.rsplit_once(':').unwrap_or((head, ""));
         let digits = text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len());
+        let function = labels.split([' ', ',', ')']).find_map(|word| {
+            let (start, end) = word.split_once('-')?;
+            Some(start.parse().ok()?..=end.parse().ok()?)
+        });
         if folder.join(path).is_file() {
-            let function = labels.split([' ', ',', ')']).find_map(|word| {
-                let (start, end) = word.split_once('-')?;
-                Some(start.parse().ok()?..=end.parse().ok()?)
-            });
             places.push(Place { path, line: line.parse().ok(), is_shown: false, function });
         } else if let (Ok(line), Some(last)) = (text[..digits].parse(), places.last()) {
             let is_shown = text[digits..].starts_with(':');
-            places.push(Place { path: last.path, line: Some(line), is_shown, function: None });
+            places.push(Place {
+                path: last.path,
+                line: Some(line),
+                is_shown,
+                function: function.filter(|_| !is_shown),
+            });
         }
     }
     places
@@ -63,14 +68,14 @@ mod tests {
     #[test]
     fn reads_the_places_of_both_sides() {
         let reply =
-            "Found 2.\nCargo.toml:7 (in-place, run 3-9)\n7: f(a) (b)\n12 (Bell)\n\nsrc/main.rs\n4:x:5";
+            "Found 2.\nCargo.toml:7 (in-place, run 3-9)\n7: f(a) (b)\n12 (Bell 11-20)\n\nsrc/main.rs\n4:x:5";
         let found = places(reply, Path::new(env!("CARGO_MANIFEST_DIR")));
         let found: Vec<_> =
             found.into_iter().map(|it| (it.path, it.line, it.is_shown, it.function)).collect();
         let expected = [
             ("Cargo.toml", Some(7), false, Some(3..=9)),
             ("Cargo.toml", Some(7), true, None),
-            ("Cargo.toml", Some(12), false, None),
+            ("Cargo.toml", Some(12), false, Some(11..=20)),
             ("src/main.rs", None, false, None),
             ("src/main.rs", Some(4), true, None),
         ];

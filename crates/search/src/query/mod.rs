@@ -74,3 +74,10 @@ pub fn paths_named_in(query: &str) -> Vec<TypedPath> {
     });
     named.collect()
 }
+
+/// The rest of a query, as it was typed.
+pub(crate) fn without_filters(query: &str) -> String {
+    let tokens = token::tokenise(query);
+    let rest = tokens.iter().filter(|token| !matches!(token.kind, token::Kind::Filter { .. }));
+    rest.map(|token| &query[token.span.clone()]).collect::<Vec<_>>().join(" ")
+}

@@ -38,6 +38,16 @@ impl Coordinator<'_> {
                 subject.target(&fanout, QualifiedName { name, ..wanted }, MAX_TYPES + 1)?;
             found = find(&fanout, &scope, &target, &definitions, limit)?;
         }
+        // A type that nothing extends may share its name with a library's, as many an `Error` does.
+        let is_type =
+            |it: &Definition| matches!(&*it.symbol.kind, "class" | "struct" | "enum" | "type_alias");
+        if found.is_empty()
+            && subject.resolved.is_empty()
+            && target.qualifiers.is_empty()
+            && definitions.iter().any(is_type)
+        {
+            found = find(&fanout, &scope, &by_name(&target.name), &[], limit)?;
+        }
         let has_more = found.len() > limit;
         found.truncate(limit);
         Ok(Definitions {

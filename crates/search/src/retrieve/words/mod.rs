@@ -3,10 +3,11 @@
 //! The query becomes `terms`. `matching` lists the files that have any, and their frequencies give each term
 //! its `idf`. The `ranker` orders the files by an `estimate` from postings and `paths`.
 //! The best are read for their `mentions` of the terms, from which `rescore` takes more features and
-//! `answer` the lines to show.
+//! `answer` the lines to show. `functions` orders the functions of one file by the same terms.
 
 mod answer;
 mod estimate;
+mod functions;
 mod idf;
 mod in_paths;
 mod matching;
@@ -20,6 +21,7 @@ mod terms;
 
 use std::sync::{Arc, OnceLock};
 
+pub use self::functions::{Function, RankedFunction, rank_functions};
 pub use self::in_paths::in_paths;
 use self::matching::{Frequencies, Matching};
 pub use self::of_name::of_name;

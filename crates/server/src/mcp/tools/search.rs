@@ -2,7 +2,7 @@
 
 use nearmiss_api::{Hit, Line, Location, MatchClass, OutlineSymbol, Results};
 use nearmiss_engine::question;
-use nearmiss_search::is_history_query;
+use nearmiss_search::{Function, is_history_query, rank_functions};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
@@ -10,7 +10,7 @@ use super::view::{View, numbered};
 use super::{Arguments, commits, symbols};
 use crate::error::ApiError;
 use crate::mcp::reply::{NextPage, Reply, length};
-use crate::mcp::text::{clip, count};
+use crate::mcp::text::{clip, count, one_line};
 
 const NAMED_CORRECTIONS: usize = 3;
 /// The best hit's function is shown whole if it is no longer than this.
@@ -20,6 +20,13 @@ const FUNCTION_LINES: u32 = 60;
 const LINE_CHARS: usize = 90;
 /// The hits of a page that show a line of code. The others name their function.
 const HITS_WITH_CODE: usize = 5;
+/// How many more functions the best files name for a query of words, and how many a file that is alone.
+const OTHER_FUNCTIONS: [usize; 4] = [4, 3, 2, 1];
+const FUNCTIONS_OF_ONE_FILE: usize = 12;
+/// Those functions lie within this many lines of a file's start.
+const RANKED_LINES: u32 = 30_000;
+/// So many words beside quoted text make a query a sentence.
+const SENTENCE_WORDS: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -44,10 +51,16 @@ impl Arguments for Search {
     fn answer(&self, view: &View, reply: &mut Reply) -> Result<(), ApiError> {
         let (limit, offset) =
             (self.limit.clamp(1, reply.capacity().min(view.reader.max_limit())), self.offset);
-        let results =
-            view.reader.ask(&question::Search { q: self.query.clone(), limit, offset, explain: false })?;
+        let ask = |q: String| view.reader.ask(&question::Search { q, limit, offset, explain: false });
+        let mut results = ask(self.query.clone())?;
         if results.commits.is_some() {
             return commits::list(&results, offset, view, reply);
+        }
+        if let Some(loose) =
+            self.unquoted().filter(|_| results.total() == 0 && results.empty_filters.is_empty())
+        {
+            reply.note("No file matches the quoted text, so the quotes were dropped.");
+            results = ask(loose)?;
         }
         reply.warn(results.complete, &results.warnings);
         reply.refuse_empty_filters(&results.empty_filters)?;
@@ -59,9 +72,19 @@ impl Arguments for Search {
         reply.note(summary(&results));
         results.note_on_missing_words().into_iter().for_each(|note| reply.note(note));
         reply.score = results.hits.first().map_or(0.0, |hit| hit.score);
-        let entries = results.hits.iter().enumerate().map(|(rank, hit)| entry(view, hit, rank, offset));
+        let entries = (0..results.hits.len()).map(|rank| entry(view, &results, rank, offset));
         reply.list(entries, NextPage::after(offset, results.has_more));
         Ok(())
+    }
+}
+
+impl Search {
+    /// A sentence without its quotes. A task often quotes what a user saw, which no file need have.
+    fn unquoted(&self) -> Option<String> {
+        let outside = self.query.split('"').step_by(2).flat_map(str::split_whitespace);
+        let is_sentence = outside.filter(|word| !word.contains(':')).count() >= SENTENCE_WORDS;
+        (is_sentence && self.query.contains(" \"") && !self.query.contains(":\""))
+            .then(|| self.query.replace('"', ""))
     }
 }
 
@@ -78,7 +101,8 @@ fn summary(results: &Results) -> String {
     format!("{found} {lead}: {}.", corrections.join(", "))
 }
 
-fn entry(view: &View, hit: &Hit, rank: usize, offset: usize) -> String {
+fn entry(view: &View, results: &Results, rank: usize, offset: usize) -> String {
+    let hit = &results.hits[rank];
     let Hit { repo, path, language, .. } = hit.clone();
     let file = Location { repo, path, revision: hit.revisions.first().cloned(), language };
     let all = view.symbols(&file);
@@ -92,7 +116,41 @@ fn entry(view: &View, hit: &Hit, rank: usize, offset: usize) -> String {
         _ => Vec::new(),
     };
     let heading = view.heading(&file, hit.line, labels(view, hit, symbol));
-    [heading].into_iter().chain(code).collect::<Vec<_>>().join("\n")
+    let others = match (hit.class, results.total_files) {
+        (MatchClass::Words, 1) => FUNCTIONS_OF_ONE_FILE,
+        (MatchClass::Words, _) => OTHER_FUNCTIONS.get(offset + rank).copied().unwrap_or_default(),
+        _ => 0,
+    };
+    let others = other_functions(view, &file, &results.query, &all, symbol, others);
+    [heading].into_iter().chain(code).chain(others).collect::<Vec<_>>().join("\n")
+}
+
+/// `LINE (name FIRST-LAST)` for the best of a file's functions, apart from the one that is `shown`.
+fn other_functions(
+    view: &View,
+    file: &Location,
+    query: &str,
+    all: &[OutlineSymbol],
+    shown: Option<&OutlineSymbol>,
+    most: usize,
+) -> Vec<String> {
+    let all: Vec<_> =
+        all.iter().filter(|it| most > 0 && symbols::is_function(it) && !it.is_declaration).collect();
+    let functions: Vec<_> = all
+        .iter()
+        .map(|it| Function { name: &it.name, lines: symbols::start_of(it)..=it.end_line })
+        .collect();
+    let Some(last) = all.iter().map(|it| it.end_line).max() else { return Vec::new() };
+    let ranked = rank_functions(query, &view.text(file, &(1..=last.min(RANKED_LINES))), &functions);
+    let others = ranked.iter().filter(|it| Some(all[it.position]) != shown).take(most);
+    others.map(|it| format!("{} ({})", it.line, one_line(&with_lines(all[it.position])))).collect()
+}
+
+fn with_lines(symbol: &OutlineSymbol) -> String {
+    match (symbols::start_of(symbol), symbol.end_line) {
+        (start, end) if start < end => format!("{} {start}-{end}", symbols::full_name(symbol)),
+        _ => symbols::full_name(symbol),
+    }
 }
 
 fn labels(view: &View, hit: &Hit, symbol: Option<&OutlineSymbol>) -> Vec<String> {
@@ -100,10 +158,7 @@ fn labels(view: &View, hit: &Hit, symbol: Option<&OutlineSymbol>) -> Vec<String>
     if !matches!(hit.class, MatchClass::Exact | MatchClass::Regex | MatchClass::Words) {
         labels.push(hit.class.describe().to_owned());
     }
-    labels.extend(symbol.map(|symbol| match (symbols::start_of(symbol), symbol.end_line) {
-        (start, end) if start < end => format!("{} {start}-{end}", symbols::full_name(symbol)),
-        _ => symbols::full_name(symbol),
-    }));
+    labels.extend(symbol.map(with_lines));
     if let Some((copy, others)) = hit.copies.split_first() {
         let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
         labels.push(format!("same as {}{others}", view.paths.path(&copy.repo, &copy.path)));

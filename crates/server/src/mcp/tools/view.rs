@@ -27,13 +27,18 @@ impl View<'_> {
         outline.map_or(Vec::new(), |outline| outline.symbols)
     }
 
-    /// Some lines of a file, likewise. Very long ones are cut.
-    pub fn lines(&self, file: &Location, wanted: RangeInclusive<u32>) -> Vec<Line> {
+    /// The text of some lines of a file, likewise.
+    pub fn text(&self, file: &Location, wanted: &RangeInclusive<u32>) -> String {
         let Location { repo, path, revision, .. } = file.clone();
-        let (start, end) = (Some(*wanted.start()), Some(*wanted.end()));
-        let read =
-            self.reader.ask(&question::File { repo, path, rev: revision.unwrap_or_default(), start, end });
-        let text = read.map_or(String::new(), |file| file.text);
+        let (rev, start, end) = (revision.unwrap_or_default(), Some(*wanted.start()), Some(*wanted.end()));
+        self.reader
+            .ask(&question::File { repo, path, rev, start, end })
+            .map_or(String::new(), |file| file.text)
+    }
+
+    /// Those lines with their numbers. Very long ones are cut.
+    pub fn lines(&self, file: &Location, wanted: RangeInclusive<u32>) -> Vec<Line> {
+        let text = self.text(file, &wanted);
         wanted.zip(text.lines()).map(|(number, text)| Line::short(number, text.as_bytes(), &[])).collect()
     }
 }
