@@ -35,6 +35,6 @@ pub use query::{
     MAX_QUERY_BYTES, OnDisk, QueryError, TypedPath, has_regex, is_history_query, paths_named_in,
 };
 pub use request_cache::RequestCache;
-pub use retrieve::{Function, RankedFunction, rank_functions};
+pub use retrieve::{Function, RankedPassage, rank_passages};
 pub use visible::{Access, Folder, VisibleSegment, VisibleSnapshot};
 pub use warning::Warning;

@@ -28,4 +28,4 @@ pub use self::candidate::{Candidate, Content};
 pub use self::condition::{ConditionScans, Conditions};
 pub use self::retriever::{Candidates, Confirmer, Finding, Retriever, Standing, Strategy};
 pub use self::statistics::Statistics;
-pub use self::words::{Function, RankedFunction, rank_functions};
+pub use self::words::{Function, RankedPassage, rank_passages};

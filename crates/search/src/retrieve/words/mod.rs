@@ -3,11 +3,10 @@
 //! The query becomes `terms`. `matching` lists the files that have any, and their frequencies give each term
 //! its `idf`. The `ranker` orders the files by an `estimate` from postings and `paths`.
 //! The best are read for their `mentions` of the terms, from which `rescore` takes more features and
-//! `answer` the lines to show. `functions` orders the functions of one file by the same terms.
+//! `answer` the lines to show. `within_file` orders the passages of one file by the same terms.
 
 mod answer;
 mod estimate;
-mod functions;
 mod idf;
 mod in_paths;
 mod matching;
@@ -18,15 +17,16 @@ mod ranker;
 mod rescore;
 mod scripts;
 mod terms;
+mod within_file;
 
 use std::sync::{Arc, OnceLock};
 
-pub use self::functions::{Function, RankedFunction, rank_functions};
 pub use self::in_paths::in_paths;
 use self::matching::{Frequencies, Matching};
 pub use self::of_name::of_name;
 use self::ranker::WordsRanker;
 use self::terms::Terms;
+pub use self::within_file::{Function, RankedPassage, rank_passages};
 use super::retriever::{Candidates, Retriever, Strategy};
 use super::statistics::Statistics;
 use crate::query::AnalysedQuery;

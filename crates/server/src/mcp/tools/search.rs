@@ -2,7 +2,7 @@
 
 use nearmiss_api::{Hit, Line, Location, MatchClass, OutlineSymbol, Results};
 use nearmiss_engine::question;
-use nearmiss_search::{Function, is_history_query, rank_functions};
+use nearmiss_search::{Function, is_history_query, rank_passages};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
@@ -20,11 +20,13 @@ const FUNCTION_LINES: u32 = 60;
 const LINE_CHARS: usize = 90;
 /// The hits of a page that show a line of code. The others name their function.
 const HITS_WITH_CODE: usize = 5;
-/// How many more functions the best files name for a query of words, and how many a file that is alone.
-const OTHER_FUNCTIONS: [usize; 4] = [4, 3, 2, 1];
-const FUNCTIONS_OF_ONE_FILE: usize = 12;
-/// Those functions lie within this many lines of a file's start.
+/// How many more passages the best files name for a query of words, and how many a file that is alone.
+const OTHER_PASSAGES: [usize; 4] = [4, 3, 2, 1];
+const PASSAGES_OF_ONE_FILE: usize = 10;
+/// Those passages lie within this many lines of a file's start.
 const RANKED_LINES: u32 = 30_000;
+/// A line that is no further from the hit adds nothing, unless it is in another function.
+const SAME_PLACE_LINES: u32 = 20;
 /// So many words beside quoted text make a query a sentence.
 const SENTENCE_WORDS: usize = 3;
 
@@ -116,40 +118,48 @@ fn entry(view: &View, results: &Results, rank: usize, offset: usize) -> String {
         _ => Vec::new(),
     };
     let heading = view.heading(&file, hit.line, labels(view, hit, symbol));
-    let others = match (hit.class, results.total_files) {
-        (MatchClass::Words, 1) => FUNCTIONS_OF_ONE_FILE,
-        (MatchClass::Words, _) => OTHER_FUNCTIONS.get(offset + rank).copied().unwrap_or_default(),
-        _ => 0,
-    };
-    let others = other_functions(view, &file, &results.query, &all, symbol, others);
-    [heading].into_iter().chain(code).chain(others).collect::<Vec<_>>().join("\n")
+    let is_alone = results.total_files == 1;
+    let most =
+        if is_alone { PASSAGES_OF_ONE_FILE } else { OTHER_PASSAGES.get(offset + rank).copied().unwrap_or(0) };
+    let mut lines = Vec::from_iter([heading].into_iter().chain(code));
+    if matches!(hit.class, MatchClass::Words | MatchClass::Message) && most > 0 {
+        let others = other_passages(view, &file, &results.query, &all).into_iter();
+        let others = others.filter(|(line, of)| {
+            of.is_some() && *of != symbol || line.line.abs_diff(hit.line) > SAME_PLACE_LINES
+        });
+        lines.extend(others.take(most).map(|(Line { line, text, .. }, function)| match function {
+            None => format!("{line}: {}", clip(&text, 0, LINE_CHARS)),
+            Some(it) if is_alone => format!("{line} ({})\n  {}", with_lines(it), clip(&text, 0, LINE_CHARS)),
+            Some(it) => format!("{line} ({})", with_lines(it)),
+        }));
+    }
+    lines.join("\n")
 }
 
-/// `LINE (name FIRST-LAST)` for the best of a file's functions, apart from the one that is `shown`.
-fn other_functions(
+/// The best line of each of a file's best passages, with its function.
+fn other_passages<'a>(
     view: &View,
     file: &Location,
     query: &str,
-    all: &[OutlineSymbol],
-    shown: Option<&OutlineSymbol>,
-    most: usize,
-) -> Vec<String> {
-    let all: Vec<_> =
-        all.iter().filter(|it| most > 0 && symbols::is_function(it) && !it.is_declaration).collect();
+    all: &'a [OutlineSymbol],
+) -> Vec<(Line, Option<&'a OutlineSymbol>)> {
+    let all: Vec<_> = all.iter().filter(|it| symbols::is_function(it)).collect();
     let functions: Vec<_> = all
         .iter()
         .map(|it| Function { name: &it.name, lines: symbols::start_of(it)..=it.end_line })
         .collect();
-    let Some(last) = all.iter().map(|it| it.end_line).max() else { return Vec::new() };
-    let ranked = rank_functions(query, &view.text(file, &(1..=last.min(RANKED_LINES))), &functions);
-    let others = ranked.iter().filter(|it| Some(all[it.position]) != shown).take(most);
-    others.map(|it| format!("{} ({})", it.line, one_line(&with_lines(all[it.position])))).collect()
+    let text = view.text(file, &(1..=RANKED_LINES));
+    let lines: Vec<_> = text.lines().collect();
+    let best = rank_passages(query, &text, &functions).into_iter().take(2 * PASSAGES_OF_ONE_FILE);
+    let line = |number: u32| Line::short(number, lines[number as usize - 1].as_bytes(), &[]);
+    best.map(|it| (line(it.line), it.function.map(|at| all[at]))).collect()
 }
 
 fn with_lines(symbol: &OutlineSymbol) -> String {
+    let name = one_line(&symbols::full_name(symbol));
     match (symbols::start_of(symbol), symbol.end_line) {
-        (start, end) if start < end => format!("{} {start}-{end}", symbols::full_name(symbol)),
-        _ => symbols::full_name(symbol),
+        (start, end) if start < end => format!("{name} {start}-{end}"),
+        _ => name,
     }
 }
 

@@ -1,4 +1,4 @@
-//! The functions of one file that best match some words, by BM25 among themselves.
+//! The passages of one file that best match some words, by BM25 among themselves.
 
 use std::ops::RangeInclusive;
 
@@ -8,11 +8,13 @@ use super::scripts;
 use super::terms::{MAX_TERMS, TermReader, TermSet, Terms, numbers};
 use crate::query::without_filters;
 
-/// BM25's usual saturation. Length counts for less than usual, as a long function does more things.
+/// BM25's usual saturation. Length counts for less than usual, as passages differ little in it.
 const K1: f32 = 1.2;
 const B: f32 = 0.4;
 /// A term in a function's name counts as this many lines.
 const NAME_LINES: f32 = 3.0;
+/// A function, or the code between functions, is cut into passages of up to this many lines.
+const PASSAGE_LINES: usize = 40;
 
 /// A function of a file.
 pub struct Function<'a> {
@@ -21,45 +23,48 @@ pub struct Function<'a> {
     pub lines: RangeInclusive<u32>,
 }
 
-/// A function that has some of the words.
+/// A passage that has some of the words.
 #[derive(Debug, PartialEq)]
-pub struct RankedFunction {
-    /// Its position among those that were given.
-    pub position: usize,
+pub struct RankedPassage {
+    /// The position of the innermost function around it, among those that were given.
+    pub function: Option<usize>,
     /// Its line with the most telling of the words.
     pub line: u32,
 }
 
-/// The functions that have any word of a query, best first. A line belongs to the innermost one around it.
-pub fn rank_functions(query: &str, text: &str, functions: &[Function]) -> Vec<RankedFunction> {
+/// The passages that have any word of a query, best first.
+pub fn rank_passages(query: &str, text: &str, functions: &[Function]) -> Vec<RankedPassage> {
     let terms = Terms::of(&scripts::split(&without_filters(query)));
     let mut reader = terms.reader();
     let lines: Vec<TermSet> = text.lines().map(|line| terms_of(line, &terms, &mut reader)).collect();
-    let mut own_lines = vec![Vec::new(); functions.len()];
-    for (line, owner) in owners(functions, lines.len()).into_iter().enumerate() {
-        owner.into_iter().for_each(|owner| own_lines[owner].push(line));
-    }
-    let frequencies = functions.iter().zip(&own_lines).map(|(function, own)| {
+    let owned: Vec<_> = owners(functions, lines.len()).into_iter().enumerate().collect();
+    let passages: Vec<_> =
+        owned.chunk_by(|a, b| a.1 == b.1).flat_map(|run| run.chunks(PASSAGE_LINES)).collect();
+    let frequencies = passages.iter().map(|passage| {
         let mut counts = [0.0; MAX_TERMS];
-        own.iter().flat_map(|&line| numbers(lines[line])).for_each(|term| counts[term] += 1.0);
-        numbers(terms_of(function.name, &terms, &mut reader)).for_each(|term| counts[term] += NAME_LINES);
+        passage.iter().flat_map(|&(line, _)| numbers(lines[line])).for_each(|term| counts[term] += 1.0);
+        let (first, owner) = passage[0];
+        if let Some(begun) =
+            owner.map(|it| &functions[it]).filter(|it| *it.lines.start() as usize == first + 1)
+        {
+            numbers(terms_of(begun.name, &terms, &mut reader)).for_each(|term| counts[term] += NAME_LINES);
+        }
         counts
     });
     let frequencies: Vec<_> = frequencies.collect();
     let weights = terms.terms.iter().enumerate().map(|(number, term)| {
         let having = frequencies.iter().filter(|counts| counts[number] > 0.0).count();
-        term.boost * (1.0 + functions.len() as f32 / (having as f32 + 0.5)).ln()
+        term.boost * (1.0 + passages.len() as f32 / (having as f32 + 0.5)).ln()
     });
     let weights: Vec<f32> = weights.collect();
-    let usual_length = own_lines.iter().map(Vec::len).sum::<usize>() as f32 / functions.len() as f32;
 
-    let scored = own_lines.iter().zip(&frequencies).enumerate().filter_map(|(position, (own, counts))| {
-        let damping = K1 * (1.0 - B + B * own.len() as f32 / usual_length);
+    let scored = passages.iter().zip(&frequencies).filter_map(|(passage, counts)| {
+        let damping = K1 * (1.0 - B + B * 2.0 * passage.len() as f32 / PASSAGE_LINES as f32);
         let score: f32 =
             weights.iter().zip(counts).map(|(weight, count)| weight * count / (count + damping)).sum();
         let worth = |line: usize| numbers(lines[line]).map(|term| weights[term]).sum::<f32>();
-        let line = own.iter().rev().max_by(|a, b| worth(**a).total_cmp(&worth(**b)))?;
-        (score > 0.0).then_some((score, RankedFunction { position, line: *line as u32 + 1 }))
+        let &(line, function) = passage.iter().rev().max_by(|a, b| worth(a.0).total_cmp(&worth(b.0)))?;
+        (score > 0.0).then_some((score, RankedPassage { function, line: line as u32 + 1 }))
     });
     let mut scored: Vec<_> = scored.collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -95,13 +100,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn rare_words_choose_the_function_and_its_line() {
+    fn rare_words_choose_the_passage_and_its_line() {
         let text = "fn open() {\n  log(order)\n}\nfn pay() {\n  log(order)\n  fn inner() {\n    log(order)\n    \
-            retryDeclined()\n  }\n}\nfn path() {}\n";
+            retryDeclined()\n  }\n}\nfn path() {}\nuse retry;\n";
         let functions = [("open", 1..=3), ("pay", 4..=10), ("inner", 6..=9), ("path", 11..=11)];
         let functions = functions.map(|(name, lines)| Function { name, lines });
-        let ranked = rank_functions("path:src orders are retried when declined", text, &functions);
-        let ranked: Vec<_> = ranked.iter().map(|it| (functions[it.position].name, it.line)).collect();
-        assert_eq!(ranked, [("inner", 8), ("open", 2), ("pay", 5)]);
+        let ranked = rank_passages("path:src orders are retried when declined", text, &functions);
+        let ranked: Vec<_> =
+            ranked.iter().map(|it| (it.function.map_or("", |at| functions[at].name), it.line)).collect();
+        assert_eq!(ranked, [("inner", 8), ("", 12), ("pay", 5), ("open", 2)]);
     }
 }
