@@ -226,3 +226,15 @@ fn no_line_is_lost_in_damaged_code() {
     assert!(expected.len() > 500);
     assert_eq!(expected.iter().find(|line| !listed.contains(line)), None);
 }
+
+#[test]
+fn a_use_is_bound_among_hundreds_of_bodies_that_are_not_parsed() {
+    let others: String =
+        (0..400).map(|n| format!("func (b Bell) Get{n}() Bell {{ return b{} }}\n", " ".repeat(n))).collect();
+    let rings = "func (b Bell) Ring() {}\nfunc wake(b Bell) { b.Get0().Get399().Ring() }\n";
+    let snapshot =
+        Fixture::index(&format!("=== app/bell.go\npackage app\ntype Bell struct{{}}\n{others}{rings}"));
+    let found = references(&snapshot, "Bell.Ring", ALL).unwrap();
+    let groups: Vec<_> = found.files[0].lines.iter().map(|it| it.group).collect();
+    assert_eq!(groups, [ReferenceGroup::Definition, ReferenceGroup::Resolved]);
+}

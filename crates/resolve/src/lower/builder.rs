@@ -109,7 +109,7 @@ impl<'t> Builder<'t> {
         self.expect(node, UNKNOWN)
     }
 
-    pub fn field(&mut self, node: Node, field: &str) -> ExprId {
+    pub fn field(&mut self, node: Node, field: &'static str) -> ExprId {
         self.visit(node.get(field))
     }
 
@@ -173,7 +173,7 @@ impl<'t> Builder<'t> {
     }
 
     /// `object.name`, from the two fields of a node.
-    pub fn access(&mut self, node: Node, object: &str, name: &str) -> ExprId {
+    pub fn access(&mut self, node: Node, object: &'static str, name: &'static str) -> ExprId {
         let object = self.field(node, object);
         self.member(object, node.get(name))
     }

@@ -49,11 +49,11 @@ fn words_from(text: &[u8], mut at: usize) -> impl Iterator<Item = Span> {
 /// Gives each struct the fields of the macros that stand alone in it.
 pub fn take_in_fields(b: &mut Builder) {
     let source = b.source;
-    for &name in b
-        .cuts
-        .iter()
-        .filter(|cut| source.get(cut.range()).is_some_and(|it| !it.is_empty() && it.bytes().all(is_in_word)))
-    {
+    let is_name =
+        |cut: &&Span| source.get(cut.range()).is_some_and(|it| !it.is_empty() && it.bytes().all(is_in_word));
+    let types: Vec<_> =
+        b.model.scopes.iter().filter(|it| it.kind == ScopeKind::Type).map(|it| it.extent).collect();
+    for &name in b.cuts.iter().filter(is_name).filter(|cut| types.iter().any(|it| it.contains(cut.start))) {
         let scope = b.model.scope_at(name.start);
         if let Some(owner) = b.model[scope].owner.filter(|_| b.model[scope].kind == ScopeKind::Type) {
             let fields = b.add(Expr::Name { name, scope: FILE_SCOPE, space: Space::Type });

@@ -13,6 +13,8 @@ use crate::occurrence::Role;
 const BYTES_PER_REPORT: usize = 16;
 /// Recovering from an error is far slower than parsing, so it has a budget that does not grow with the file.
 const MAX_REPORTS_IN_ERROR: usize = 400;
+/// The lexer looks through all ranges for each token, so beyond this many the shortest cuts become spaces.
+const MAX_RANGES: usize = 128;
 
 /// Parses all but the `cuts`, which are in order.
 pub fn without(grammar: &Language, text: &str, cuts: &[Span]) -> Option<Tree> {
@@ -44,13 +46,36 @@ fn range(start_byte: usize, end_byte: usize) -> Range {
     Range { start_byte, end_byte, start_point: Point::new(start_byte, 0), end_point: Point::new(end_byte, 0) }
 }
 
+fn length_of(ranges: &[Range]) -> usize {
+    ranges.iter().map(|range| range.end_byte - range.start_byte).sum()
+}
+
+/// Joins the ranges that are nearest to each other, and blanks what lay between them.
+fn with_fewer_ranges(text: &[u8], ranges: &[Range]) -> (Vec<u8>, Vec<Range>) {
+    let mut gaps: Vec<_> = ranges.windows(2).map(|pair| pair[1].start_byte - pair[0].end_byte).collect();
+    let longest_joined = *gaps.select_nth_unstable(ranges.len() - MAX_RANGES - 1).1;
+    let (mut text, mut joined) = (text.to_vec(), vec![ranges[0]]);
+    for next in &ranges[1..] {
+        match joined.last_mut().filter(|last| next.start_byte - last.end_byte <= longest_joined) {
+            Some(last) => {
+                text[last.end_byte..next.start_byte].fill(b' ');
+                *last = range(last.start_byte, next.end_byte);
+            }
+            None => joined.push(*next),
+        }
+    }
+    (text, joined)
+}
+
 /// Gives up after a number of steps rather than a time, so that a file always gets the same answer.
 fn parse(grammar: &Language, text: &[u8], ranges: &[Range], ending: &'static [u8]) -> Option<Tree> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
-    let length: usize = ranges.iter().map(|range| range.end_byte - range.start_byte).sum();
+    let length = length_of(ranges);
     if length > MAX_PARSED_BYTES {
         return None;
     }
+    let blanked = (ranges.len() > MAX_RANGES).then(|| with_fewer_ranges(text, ranges));
+    let (text, ranges) = blanked.as_ref().map_or((text, ranges), |(text, ranges)| (text, ranges));
     PARSER.with_borrow_mut(|parser| {
         // Setting the language also resets a parse that was given up.
         parser.set_language(grammar).ok()?;
@@ -64,7 +89,7 @@ fn parse(grammar: &Language, text: &[u8], ranges: &[Range], ending: &'static [u8
             if is_spent { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         // Handing the text over in pieces also bounds a scanner that reads far ahead again and again.
-        let mut reads = 0..1000 + length / 4 + 4 * ranges.len();
+        let mut reads = 0..1000 + length_of(ranges) / 4 + 4 * ranges.len();
         let mut read = |at: usize, _| {
             let piece = if at == text.len() { Some(ending) } else { text.get(at..text.len().min(at + 512)) };
             reads.next().and(piece).unwrap_or_default()

@@ -27,7 +27,7 @@ pub const MAX_REFERENCE_LINES: usize = 10_000;
 /// A name's uses in other repositories are judged by this many of its definitions.
 const MAX_DEFINITIONS: usize = 20;
 /// How many files are read and ordered together.
-pub const WINDOW: usize = 200;
+pub const WINDOW: usize = 100;
 
 impl Coordinator<'_> {
     /// One page of the files that hold a name, with up to `max_lines` of each. `text` is the name or its

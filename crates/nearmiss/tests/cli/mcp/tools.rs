@@ -40,6 +40,24 @@ fn search_replies_with_the_function_that_matters() {
 }
 
 #[test]
+fn search_names_a_file_s_other_passages_and_outlives_a_quotation() {
+    let scratch = Scratch::new();
+    let filler = "    pass\n".repeat(60);
+    let code = format!(
+        "import refund_queue\n\ndef pay():\n{filler}    card.decline()\n\ndef refund_declined_card():\n    card.refund()\n"
+    );
+    scratch.write("pay.py", code);
+    let mut agent = Agent::in_tree(&scratch);
+    let found = agent.body("search", json!({"query": "a declined card says \"oops\" and gets no refund"}));
+    assert!(
+        found.starts_with("No file matches the quoted text") && found.contains("refund_declined_card 66-67)"),
+        "{found}"
+    );
+    assert!(found.ends_with("\n64 (pay 3-64)\n  card.decline()\n1: import refund_queue"), "{found}");
+    assert!(agent.body("search", json!({"query": "\"declined card\""})).starts_with("Nothing found"));
+}
+
+#[test]
 fn a_definition_has_its_comment_and_body() {
     let (_scratch, mut agent) = town();
     let body = "tree/bell.py:3 (method, in Bell, to line 5)\n2:     # Loudly.\n3:     def ring(self, times):\n\

@@ -135,7 +135,9 @@ impl Consent {
 
 impl Tokens {
     pub fn of(reply: &Response<String>) -> Self {
-        let field = |name: &str| json_of(reply)[name].as_str().expect(reply.body()).to_owned();
+        let field = |name: &str| {
+            json_of(reply)[name].as_str().unwrap_or_else(|| panic!("{}", reply.body())).to_owned()
+        };
         Self { access: field("access_token"), refresh: field("refresh_token") }
     }
 }
@@ -145,7 +147,7 @@ fn quoted_after<'a>(page: &'a str, start: &str) -> &'a str {
 }
 
 pub fn json_of(reply: &Response<String>) -> Value {
-    serde_json::from_str(reply.body()).expect(reply.body())
+    serde_json::from_str(reply.body()).unwrap_or_else(|_| panic!("{}", reply.body()))
 }
 
 /// A refusal's status and OAuth error code.
