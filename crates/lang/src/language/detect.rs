@@ -77,7 +77,9 @@ fn c_dialect(head: &[u8]) -> Option<&'static str> {
             b'p' => matches!(line, b"public:" | b"private:" | b"protected:"),
             _ => false,
         };
-        is_cpp.then_some("cpp")
+        let has_base = starts(&["struct ", "class "]) && line.contains_str(": public ");
+        (is_cpp || has_base || line.ends_with(b";") && !starts(&["*", "/"]) && line.contains_str("std::"))
+            .then_some("cpp")
     })
 }
 

@@ -38,15 +38,19 @@ impl Coordinator<'_> {
                 subject.target(&fanout, QualifiedName { name, ..wanted }, MAX_TYPES + 1)?;
             found = find(&fanout, &scope, &target, &definitions, limit)?;
         }
-        // A type that nothing extends may share its name with a library's, as many an `Error` does.
-        let is_type =
-            |it: &Definition| matches!(&*it.symbol.kind, "class" | "struct" | "enum" | "type_alias");
-        if found.is_empty()
-            && subject.resolved.is_empty()
+        // A bare name also means a library's type that shares it with one here, as many an `Error` does.
+        let is_type = |it: &Definition| matches!(&*it.symbol.kind, "class" | "struct" | "enum" | "interface");
+        if subject.resolved.is_empty()
             && target.qualifiers.is_empty()
+            && found.len() <= limit
             && definitions.iter().any(is_type)
         {
-            found = find(&fanout, &scope, &by_name(&target.name), &[], limit)?;
+            let place =
+                |it: &Definition| (it.location.repo.clone(), it.location.path.clone(), it.symbol.line);
+            let listed: BTreeSet<_> = found.iter().map(place).collect();
+            let by_name =
+                find(&fanout, &scope, &by_name(&target.name), &[], limit.saturating_add(found.len()))?;
+            found.extend(by_name.into_iter().filter(|it| !listed.contains(&place(it))));
         }
         let has_more = found.len() > limit;
         found.truncate(limit);
