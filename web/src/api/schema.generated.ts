@@ -717,11 +717,19 @@ export interface components {
             end_line: number;
             is_declaration: boolean;
             kind: string;
-            /** Format: int32 */
+            /**
+             * Format: int32
+             * @description The line of the name.
+             */
             line: number;
             name: string;
             /** @description The type, receiver or namespace that it belongs to. */
             scope?: string | null;
+            /**
+             * Format: int32
+             * @description Where it starts, with its comment and attributes, if that is known to be above `line`.
+             */
+            start_line?: number | null;
         };
         /** @description The files that fit a few letters of a path, best first. */
         Paths: components["schemas"]["Coverage"] & {
@@ -1083,7 +1091,7 @@ export interface operations {
     grep: {
         parameters: {
             query: {
-                /** @description A regex in ripgrep's syntax, matched within lines. */
+                /** @description A regex in ripgrep's syntax. */
                 q: string;
                 /** @description False makes `q` plain text. */
                 regex?: boolean;
@@ -1091,6 +1099,8 @@ export interface operations {
                 case?: "sensitive" | "insensitive" | "smart";
                 /** @description Whole words only. */
                 word?: boolean;
+                /** @description A match may span lines, as with ripgrep's `--multiline`. */
+                multiline?: boolean;
                 /** @description Whether a carriage return before a line feed is part of the line's ending. */
                 crlf?: boolean;
                 /** @description As `repo:` in a ranked query. */

@@ -152,8 +152,8 @@ fn pages_of_a_common_name_hold_each_file_once_and_say_that_their_counts_are_boun
     assert_eq!(Vec::from_iter(all.groups.iter().map(|it| it.lines)), [150, 0, 1, 300, 0]);
 
     let pages: Vec<_> = (0..451)
-        .step_by(37)
-        .map(|offset| references(&snapshot, "ring", Page { offset, limit: 37 }).unwrap())
+        .step_by(27)
+        .map(|offset| references(&snapshot, "ring", Page { offset, limit: 27 }).unwrap())
         .collect();
     assert_eq!(pages.iter().flat_map(paths).collect::<Vec<_>>(), paths(&all));
     assert!(pages.iter().all(|page| !page.counts_are_exact && page.coverage.complete));
