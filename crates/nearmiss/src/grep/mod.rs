@@ -8,6 +8,7 @@ mod candidates;
 mod filters;
 mod flags;
 mod inputs;
+mod matcher;
 mod missing;
 mod output;
 mod patterns;
@@ -70,9 +71,7 @@ pub fn run(args: Vec<OsString>, choose: impl FnOnce(bool) -> Result<Option<Engin
     } else {
         let pruning = walk::search(&settings, &output);
         pruning.used_cache().inspect(|cache| prune_in_background(cache));
-        if settings.selection.is_within_default() {
-            pruning.worth_indexing().for_each(|(folder, working)| index_in_background(folder, working));
-        }
+        pruning.worth_indexing().for_each(|(folder, working)| index_in_background(folder, working));
     }
     output.finish()
 }
@@ -85,6 +84,7 @@ fn information(flags: &Flags) -> Result<Option<String>> {
         Mode::Version => {
             Some(format!("ripgrep 15.2.0 compatible (nearmiss {})\n", env!("CARGO_PKG_VERSION")))
         }
+        Mode::Pcre2Version => Some(matcher::pcre2_version()),
         Mode::TypeList => Some(filters::type_list(&flags.selection)?),
         _ => None,
     })

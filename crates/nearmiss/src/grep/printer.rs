@@ -3,11 +3,11 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use grep_matcher::Matcher;
 use grep_printer::{
     JSON, JSONBuilder, PathPrinterBuilder, Standard, StandardBuilder, Stats, Summary, SummaryBuilder,
     SummaryKind,
 };
-use grep_regex::RegexMatcher;
 use grep_searcher::{Searcher, Sink};
 
 use super::flags::Mode;
@@ -26,7 +26,7 @@ impl Content<'_> {
     fn search(
         self,
         searcher: &mut Searcher,
-        matcher: &RegexMatcher,
+        matcher: &impl Matcher,
         sink: impl Sink<Error = io::Error>,
     ) -> io::Result<()> {
         match self {
@@ -88,7 +88,7 @@ impl<'a> Printer<'a> {
     pub fn print(
         &mut self,
         searcher: &mut Searcher,
-        matcher: &RegexMatcher,
+        matcher: &impl Matcher,
         path: &Path,
         content: Content,
     ) -> io::Result<Outcome> {

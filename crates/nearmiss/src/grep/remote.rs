@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use grep_matcher::Matcher;
 use nearmiss_api::GrepFile;
 use nearmiss_engine::Client;
 use nearmiss_engine::question::{self, Sensitivity};
@@ -37,7 +36,7 @@ fn print_matches(remote: &Client, paths: &StoredPaths, settings: &Settings, outp
     let needs_whole_files = settings.style.layout.byte_offset
         || settings.mode == Mode::Json
         || context > MAX_CONTEXT as usize
-        || settings.matcher.is_match(b"")?;
+        || settings.matcher.matches_nothing()?;
     let question = question::Grep {
         case: match syntax.case {
             Case::Sensitive => Sensitivity::Sensitive,
@@ -106,6 +105,7 @@ fn check(settings: &Settings) -> Result<()> {
         (reading.invert, "--invert-match"),
         (reading.context.passthru, "--passthru"),
         (patterns.syntax.multiline, "--multiline"),
+        (settings.matcher.is_pcre2(), "PCRE2"),
         (patterns.syntax.null_data, "--null-data"),
         (settings.reads_other_encoding(), "--encoding"),
         (reading.binary != super::flags::Binary::Skip, "--text or --binary"),

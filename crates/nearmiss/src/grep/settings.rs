@@ -6,7 +6,6 @@ use std::thread;
 
 use anyhow::Result;
 use grep_cli::{DecompressionReaderBuilder, resolve_binary};
-use grep_regex::RegexMatcher;
 use grep_searcher::{BinaryDetection, MmapChoice, Searcher, SearcherBuilder};
 use ignore::overrides::Override;
 use nearmiss_search::plan::{Pattern, Plan};
@@ -14,6 +13,7 @@ use nearmiss_search::plan::{Pattern, Plan};
 use super::filters::{Filters, compile_globs};
 use super::flags::{Binary, Boundary, Encoding, Flags, Mode, Reading, Reporting, Selection};
 use super::inputs::Inputs;
+use super::matcher::Matcher;
 use super::patterns::Patterns;
 use super::style::Style;
 
@@ -24,7 +24,7 @@ const MAX_THREADS_UNASKED: usize = 12;
 pub struct Settings {
     pub mode: Mode,
     pub patterns: Patterns,
-    pub matcher: RegexMatcher,
+    pub matcher: Matcher,
     pub reading: Reading,
     pub conversion: Option<Conversion>,
     pub inputs: Inputs,
@@ -73,7 +73,7 @@ impl Settings {
         let terminal = io::stdout().is_terminal();
         let filters = Filters::new(&selection)?;
         Ok(Self {
-            matcher: patterns.compile(reading.binary != Binary::AsText)?,
+            matcher: Matcher::compile(&patterns, reading.binary != Binary::AsText)?,
             conversion: Conversion::new(&reading, &filters)?,
             style: Style::new(layout, mode, &inputs, terminal),
             eager: reporting.line_buffered.unwrap_or(terminal),
@@ -99,11 +99,15 @@ impl Settings {
         !matches!(self.reading.encoding, Encoding::Auto)
     }
 
-    /// What an index may rule out: nothing, where flags change which text is matched or printed.
+    /// What an index may rule out: nothing, where flags change which text is matched or printed, or how.
     pub fn plan(&self) -> Plan {
         let Self { reading, patterns: Patterns { texts, syntax }, .. } = self;
         let shows_other_lines = reading.invert || reading.context.passthru || self.mode == Mode::Files;
-        if shows_other_lines || self.reads_other_encoding() || self.conversion.is_some() {
+        if shows_other_lines
+            || self.reads_other_encoding()
+            || self.conversion.is_some()
+            || self.matcher.is_pcre2()
+        {
             return Plan::everything();
         }
         let pattern = Pattern {

@@ -6,10 +6,10 @@ use std::path::Path;
 use std::process::Command;
 
 use grep_cli::CommandReaderBuilder;
-use grep_regex::RegexMatcher;
 use grep_searcher::Searcher;
 
 use super::flags::Mode;
+use super::matcher::Matcher;
 use super::output::{Output, Totals};
 use super::printer::{Content, Printer};
 use super::settings::{Conversion, Origin, Settings};
@@ -20,8 +20,7 @@ use super::spool::Spool;
 pub struct Worker<'a> {
     settings: &'a Settings,
     output: &'a Output<'a>,
-    /// A clone has a cache of its own, so threads do not contend for one.
-    matcher: RegexMatcher,
+    matcher: Matcher,
     searcher: Searcher,
     printer: Printer<'a>,
     totals: Totals,
@@ -91,7 +90,10 @@ impl<'a> Worker<'a> {
     }
 
     fn print(&mut self, path: &Path, content: Content) -> io::Result<()> {
-        let outcome = self.printer.print(&mut self.searcher, &self.matcher, path, content)?;
+        let outcome = match &self.matcher {
+            Matcher::Default(matcher) => self.printer.print(&mut self.searcher, matcher, path, content)?,
+            Matcher::Pcre2(matcher) => self.printer.print(&mut self.searcher, matcher, path, content)?,
+        };
         self.totals.found |= outcome.found;
         if let Some(stats) = outcome.stats {
             self.totals.stats += stats;

@@ -35,6 +35,9 @@ pub const TEXT_SEARCHES: &[&str] = &[
 /// Searches that also depend on the folder: its ignore files, links and times, and paths as arguments.
 #[rustfmt::skip]
 pub const FOLDER_SEARCHES: &[&str] = &[
+    "-P needle", "-Pn (?<=let␣)needle", r"-Poi (e)\1dle\b", "-Pw needle", "-Px --crlf needle", "-PF a.b(c)", "-P (", "-P --no-pcre2 needle",
+    r"-PU needle(?=\nhay)", "-PS straße", "--engine auto --json needle(?!s)", "--engine pcre2 -c \\w+é", "-P -r [$1] (ne)(?=edle)",
+    "--hidden --no-require-git --no-ignore-parent --follow --crlf --engine auto -g !**/.git --json -- needle .",
     "--files", "--files -0", "--files -uu", "--files -q", "--files -l src", "--files --color always",
     "--hidden needle", "--no-ignore needle", "-u needle", "-uu needle",
     "-uuu needle", "-u --ignore needle", "--no-ignore-vcs needle", "--no-ignore-dot needle", "-L needle",

@@ -66,13 +66,13 @@ fn every_ripgrep_flag_is_known_and_in_the_help() {
 fn faults_name_their_cause_and_fix() {
     let scratch = Scratch::new();
     let faults: &[(&[&str], &str)] = &[
-        (&["-P", "x"], "flag -P is not supported"),
-        (&["--engine=pcre2", "x"], "no PCRE2"),
+        (&["--generate", "man"], "flag --generate is not supported"),
+        (&["--engine=auto", "("], "neither regex engine"),
         (&["--ignroe-case", "x"], "similar flags that are available: --ignore-case"),
         (&["->x"], "put -e before a pattern"),
         (&["--color=sometimes", "x"], "never, auto, always, ansi"),
         (&["fn(x"], "    (?:fn(x)\n    ^\nerror: unclosed group"),
-        (&["a(?=b)"], "needs PCRE2"),
+        (&["a(?=b)"], "Add --pcre2"),
         (&[r"a\nb"], "--multiline"),
         (&[r"a\x00"], "--text"),
         (&["--regex-size-limit=1K", r"\w{50}"], "--regex-size-limit"),

@@ -6,7 +6,9 @@ use termcolor::ColorChoice;
 
 use nearmiss_search::plan::Case;
 
-use super::typed::{Binary, Boundary, Context, Encoding, Flags, Mode, PatternSource, Sort, TypeChange};
+use super::typed::{
+    Binary, Boundary, Context, Encoding, Flags, Mode, PatternSource, RegexEngine, Sort, TypeChange,
+};
 use super::value::Value;
 
 /// One of ripgrep's flags.
@@ -85,8 +87,6 @@ pub const SECTIONS: &[(&str, &[Flag])] = &[
     ("Not supported", REFUSED),
 ];
 
-const NO_PCRE2: &str = "nearmiss has no PCRE2; use ripgrep for look-around and backreferences.";
-
 #[rustfmt::skip]
 const PATTERNS: &[Flag] = &[
     flag!("-e --regexp" = "PATTERN", "Search for this pattern. May be repeated.",
@@ -114,9 +114,13 @@ const PATTERNS: &[Flag] = &[
         |f, v| f.syntax.regex_size_limit = Some(v.size()?)),
     flag!("--dfa-size-limit" = "SIZE", "Allow a regex's cache this large.",
         |f, v| f.syntax.dfa_size_limit = Some(v.size()?)),
-    flag!("--engine" = "ENGINE", "default or auto; both mean the default engine.",
-        |_, v| ensure!(v.choice(&[("default", true), ("auto", true), ("pcre2", false)])?, NO_PCRE2)),
-    flag!("--no-pcre2 --auto-hybrid-regex --no-auto-hybrid-regex", "Older ways to say the same.", |_| ()),
+    flag!("-P --pcre2 --no-pcre2", "Use PCRE2, which has look-around and backreferences.",
+        |f, on| f.syntax.engine = if on { RegexEngine::Pcre2 } else { RegexEngine::Default }),
+    flag!("--engine" = "ENGINE", "default, pcre2, or auto: PCRE2 where the default one fails.",
+        |f, v| f.syntax.engine =
+            v.choice(&[("default", RegexEngine::Default), ("pcre2", RegexEngine::Pcre2), ("auto", RegexEngine::Auto)])?),
+    flag!("--auto-hybrid-regex --no-auto-hybrid-regex", "An older name for --engine auto.",
+        |f, on| f.syntax.engine = if on { RegexEngine::Auto } else { RegexEngine::Default }),
 ];
 
 #[rustfmt::skip]
@@ -273,12 +277,11 @@ const OTHER: &[Flag] = &[
     flag!("--trace", "Say more than --debug.", |f| f.log = Some(LevelFilter::Trace)),
     flag!("-h --help", "Show this page.", |f| f.set_mode(Mode::Help)),
     flag!("-V --version", "Show the version.", |f| f.set_mode(Mode::Version)),
+    flag!("--pcre2-version", "Show the version of PCRE2.", |f| f.set_mode(Mode::Pcre2Version)),
 ];
 
-const REFUSED: &[Flag] = &[
-    flag!("-P --pcre2 --pcre2-version", NO_PCRE2 => Action::Refused),
-    flag!("--generate", "ripgrep's man page and completions come with ripgrep." => Action::Refused),
-];
+const REFUSED: &[Flag] =
+    &[flag!("--generate", "ripgrep's man page and completions come with ripgrep." => Action::Refused)];
 
 #[cfg(test)]
 mod tests {

@@ -34,7 +34,7 @@ impl Flags {
     }
 
     pub(super) fn asks_about_program(&self) -> bool {
-        matches!(self.mode, Mode::Help | Mode::Version)
+        matches!(self.mode, Mode::Help | Mode::Version | Mode::Pcre2Version)
     }
 
     /// The context to change, which takes the place of `--passthru`.
@@ -58,6 +58,7 @@ pub enum Mode {
     TypeList,
     Help,
     Version,
+    Pcre2Version,
 }
 
 /// Where a pattern comes from.
@@ -70,6 +71,7 @@ pub enum PatternSource {
 /// How patterns are interpreted.
 #[derive(Default)]
 pub struct Syntax {
+    pub engine: RegexEngine,
     pub fixed: bool,
     pub case: Case,
     pub boundary: Boundary,
@@ -80,6 +82,16 @@ pub struct Syntax {
     pub null_data: bool,
     pub regex_size_limit: Option<usize>,
     pub dfa_size_limit: Option<usize>,
+}
+
+/// Which engine compiles the patterns.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum RegexEngine {
+    #[default]
+    Default,
+    Pcre2,
+    /// PCRE2 if the default one cannot.
+    Auto,
 }
 
 /// What a match must be bounded by, as set by `-w` and `-x`.
@@ -172,7 +184,7 @@ impl Selection {
         has_globs || !self.types.is_empty() || self.max_depth.is_some() || self.max_filesize.is_some()
     }
 
-    /// Whether every file that this selects is one that a private index would hold.
+    /// Whether every file that this selects is one that an index would hold.
     pub fn is_within_default(&self) -> bool {
         let widens = self.globs.iter().chain(&self.caseless_globs).any(|glob| !glob.starts_with('!'));
         !(self.hidden || self.follow || widens || self.no_ignore.is_any_off())
