@@ -4,6 +4,7 @@ mod agents;
 mod agreement;
 mod cluster;
 mod endurance;
+mod folder;
 mod harness;
 mod peers;
 mod serving;
@@ -28,6 +29,7 @@ fn run() -> Result<ExitCode> {
         Some("permissions") => serving::permissions::run(rest),
         Some("cluster") => cluster::run(rest),
         Some("faults") => endurance::faults::run(rest),
+        Some("folder") => folder::run(rest).map(|()| ExitCode::SUCCESS),
         Some("soak") => endurance::soak::run(rest),
         Some("sync") => syncing::run(rest).map(|()| ExitCode::SUCCESS),
         Some("zoekt") => agreement::run(rest),
