@@ -35,7 +35,9 @@ impl Writer {
     pub(super) fn edit_without(&self, id: Option<FileId>, retired: &[FileId]) -> Result<ShardEdit> {
         let shard = self.snapshot.all_shards().find(|shard| Some(shard.id) == id);
         let (mut kept, mut known) = (Vec::new(), HashSet::default());
-        for part in shard.iter().flat_map(|shard| &shard.parts).filter(|part| !retired.contains(&part.id())) {
+        let adopted = self.adopted.as_ref().and_then(|other| other.shards().first());
+        let parts = shard.or(adopted).into_iter().flat_map(|shard| &shard.parts);
+        for part in parts.filter(|part| !retired.contains(&part.id())) {
             for (blob, hash) in (0..).zip(part.segment.blob_hashes()?) {
                 // At worst, a content that is missed here is stored again.
                 known.extend(part.symbol_language_of(blob).ok().flatten().map(|language| (*hash, language)));
@@ -54,6 +56,7 @@ impl Writer {
     /// Publishes the shard and the catalog together. Returns the shard's id.
     pub fn commit(&mut self, edit: ShardEdit, catalog: String) -> Result<FileId> {
         let id = edit.id;
+        self.adopted = None;
         let mut manifest = self.stage(edit)?;
         manifest.catalog = catalog;
         self.tables.extend(self.whole.replace(id));

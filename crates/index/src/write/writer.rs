@@ -29,6 +29,8 @@ pub struct Writer {
     pub(super) merge_catalogs: MergeCatalogs,
     /// For each source whose shard another writer has rewritten, the generation in which that was seen.
     pub(super) overtaken: HashMap<u64, u64>,
+    /// Another index, whose segments a new shard may take over.
+    pub(super) adopted: Option<Snapshot>,
     pub(super) _lock: Lock,
 }
 
@@ -66,8 +68,26 @@ impl Writer {
             whole: None,
             merge_catalogs: |_, _, _| None,
             overtaken: HashMap::default(),
+            adopted: None,
             _lock: lock,
         }))
+    }
+
+    /// Links the segments of another index's first shard, so that the next new shard need not store their text
+    /// again. It keeps those that it has a use for. `snapshot` is of `other`.
+    pub fn adopt(&mut self, other: &Directory, snapshot: Snapshot) -> Result<()> {
+        let id = snapshot.shards().first().map(|shard| shard.id);
+        let shard = snapshot.manifest.layout.shards.iter().filter(|shard| Some(shard.id) == id);
+        if snapshot.manifest.layout.block_size == self.options.block_size {
+            for (kind, id) in
+                shard.flat_map(|shard| shard.files()).filter(|(kind, _)| *kind != FileKind::Table)
+            {
+                let link = self.directory.path(kind, id);
+                fs::hard_link(other.path(kind, id), &link).during("create", &link)?;
+            }
+            self.adopted = Some(snapshot);
+        }
+        Ok(())
     }
 
     /// Whether the snapshot has every shard open, so that none needs loading.

@@ -28,6 +28,8 @@ pub enum PathState {
     Ancestor,
     /// The index knows the file, and cannot rule it out.
     Candidate,
+    /// The index leaves out what is at or under this path, and so would a newer one.
+    LeftOut,
     /// The index does not know what is at or under this path.
     Unknown,
 }
@@ -63,7 +65,7 @@ impl CandidatePaths {
         for row in let_in? {
             // A file with a stamp was left out for its content, and would be again.
             let is_known = stamp::is_of_file(table.stamp(row)?);
-            paths.add(table.path(row)?, if is_known { PathState::Candidate } else { PathState::Unknown });
+            paths.add(table.path(row)?, if is_known { PathState::Candidate } else { PathState::LeftOut });
         }
         changes.paths.iter().for_each(|path| paths.add(path, PathState::Unknown));
         if log::log_enabled!(log::Level::Debug) {
@@ -75,15 +77,15 @@ impl CandidatePaths {
                 changes.unwatched.map_or("the watcher".to_owned(), |why| format!("a walk, as {why}"));
             log::debug!("files ruled out by the index: {}", rows.range.clone().filter(is_ruled_out).count());
             log::debug!("changes found by {source}: {}", changes.paths.len());
+            log::debug!("folders read: {}", changes.folders_read);
         }
         Ok(Some(paths))
     }
 
     /// `None` if nothing at or under the path can match.
     pub fn of(&self, path: &[u8]) -> Option<PathState> {
-        let own = self.0.get(path).copied();
-        let is_unknown = |folder: &[u8]| self.0.get(folder) == Some(&PathState::Unknown);
-        if ancestors(path).chain([&b""[..]]).any(is_unknown) { Some(PathState::Unknown) } else { own }
+        let mut above = ancestors(path).chain([&b""[..]]).filter_map(|folder| self.0.get(folder));
+        above.find(|state| **state >= PathState::LeftOut).or_else(|| self.0.get(path)).copied()
     }
 
     fn add(&mut self, path: &[u8], state: PathState) {

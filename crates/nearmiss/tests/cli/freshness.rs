@@ -24,6 +24,49 @@ fn indexing_takes_in_every_change() {
     SEQUENCES.iter().for_each(|sequence| sequence(&scratch, &|| check_indexing(&scratch)));
 }
 
+/// Each change meets an index that needs neither a walk nor to read any folder.
+#[test]
+#[cfg(target_os = "linux")]
+fn what_earlier_searches_have_checked_hides_no_change() {
+    let changes: [fn(&Scratch); 12] = [
+        |it| drop(it.write("a/3/new", "NEW\n")),
+        |it| drop(it.write("a/3/file", "NEW\n")),
+        |it| drop(it.write("a/empty/new", "NEW\n")),
+        |it| fs::remove_file(it.tree().join("a/3/file")).unwrap(),
+        |it| fs::remove_dir_all(it.tree().join("a/3")).unwrap(),
+        |it| {
+            [("a/3", "../gone"), ("../other", "a/3")].into_iter().for_each(|(from, to)| rename(it, from, to))
+        },
+        |it| rename(it, "../other/file", "a/4/link"),
+        |it| drop(it.write("a/5/.ignore", "")),
+        |it| drop(it.write("a/6/.rgignore", "file\n")),
+        |it| drop(it.write(".git/info/exclude", "7\n")),
+        |it| drop(it.write("../.ignore", "7\n")),
+        |it| drop(it.write("../home/.config/git/ignore", "7\n")),
+    ];
+    let check = |change: fn(&Scratch)| {
+        let scratch = Scratch::new();
+        (0..12).for_each(|number| drop(scratch.write(format!("a/{number}/file"), "OLD\n")));
+        for (path, text) in [("keep", "NEW\n"), ("../other/file", "NEW\n"), ("../other/more", "NEW\n")] {
+            scratch.write(path, text);
+        }
+        scratch.write("a/5/.ignore", "file\n");
+        scratch.write(".git/info/exclude", "");
+        fs::create_dir(scratch.tree().join("a/empty")).unwrap();
+        std::os::unix::fs::symlink("file", scratch.tree().join("a/4/link")).unwrap();
+        scratch.settle();
+        (0..3).for_each(|_| check_indexing(&scratch));
+        // Only the folder that holds an empty one, which has no row.
+        assert!(scratch.grep(&["--debug", "NEW"]).run().stderr.contains_str("folders read: 1\n"));
+        change(&scratch);
+        scratch.compare_under("", &["OLD", "NEW"]);
+        check_indexing(&scratch);
+    };
+    std::thread::scope(|scope| {
+        changes.into_iter().for_each(|change| drop(scope.spawn(move || check(change))))
+    });
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn a_watcher_misses_no_change() {

@@ -170,7 +170,7 @@ fn the_first_search_of_much_text_leaves_an_index_for_later_ones() {
     let tree = scratch.tree().canonicalize().unwrap();
     let is_indexing =
         || files_in("/proc".into()).any(|process| process.join("cwd").read_link().is_ok_and(|at| at == tree));
-    assert_eq!(scratch.grep(&["lastWord"]).run().stdout, "huge.txt:lastWord\n");
+    assert_eq!(scratch.grep(&["--hidden", "lastWord"]).run().stdout, "huge.txt:lastWord\n");
     let outlived_the_search = is_indexing();
     nearmiss_testkit::wait_until(|| !is_indexing());
     assert!(outlived_the_search);
@@ -188,4 +188,38 @@ fn the_first_lookup_finds_what_only_the_parser_sees() {
         listed.lines().map(|line| line.split_str(":").take(2).collect::<Vec<_>>()).collect();
     places.sort();
     assert_eq!(places, [[&b"Job.java"[..], b"2"], [b"job.c", b"1"]]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_second_copy_shares_the_first_one_s_text_and_shows_only_its_own() {
+    use std::os::unix::fs::MetadataExt;
+
+    let scratch = Scratch::new();
+    for (copy, number) in ["first", "second"].into_iter().flat_map(|copy| (0..50).map(move |it| (copy, it))) {
+        let functions =
+            (0..2000).map(|line| format!("def shared_{number}_{line}(): return 'some plain hay'\n"));
+        scratch.write(format!("{copy}/file{number}.py"), String::from_iter(functions));
+    }
+    scratch.write("first/own.py", "def only_in_first(): ...\n");
+    scratch.write("second/own.py", "def only_in_second(): ...\n");
+    let ask = |copy: &str, args: &[&str]| scratch.nearmiss(args).current_dir(scratch.tree().join(copy)).run();
+    let unshared = || {
+        let files = scratch.private_indexes().into_iter().flat_map(|index| files_in(index.join("data")));
+        files
+            .map(|path| path.metadata().unwrap())
+            .filter(|it| it.nlink() == 1)
+            .map(|it| it.len())
+            .sum::<u64>()
+    };
+    assert_eq!(ask("first", &["only_in_first"]).status, 0);
+    let (size, first) = (unshared(), scratch.private_indexes().remove(0));
+    let found = ask("second", &["only_in"]).stdout;
+    assert!(found.contains_str("only_in_second") && !found.contains_str("first"), "{found}");
+    assert!(unshared() < size / 10, "{} of {size}", unshared());
+
+    fs::remove_dir_all(first).unwrap();
+    assert!(ask("second", &["def", "shared_7_70"]).stdout.starts_with_str("file7.py:71:"));
+    let index = scratch.private_indexes().remove(0);
+    assert_eq!(scratch.nearmiss(&["--index", index.to_str().unwrap(), "verify"]).run().status, 0);
 }

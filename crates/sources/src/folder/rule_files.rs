@@ -1,22 +1,22 @@
-//! The files that decide what is ignored, where no watch would see them change.
+//! The files that decide what is ignored, and whether they have changed.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::folder::rules::REPOSITORY_MARKERS;
+use super::rules::REPOSITORY_MARKERS;
 use crate::git::common_dir;
 
 const IGNORE_FILES: [&str; 3] = [".gitignore", ".ignore", ".rgignore"];
 
 /// Whether an entry of this name changes the rules for its folder.
-pub(super) fn makes_rules(name: &[u8]) -> bool {
+pub(crate) fn makes_rules(name: &[u8]) -> bool {
     IGNORE_FILES.iter().chain(&REPOSITORY_MARKERS).any(|known| known.as_bytes() == name)
 }
 
 /// Each rule file's content from before the rules were read from it. The files are few and small.
-#[derive(Default)]
-pub(super) struct RuleFiles {
+#[derive(Default, Hash)]
+pub(crate) struct RuleFiles {
     contents: BTreeMap<PathBuf, Content>,
     global: Option<PathBuf>,
 }
@@ -53,7 +53,8 @@ impl RuleFiles {
         }
     }
 
-    fn note(&mut self, path: PathBuf) {
+    /// Records one more file.
+    pub fn note(&mut self, path: PathBuf) {
         self.contents.entry(path).or_insert_with_key(|path| read(path));
     }
 }

@@ -1,6 +1,7 @@
 //! Stat data as evidence that a file has not changed.
 
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
+use std::path::Path;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -29,9 +30,41 @@ const YOUNG: u64 = 1 << 63;
 
 /// A file's stamp: size, time of modification, time of change and inode.
 pub fn of(metadata: &Metadata) -> Stamp {
-    let [modified, changed, inode] = times_and_inode(metadata);
+    of_parts(metadata.len(), times_and_inode(metadata))
+}
+
+/// Opens a folder for [`of_entry`]; `None` if it is anything else, or cannot be read.
+#[cfg(target_os = "linux")]
+pub(crate) fn open_folder(path: &Path) -> Option<File> {
+    use rustix::fs::{Mode, OFlags};
+    rustix::fs::open(path, OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())
+        .ok()
+        .map(File::from)
+}
+
+/// The stamp of a name in an open folder, which saves the system from looking up a whole path.
+#[cfg(target_os = "linux")]
+#[allow(clippy::unnecessary_cast, reason = "the fields' types differ between processors")]
+pub(crate) fn of_entry(folder: &File, name: &[u8]) -> Option<Stamp> {
+    let stat = rustix::fs::statat(folder, name, rustix::fs::AtFlags::SYMLINK_NOFOLLOW).ok()?;
+    let modified = time(stat.st_mtime as i64, stat.st_mtime_nsec as i64);
+    let changed = time(stat.st_ctime as i64, stat.st_ctime_nsec as i64);
+    Some(of_parts(stat.st_size as u64, [modified, changed, stat.st_ino as i64]))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn open_folder(_: &Path) -> Option<File> {
+    None
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn of_entry(_: &File, _: &[u8]) -> Option<Stamp> {
+    None
+}
+
+fn of_parts(size: u64, [modified, changed, inode]: [i64; 3]) -> Stamp {
     let is_young = !is_apart(modified, SystemTime::now(), *WRITE_BACK_TIME);
-    let size = metadata.len() | if is_young { YOUNG } else { 0 };
+    let size = size | if is_young { YOUNG } else { 0 };
     let mut stamp = Stamp::default();
     for (field, value) in stamp.chunks_mut(8).zip([size as i64, modified, changed, inode]) {
         field.copy_from_slice(&value.to_le_bytes());
@@ -58,16 +91,23 @@ pub(crate) fn inode(metadata: &Metadata) -> u64 {
     times_and_inode(metadata)[2] as u64
 }
 
-/// Whether the file has hard links, through which it can change unseen by its folder.
-pub(super) fn has_other_names(_metadata: &Metadata) -> bool {
+pub(crate) fn device(_metadata: &Metadata) -> u64 {
     #[cfg(unix)]
-    return std::os::unix::fs::MetadataExt::nlink(_metadata) > 1;
+    return std::os::unix::fs::MetadataExt::dev(_metadata);
     #[cfg(not(unix))]
-    false
+    0
+}
+
+/// How many hard links the file has. Through another one it can change unseen by its folder.
+pub(crate) fn name_count(_metadata: &Metadata) -> u64 {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::nlink(_metadata);
+    #[cfg(not(unix))]
+    1
 }
 
 /// Whether any write after `moment` is sure to change the file's stamp.
-pub(super) fn is_settled(metadata: &Metadata, moment: SystemTime) -> bool {
+pub(crate) fn is_settled(metadata: &Metadata, moment: SystemTime) -> bool {
     let [modified, changed, _] = times_and_inode(metadata);
     is_apart(modified, moment, SETTLING_TIME) && is_apart(changed, moment, SETTLING_TIME)
 }
@@ -77,9 +117,8 @@ fn is_apart(time: i64, moment: SystemTime, gap: Duration) -> bool {
 }
 
 #[cfg(unix)]
-fn times_and_inode(metadata: &Metadata) -> [i64; 3] {
+pub(crate) fn times_and_inode(metadata: &Metadata) -> [i64; 3] {
     use std::os::unix::fs::MetadataExt;
-    let time = |seconds: i64, nanoseconds: i64| seconds.wrapping_mul(1_000_000_000).wrapping_add(nanoseconds);
     [
         time(metadata.mtime(), metadata.mtime_nsec()),
         time(metadata.ctime(), metadata.ctime_nsec()),
@@ -87,8 +126,13 @@ fn times_and_inode(metadata: &Metadata) -> [i64; 3] {
     ]
 }
 
+#[cfg(unix)]
+fn time(seconds: i64, nanoseconds: i64) -> i64 {
+    seconds.wrapping_mul(1_000_000_000).wrapping_add(nanoseconds)
+}
+
 #[cfg(not(unix))]
-fn times_and_inode(metadata: &Metadata) -> [i64; 3] {
+pub(crate) fn times_and_inode(metadata: &Metadata) -> [i64; 3] {
     [metadata.modified().map_or(0, nanoseconds), metadata.created().map_or(0, nanoseconds), 1]
 }
 

@@ -15,6 +15,8 @@ use super::source::Folder;
 use super::stamp;
 use crate::sync::{Error, Listed, Listing, Result};
 
+/// Why a link is left out.
+pub(crate) const SYMLINK: &str = "a symbolic link";
 /// With more changed paths than this, listing everything is quicker than patching a list.
 const MAX_PATCHES: usize = 256;
 
@@ -159,7 +161,7 @@ impl<'a> Walk<'a> {
             let is_hidden = verdict == Verdict::WantedHidden;
             return self.stamped(path, metadata).map(|file| Listed { is_hidden, ..file });
         } else if kind.is_symlink() {
-            "a symbolic link"
+            SYMLINK
         } else if !kind.is_dir() {
             "not a regular file"
         } else if self.folder.path_of(&path) == self.index {
@@ -175,7 +177,7 @@ impl<'a> Walk<'a> {
 
     fn stamped(&self, path: Vec<u8>, metadata: &dyn Fn() -> io::Result<Metadata>) -> Option<Listed> {
         let metadata = match (metadata(), self.observer) {
-            (Ok(first), Some(observe)) if stamp::has_other_names(&first) => {
+            (Ok(first), Some(observe)) if stamp::name_count(&first) > 1 => {
                 observe(&path, first.file_type());
                 metadata()
             }

@@ -10,7 +10,6 @@ mod events;
 mod follower;
 mod mailbox;
 mod notice;
-mod rule_files;
 mod shared;
 mod target;
 mod tree;

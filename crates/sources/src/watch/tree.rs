@@ -9,14 +9,17 @@ use nearmiss_index::table::file_name;
 
 use super::events::Events;
 use super::notice::Notice;
-use super::rule_files::{RuleFiles, makes_rules};
 use super::shared::Shared;
 use crate::folder::mounts::{Mount, mounts_of};
+use crate::folder::rule_files::{RuleFiles, makes_rules};
 use crate::folder::rules::Rules;
 use crate::folder::stamp::{self, SETTLING_TIME};
 use crate::folder::{Checkouts, Folder, Walk, ancestors};
 use crate::sync::Listed;
 
+/// A private index takes in one file again no faster than this, with pauses of up to `MAX_PAUSE`.
+const PACED_BYTES_A_SECOND: u64 = 256 << 10;
+const MAX_PAUSE: Duration = Duration::from_mins(10);
 /// How often to walk a folder that cannot be watched, and to index one that never stops changing.
 pub(super) const POLL: Duration = Duration::from_secs(30);
 /// Some writes raise no event, so a watched folder is walked too: after this long, or after
@@ -44,6 +47,10 @@ pub(super) struct Tree {
     walk_time: Duration,
     /// When the first and the last changes that the index lacks were seen.
     unindexed: Option<(Instant, Instant)>,
+    /// The size of the largest file among those changes.
+    largest_change: u64,
+    /// No indexing is due before this.
+    paused_until: Instant,
 }
 
 impl Tree {
@@ -63,6 +70,8 @@ impl Tree {
             walk_time: Duration::ZERO,
             last_walk: Instant::now(),
             unindexed: None,
+            largest_change: 0,
+            paused_until: Instant::now(),
         }
     }
 
@@ -122,13 +131,19 @@ impl Tree {
     }
 
     /// Whether to index the folder now. Waits for changes to stop, since a stamp is trusted only once it has
-    /// settled.
-    pub fn take_due(&mut self) -> bool {
-        let Some((first, last)) = self.unindexed else { return false };
+    /// settled. With `is_paced`, for an index whose searches do not depend on this, it also pauses after a large
+    /// file: a log that keeps growing would be stored again whole each time.
+    pub fn take_due(&mut self, is_paced: bool) -> bool {
+        let Some((first, last)) = self.unindexed.filter(|_| self.paused_until <= Instant::now()) else {
+            return false;
+        };
         let has_rested = last.elapsed() > SETTLING_TIME;
         let is_due = has_rested || first.elapsed() > POLL;
         if is_due {
             self.unindexed = (!has_rested).then(|| (Instant::now(), last));
+            let bytes = std::mem::take(&mut self.largest_change) * u64::from(is_paced);
+            self.paused_until =
+                Instant::now() + Duration::from_secs(bytes / PACED_BYTES_A_SECOND).min(MAX_PAUSE);
         }
         is_due
     }
@@ -161,6 +176,10 @@ impl Tree {
         if walk.patch(&mut self.files, b"", paths).map_err(|error| error.to_string())? {
             let now = Instant::now();
             self.unindexed = Some((self.unindexed.map_or(now, |(first, _)| first), now));
+            let rows =
+                paths.iter().filter_map(|path| self.files.binary_search_by(|it| it.path.cmp(path)).ok());
+            let sizes = rows.map(|at| &self.files[at]).filter(|it| it.left_out.is_none()).map(|it| it.size);
+            self.largest_change = sizes.fold(self.largest_change, u64::max);
         }
         if is_whole {
             self.walk_time = self.last_walk.elapsed();
@@ -174,5 +193,26 @@ impl Tree {
 
     fn present_identity(&self) -> Option<u64> {
         self.folder.path.metadata().ok().as_ref().map(stamp::inode)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_change_is_indexed_and_then_only_a_private_index_pauses() {
+        for (size, is_paced, is_due_again) in
+            [(56 << 20, true, false), (56 << 20, false, true), (9000, true, true)]
+        {
+            let mut tree =
+                Tree::new(0, String::new(), Folder { path: "/".into(), no_ignore: false, hidden: false });
+            let rested = Instant::now() - 2 * SETTLING_TIME;
+            let mut change = || {
+                (tree.unindexed, tree.largest_change) = (Some((rested, rested)), size);
+                tree.take_due(is_paced)
+            };
+            assert_eq!([change(), change()], [true, is_due_again]);
+        }
     }
 }

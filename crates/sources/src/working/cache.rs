@@ -10,7 +10,7 @@ use nearmiss_index::{CACHE_TAG, Directory, FORMAT_VERSION, Snapshot};
 use tempfile::TempDir;
 
 use crate::catalog::{self, Catalog, Origin};
-use crate::folder::{HASHED_NAME_LENGTH, hashed_name};
+use crate::folder::{HASHED_NAME_LENGTH, hashed_name, stamp};
 use crate::sync::{Error, Result};
 
 /// The cache's size limit. Past it, the least recently used indexes are deleted.
@@ -150,9 +150,11 @@ fn idle_time(directory: &Directory) -> Duration {
     last_use.map_or(Duration::ZERO, |time| time.elapsed().unwrap_or_default())
 }
 
+/// A file that several indexes share counts in part for each.
 fn size(directory: &Directory) -> u64 {
     let entries = ignore::WalkBuilder::new(directory.root()).standard_filters(false).build();
-    entries.flatten().filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.len()).sum()
+    let files = entries.flatten().filter_map(|entry| entry.metadata().ok()).filter(fs::Metadata::is_file);
+    files.map(|file| file.len() / stamp::name_count(&file).max(1)).sum()
 }
 
 /// Whether the index has long been unused, its folder is gone or empty, or it was left unfinished.

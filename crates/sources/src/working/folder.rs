@@ -28,10 +28,12 @@ pub struct WorkingFolder {
 
 /// Where a folder may differ from its index.
 pub struct Changes {
-    /// Files, and folders of which nothing is known, from the root. Deleted files may be missing.
+    /// Files, and folders of which nothing is known, from the root. A watcher may leave out deleted files.
     pub paths: Vec<Vec<u8>>,
     /// Why the folder had to be walked to find the changes.
     pub unwatched: Option<Unwatched>,
+    /// How many folders' entries that walk had to read.
+    pub folders_read: usize,
 }
 
 impl WorkingFolder {
@@ -113,12 +115,13 @@ impl WorkingFolder {
     pub fn changes(&self, rows: &Rows) -> Result<Changes> {
         let why = match self.ask_watcher(rows)? {
             Ok(report) if report.is_requested => {
-                return Ok(Changes { paths: report.changed, unwatched: None });
+                return Ok(Changes { paths: report.changed, unwatched: None, folders_read: 0 });
             }
             Ok(_) => Unwatched::Unrequested,
             Err(why) => why,
         };
-        Ok(Changes { paths: survey::changes(&self.root, rows)?, unwatched: Some(why) })
+        let found = survey::changes(&self.root, rows, self.directory.root())?;
+        Ok(Changes { paths: found.changed, unwatched: Some(why), folders_read: found.read })
     }
 
     /// Deletes the index, which is only a cache, for when it has turned out to be damaged.
@@ -164,7 +167,7 @@ impl WorkingFolder {
         let Report { changed: mut paths, is_requested, .. } = self.ask_watcher(&rows).ok()?.ok()?;
         // Some writes raise no event, and only a user who starts `watch` has accepted that.
         if is_exhaustive && !is_requested {
-            paths.extend(survey::changes(&self.root, &rows).ok()?);
+            paths.extend(survey::changes(&self.root, &rows, self.directory.root()).ok()?.changed);
             paths.sort_unstable();
             paths.dedup();
         }

@@ -3,45 +3,100 @@
 //! No ignore rule is consulted, which is most of what a walk costs: whatever is new is reported,
 //! and the rules are then applied to just that.
 
-use std::fs::{self, DirEntry};
+use std::fs::{self, DirEntry, File, FileType};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
+use std::time::SystemTime;
 
 use bstr::ByteSlice;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use nearmiss_index::Result;
-use nearmiss_index::table::FileTable;
+use nearmiss_index::table::{FileTable, HIDDEN, IGNORED, Stamp};
 
+use super::fingerprints::{self, Fingerprints};
 use super::rows::Rows;
-use crate::folder::{path_from, stamp};
+use crate::folder::mounts::keeps_folder_times;
+use crate::folder::rule_files::makes_rules;
+use crate::folder::{SYMLINK, path_from, stamp};
 
-pub(super) fn changes(root: &Path, rows: &Rows) -> Result<Vec<Vec<u8>>> {
-    let survey = Survey { root, table: &rows.shard.table, changed: Mutex::new(Ok(Vec::new())) };
+/// The fingerprints of folders that had just the entries of their rows: of their times, and of those rows.
+const FOLDERS: &str = "folders";
+/// Fewer folders than this are read again sooner than their fingerprints are saved.
+const WORTH_SAVING: usize = 8;
+/// Only a survey of the whole index learns which fingerprints are out of date, so the others stop at this.
+const MAX_FINGERPRINTS: usize = 1 << 20;
+
+/// Compares the folder of `rows` with them. `index` is the index's folder.
+pub(super) fn changes(root: &Path, rows: &Rows, index: &Path) -> Result<Findings> {
+    let saved = Fingerprints::at(index.join(FOLDERS));
+    let device = root.metadata().ok().filter(|_| keeps_folder_times(root)).map(|it| stamp::device(&it));
+    let (table, unchanged) = (&rows.shard.table, saved.load().into_iter().collect());
+    let survey = Survey { root, table, device, unchanged, findings: Mutex::new(Ok(Findings::default())) };
     rayon::scope(|tasks| survey.start(&rows.prefix, rows.range.clone(), tasks));
-    survey.changed.into_inner().expect("no holder panics")
+    let Findings { mut changed, mut confirmed, read } =
+        survey.findings.into_inner().expect("no holder panics")?;
+    if confirmed.iter().filter(|it| !survey.unchanged.contains(it)).count() >= WORTH_SAVING {
+        if !rows.prefix.is_empty() && survey.unchanged.len() < MAX_FINGERPRINTS {
+            confirmed = Vec::from_iter(confirmed.into_iter().chain(survey.unchanged).collect::<HashSet<_>>());
+        }
+        saved.save(&confirmed);
+    }
+    changed.sort_unstable();
+    Ok(Findings { changed, confirmed, read })
 }
 
 struct Survey<'a> {
     root: &'a Path,
     table: &'a FileTable,
-    changed: Mutex<Result<Vec<Vec<u8>>>>,
+    /// The device on which a folder whose times are the same has the same entries.
+    device: Option<u64>,
+    unchanged: HashSet<u64>,
+    findings: Mutex<Result<Findings>>,
+}
+
+#[derive(Default)]
+pub(super) struct Findings {
+    /// The files and folders that are new, changed or gone, in order.
+    pub changed: Vec<Vec<u8>>,
+    /// The fingerprints that hold now.
+    confirmed: Vec<u64>,
+    /// How many folders had to be read.
+    pub read: usize,
 }
 
 /// What the table knows by one name in a folder.
 enum Known<'a> {
-    Row(u32),
-    Folder { prefix: &'a [u8], rows: Range<u32> },
+    /// A file that was read. One that was left out for its content may have become text.
+    File(&'a Stamp),
+    Folder {
+        prefix: &'a [u8],
+        rows: Range<u32>,
+    },
+    /// The rules leave it out, whatever it holds.
+    Excluded {
+        is_folder: bool,
+    },
+    Link,
+    /// It is tried again each time, as an unreadable file is.
+    Unsettled,
 }
 
-impl Survey<'_> {
+type Entries<'a> = Vec<(&'a [u8], Known<'a>)>;
+
+impl<'a> Survey<'a> {
     fn start<'s>(&'s self, prefix: &'s [u8], rows: Range<u32>, tasks: &rayon::Scope<'s>) {
         tasks.spawn(move |tasks| {
             let found = self.compare_folder(prefix, rows, tasks);
-            match (found, &mut *self.changed.lock().expect("no holder panics")) {
-                (Ok(mut found), Ok(changed)) => changed.append(&mut found),
+            match (found, &mut *self.findings.lock().expect("no holder panics")) {
+                (Ok(mut found), Ok(all)) => {
+                    all.changed.append(&mut found.changed);
+                    all.confirmed.append(&mut found.confirmed);
+                    all.read += found.read;
+                }
                 (Ok(_), Err(_)) => {}
-                (fault, changed) => *changed = fault,
+                (fault, all) => *all = fault,
             }
         });
     }
@@ -51,49 +106,124 @@ impl Survey<'_> {
         prefix: &[u8],
         rows: Range<u32>,
         tasks: &rayon::Scope<'s>,
-    ) -> Result<Vec<Vec<u8>>> {
-        let whole_folder = || Ok(vec![prefix.strip_suffix(b"/").unwrap_or(prefix).to_vec()]);
-        let Ok(entries) = fs::read_dir(self.root.join(path_from(prefix))) else { return whole_folder() };
-        let (known, mut changed) = (self.names(prefix, rows)?, Vec::new());
-        for entry in entries {
-            let Ok((kind, entry)) = entry.and_then(|entry| Ok((entry.file_type()?, entry))) else {
-                return whole_folder();
-            };
-            let name = entry.file_name();
-            match known.get(name.as_encoded_bytes()) {
-                Some(Known::Folder { prefix, rows }) if kind.is_dir() => {
-                    self.start(prefix, rows.clone(), tasks)
+    ) -> Result<Findings> {
+        let (path, known) = (self.root.join(path_from(prefix)), self.entries(prefix, rows)?);
+        let mut found = Findings::default();
+        let opened = self.device.and_then(|device| fingerprint(&path, device, &known));
+        if let Some((folder, fingerprint)) = opened.as_ref().filter(|(_, it)| self.unchanged.contains(it)) {
+            for (name, known) in &known {
+                if !self.confirm(known, || stamp::of_entry(folder, name), tasks) {
+                    found.changed.push([prefix, name].concat());
                 }
-                Some(&Known::Row(row)) if self.is_same(row, &entry, kind.is_dir())? => {}
-                _ => changed.push([prefix, name.as_encoded_bytes()].concat()),
             }
+            return Ok(Findings { confirmed: vec![*fingerprint], ..found });
         }
-        Ok(changed)
+        found.read = 1;
+        let entries = fs::read_dir(&path).and_then(|entries| {
+            entries.map(|entry| entry.and_then(|it| Ok((it.file_type()?, it)))).collect::<Result<Vec<_>, _>>()
+        });
+        let Ok(entries) = entries else {
+            return Ok(Findings {
+                changed: vec![prefix.strip_suffix(b"/").unwrap_or(prefix).to_vec()],
+                ..found
+            });
+        };
+        let (mut unseen, mut has_same_entries) = (HashMap::from_iter(known), true);
+        for (kind, entry) in entries {
+            let name = entry.file_name();
+            let is_same = match unseen.remove(name.as_encoded_bytes()) {
+                Some(known) if known.is_of_kind(kind) => {
+                    self.confirm(&known, || entry.metadata().ok().as_ref().map(stamp::of), tasks)
+                }
+                other => {
+                    has_same_entries = false;
+                    other.is_none() && is_empty_folder(kind, &entry)
+                }
+            };
+            found.changed.extend((!is_same).then(|| [prefix, name.as_encoded_bytes()].concat()));
+        }
+        found.changed.extend(unseen.keys().map(|name| [prefix, name].concat()));
+        found.confirmed.extend(opened.filter(|_| has_same_entries && unseen.is_empty()).map(|it| it.1));
+        Ok(found)
     }
 
-    fn names(&self, prefix: &[u8], mut rows: Range<u32>) -> Result<HashMap<&[u8], Known<'_>>> {
-        let mut names = HashMap::with_capacity_and_hasher(rows.len().min(64), Default::default());
+    /// Whether an entry of the right kind is as the table has it. A folder gets a task of its own.
+    fn confirm<'s>(
+        &'s self,
+        known: &Known<'s>,
+        stamp: impl Fn() -> Option<Stamp>,
+        tasks: &rayon::Scope<'s>,
+    ) -> bool {
+        match known {
+            Known::File(recorded) => stamp().as_ref() == Some(recorded),
+            Known::Folder { prefix, rows } => {
+                self.start(prefix, rows.clone(), tasks);
+                true
+            }
+            Known::Excluded { .. } | Known::Link => true,
+            Known::Unsettled => false,
+        }
+    }
+
+    fn entries(&self, prefix: &[u8], mut rows: Range<u32>) -> Result<Entries<'a>> {
+        let mut entries = Vec::with_capacity(rows.len().min(64));
         while let Some(row) = rows.next() {
             let path = self.table.path(row)?;
             let rest = &path[prefix.len()..];
             let Some(slash) = rest.find_byte(b'/') else {
-                names.insert(rest, Known::Row(row));
+                entries.push((rest, self.known(row)?));
                 continue;
             };
             let end = prefix.len() + slash;
             rows.start = self.table.rows_starting(rows.clone(), &path[..=end])?.end;
-            names.insert(&rest[..slash], Known::Folder { prefix: &path[..=end], rows: row..rows.start });
+            entries.push((&rest[..slash], Known::Folder { prefix: &path[..=end], rows: row..rows.start }));
         }
-        Ok(names)
+        Ok(entries)
     }
 
-    fn is_same(&self, row: u32, entry: &DirEntry, is_folder: bool) -> Result<bool> {
-        let recorded = *self.table.stamp(row)?;
-        // A file that was left out for its content has a stamp, and may have become text.
-        Ok(if self.table.row(row)?.blob().is_some() || stamp::is_of_file(&recorded) {
-            entry.metadata().is_ok_and(|metadata| stamp::of(&metadata) == recorded)
-        } else {
-            is_folder == (recorded == stamp::FOLDER)
+    fn known(&self, row: u32) -> Result<Known<'a>> {
+        let recorded = self.table.stamp(row)?;
+        if stamp::is_of_file(recorded) {
+            return Ok(Known::File(recorded));
+        }
+        Ok(match self.table.reason_left_out(self.table.row(row)?)? {
+            Some(IGNORED | HIDDEN) => Known::Excluded { is_folder: *recorded == stamp::FOLDER },
+            Some(SYMLINK) => Known::Link,
+            _ => Known::Unsettled,
         })
     }
+}
+
+impl Known<'_> {
+    fn is_of_kind(&self, kind: FileType) -> bool {
+        match *self {
+            Self::File(_) => kind.is_file(),
+            Self::Folder { .. } => kind.is_dir(),
+            Self::Excluded { is_folder } => kind.is_dir() == is_folder,
+            Self::Link => kind.is_symlink(),
+            Self::Unsettled => true,
+        }
+    }
+}
+
+/// Opens a folder, and sums up its times and the entries that it should have. `None` if its times say nothing
+/// of its entries, as when it could change again within the same tick.
+fn fingerprint(path: &Path, device: u64, known: &Entries) -> Option<(File, u64)> {
+    let (now, folder) = (SystemTime::now(), stamp::open_folder(path)?);
+    let metadata =
+        folder.metadata().ok().filter(|it| stamp::device(it) == device && stamp::is_settled(it, now))?;
+    let mut hasher = fingerprints::hasher();
+    stamp::times_and_inode(&metadata).hash(&mut hasher);
+    for (name, known) in known {
+        (name, std::mem::discriminant(known), matches!(known, Known::Excluded { is_folder: true }))
+            .hash(&mut hasher);
+    }
+    Some((folder, hasher.finish()))
+}
+
+/// Such a folder has no row, and is no change unless its name alone makes rules, as `.git` does.
+fn is_empty_folder(kind: FileType, entry: &DirEntry) -> bool {
+    kind.is_dir()
+        && !makes_rules(entry.file_name().as_encoded_bytes())
+        && fs::read_dir(entry.path()).is_ok_and(|mut entries| entries.next().is_none())
 }

@@ -71,6 +71,12 @@ impl WorkingFolder {
         let snapshot = last.clone().filter(is_published).or_else(|| self.open().map(Arc::new));
         self.cache.mark_used(&self.directory);
         let watched = snapshot.as_ref().and_then(|it| self.watched_changes(it, need.is_exhaustive));
+        let rules = snapshot.as_ref().filter(|_| watched.is_none()).and_then(|it| self.rule_inputs(it));
+        let watched = watched.or_else(|| self.surveyed_changes(snapshot.as_ref()?, rules?));
+        let judged = |snapshot: Arc<Snapshot>, unkept| {
+            rules.inspect(|rules| self.note_judged(&snapshot, *rules));
+            Ok(Refreshed { snapshot, unkept })
+        };
         if let (Some(snapshot), Some((_, paths))) = (&snapshot, &watched)
             && paths.is_empty()
             && has_symbols(snapshot)
@@ -82,7 +88,7 @@ impl WorkingFolder {
             sync::is_current(snapshot, SOURCE_ID, &dated.listing).unwrap_or(false) && has_symbols(snapshot)
         };
         if let Some(snapshot) = snapshot.into_iter().chain(last).find(is_current) {
-            return Ok(Refreshed { snapshot, unkept: None });
+            return judged(snapshot, None);
         }
         let unkept = self.forbidding_mount(&dated.listing);
         let updated = unkept.is_none().then(|| self.update_cached(&dated, true, progress));
@@ -93,7 +99,7 @@ impl WorkingFolder {
             }
             Some(Err(error)) => return Err(error),
         };
-        Ok(Refreshed { snapshot: Arc::new(snapshot), unkept })
+        judged(Arc::new(snapshot), unkept)
     }
 
     /// A refreshed index together with the hidden folders that `need` names. Those folders are never cached,
@@ -160,7 +166,7 @@ impl WorkingFolder {
         )
     }
 
-    /// Looks only at what a watcher says has changed, or with none at everything.
+    /// Looks only at what is known to have changed, or else at everything.
     fn list_with(&self, watched: Option<(Rows, Vec<Vec<u8>>)>, progress: &Progress) -> Result<Dated> {
         progress.begin("listing files", 0);
         let (folder, scope) = (self.folder(), table_path(&self.scope));
@@ -182,14 +188,16 @@ impl WorkingFolder {
         };
         let update = || {
             self.cache.create(&self.directory)?;
-            let Some(writer) = Writer::lock(&self.directory, Options::default(), should_wait)? else {
+            let Some(mut writer) = Writer::lock(&self.directory, Options::default(), should_wait)? else {
                 return Ok(());
             };
             // A writer that has published meanwhile may have seen later writes, which this listing would
             // undo.
             let is_overtaken = writer.snapshot().generation() != dated.generation;
             let newer = is_overtaken.then(|| self.list(progress)).transpose()?;
-            self.write(writer, &newer.as_ref().unwrap_or(dated).listing, progress)
+            let listing = &newer.as_ref().unwrap_or(dated).listing;
+            self.cache.offer_text(&mut writer, listing);
+            self.write(writer, listing, progress)
         };
         if let Err(error) = update() {
             // Each format has a folder of its own in the cache, so another one here is damage too.
