@@ -47,7 +47,7 @@ impl Target {
     pub fn is_defined_at(&self, repo: &str, path: &str, line: u32, scope: Option<&str>) -> bool {
         match self.is_exact() {
             true => self.sites.iter().any(|site| (&*site.repo, &*site.path, site.line) == (repo, path, line)),
-            false => Self::is_qualified_by(&self.qualifiers, None, scope.as_slice(), repo, path),
+            false => self.qualifies(None, scope.as_slice(), repo, path),
         }
     }
 
@@ -62,23 +62,29 @@ impl Target {
     }
 
     /// Whether the innermost qualifier is a member's type, or else a namespace, folder or file around a definition.
-    pub fn is_qualified_by(
-        qualifiers: &[String],
-        owner: Option<&str>,
-        namespace: &[&str],
-        repo: &str,
-        path: &str,
-    ) -> bool {
-        let Some((innermost, _)) = qualifiers.split_last() else { return true };
-        let is_it = |word: &str| key(word.as_bytes()) == key(innermost.as_bytes());
-        match owner {
-            Some(owner) => is_it(owner),
-            None => {
-                namespace.iter().any(|it| is_it(it))
-                    || repo.split('/').chain(path.split(['/', '.'])).any(is_it)
-            }
+    /// Its case and style are forgiven unless a site has it as it is typed, so `Flask.run` is not `flask.run`.
+    pub fn qualifies(&self, owner: Option<&str>, namespace: &[&str], repo: &str, path: &str) -> bool {
+        let Some(innermost) = self.qualifiers.last() else { return true };
+        let is_spelled = |site: &Site| {
+            surroundings(site.owner.as_deref(), &[], &site.repo, &site.path).any(|it| it == innermost)
+        };
+        let mut words = surroundings(owner, namespace, repo, path);
+        match self.sites.iter().any(is_spelled) {
+            true => words.any(|word| word == innermost),
+            false => words.any(|word| key(word.as_bytes()) == key(innermost.as_bytes())),
         }
     }
+}
+
+/// The words that may qualify a definition.
+fn surroundings<'a>(
+    owner: Option<&'a str>,
+    namespace: &'a [&str],
+    repo: &'a str,
+    path: &'a str,
+) -> impl Iterator<Item = &'a str> {
+    let around = namespace.iter().copied().chain(repo.split('/')).chain(path.split(['/', '.']));
+    owner.into_iter().chain(around.filter(move |_| owner.is_none()))
 }
 
 impl<'a> Resolver<'a> {
@@ -124,7 +130,7 @@ impl<'a> Resolver<'a> {
             return true;
         }
         let (owner, namespace) = (self.owner_name(item), item.model().namespace_of(item.scope));
-        Target::is_qualified_by(&target.qualifiers, owner.as_deref(), &namespace, repo, &item.file.path)
+        target.qualifies(owner.as_deref(), &namespace, repo, &item.file.path)
     }
 
     /// The name of the type that an item is a member of. That of an anonymous type is empty.

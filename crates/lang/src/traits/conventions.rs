@@ -103,7 +103,9 @@ fn is_generated(path: &[u8], head: &[u8]) -> bool {
         ".lock",
     ];
     let name = file_name(path);
-    ends_with_any(name, ENDINGS) || name == b"go.sum" || has_generated_notice(without_bom(head))
+    let is_bundle =
+        ends_with_any(name, &[".js", ".cjs", ".mjs", ".css"]) && path.split_str("/").any(|it| it == b"dist");
+    ends_with_any(name, ENDINGS) || is_bundle || name == b"go.sum" || has_generated_notice(without_bom(head))
 }
 
 /// Only the file's opening comments count: further down, a generator's source holds the notice that it

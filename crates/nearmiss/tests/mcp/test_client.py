@@ -101,7 +101,7 @@ class Tools:
                 files = re.findall(r"^many/file(\d+)", found, re.M)
                 self.assertEqual(sorted(map(int, files)), list(range(60)))
             self.assertIn("x needle y", await self.call("grep", query="needle"))
-            self.assertRegex(await self.pages("read_file", path="app/wide.txt"), r"(?s)\(cut\).*2: after")
+            self.assertRegex(await self.pages("read_file", path="app/wide.txt"), r"(?s)\(cut; .*2: after")
 
     async def test_errors_say_how_to_fix_the_call(self):
         async with self.session():

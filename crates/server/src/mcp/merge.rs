@@ -40,6 +40,10 @@ pub fn merge(sections: Vec<Section>, worktrees: &[PathBuf], max_chars: usize) ->
             error.message()
         )));
     }
+    // A name that one folder has is no typo.
+    if replies.iter().any(|(_, reply)| !reply.is_empty() && !reply.is_corrected) {
+        replies.retain(|(_, reply)| !reply.is_corrected || reply.why_partial().is_some());
+    }
     replies.sort_by(|(_, a), (_, b)| (a.is_empty().cmp(&b.is_empty())).then(b.score.total_cmp(&a.score)));
     let found = replies.iter().filter(|(_, reply)| !reply.is_empty()).count();
     let shown = found.clamp(1, (max_chars - 2 * NOTE_CHARS) / SECTION_CHARS);
@@ -50,8 +54,14 @@ pub fn merge(sections: Vec<Section>, worktrees: &[PathBuf], max_chars: usize) ->
     }
     let unshown: Vec<_> =
         rest.into_iter().filter(|(_, it)| !it.is_empty()).map(|(folder, _)| folder).collect();
-    let ending =
-        (!unshown.is_empty()).then(|| note(format_args!("More: repeat with folder={}.", listed(&unshown))));
+    let ending = unshown.split_first().map(|(next, others)| {
+        let others = if others.is_empty() {
+            String::new()
+        } else {
+            format!(", and then with each of {}", listed(others))
+        };
+        note(format_args!("More: repeat with folder={}{others}.", next.display()))
+    });
 
     let mut room = max_chars - lead.iter().chain(&ending).map(|line| line.chars().count() + 1).sum::<usize>();
     let mut texts = Vec::new();

@@ -17,7 +17,7 @@ pub const MAX_CHARS: usize = 100_000;
 
 /// Hardly any entry has fewer characters.
 const SHORT_ENTRY: usize = 40;
-const CUT: &str = "… (cut)";
+const CUT: &str = "… (cut; this needs a larger max_chars)";
 
 /// A tool's answer, which becomes text once its share of the budget is known.
 #[derive(Default)]
@@ -29,6 +29,8 @@ pub struct Reply {
     next_page: NextPage,
     /// How good the first entry is, to order the replies of several folders.
     pub score: f32,
+    /// The entries are for another name than the typed one.
+    pub is_corrected: bool,
 }
 
 /// How to get what follows a reply's entries.

@@ -91,7 +91,17 @@ impl Subject {
             if found.is_empty() {
                 let scope = LookupScope::without_warnings(fanout, filters, self.near.as_place())?;
                 let ranked = definitions::best(fanout, &wanted, scope, limit)?;
-                found = ranked.into_iter().filter_map(|it| with_site(it, &qualifiers)).collect();
+                found = ranked.into_iter().map(with_site).collect();
+                let sites = found.iter().map(|(_, site)| site.clone()).collect();
+                let all = Target { name: name.clone(), qualifiers: qualifiers.clone(), sites };
+                found.retain(|(it, site)| {
+                    all.qualifies(
+                        site.owner.as_deref(),
+                        it.symbol.scope.as_deref().as_slice(),
+                        &site.repo,
+                        &site.path,
+                    )
+                });
             }
         }
         // A class is meant rather than its constructors.
@@ -103,18 +113,10 @@ impl Subject {
     }
 }
 
-/// `None` for a definition that is not within the qualifiers.
-fn with_site(definition: Definition, qualifiers: &[String]) -> Option<(Definition, Site)> {
+fn with_site(definition: Definition) -> (Definition, Site) {
     let Definition { location, symbol, .. } = &definition;
     let is_member = matches!(&*symbol.kind, "method" | "field" | "constructor");
-    let (scope, owner) = (symbol.scope.as_deref(), symbol.scope.clone().filter(|_| is_member));
-    let is_meant = Target::is_qualified_by(
-        qualifiers,
-        owner.as_deref(),
-        scope.as_slice(),
-        &location.repo,
-        &location.path,
-    );
+    let owner = symbol.scope.clone().filter(|_| is_member);
     let site = Site {
         repo: location.repo.clone(),
         path: location.path.clone(),
@@ -125,7 +127,7 @@ fn with_site(definition: Definition, qualifiers: &[String]) -> Option<(Definitio
         owner,
         is_local: false,
     };
-    is_meant.then_some((definition, site))
+    (definition, site)
 }
 
 /// `PATH:LINE` or `PATH:LINE:COLUMN`, perhaps with the colon that follows it in a listing.

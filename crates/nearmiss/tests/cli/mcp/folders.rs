@@ -101,13 +101,16 @@ fn several_folders_share_a_reply_with_the_best_first() {
     let scratch = Scratch::new();
     scratch.write("web/page.py", "charge_card(1)\n".repeat(900));
     scratch.write("api/pay.py", "def charge_card(cents): ...\n");
-    scratch.write("docs/note.txt", "nothing\n");
+    scratch.write("docs/note.py", "def change_card(): ...\n");
     let [web, api, docs] = ["web", "api", "docs"].map(|it| canonical(scratch.tree().join(it)));
     let mut agent = Agent::start(&mut scratch.nearmiss(&["mcp", "web", "docs", "api", "./web/"]));
 
     let found = agent.call("search", json!({"query": "charge_card"}));
     let folders: Vec<_> = found.lines().filter_map(|line| line.strip_prefix("Folder: ")).collect();
     assert!(folders == [&api, &web] && found.contains(&format!("\n{api}/pay.py:1 ")), "{found}");
+    for tool in ["find_definition", "find_references"] {
+        assert!(!agent.call(tool, json!({"name": "charge_card"})).contains("change_card"));
+    }
     let found = agent.call("grep", json!({"query": "charge_card"}));
     assert!(found.contains(&format!(" and folder={web}, ")) && found.ends_with("(cents): ..."), "{found}");
     let found = agent.call("grep", json!({"query": "charge_card", "max_chars": 1500}));

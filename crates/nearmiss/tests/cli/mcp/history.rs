@@ -40,7 +40,10 @@ fn finds_commits_by_a_name_by_words_and_by_path() {
     }
     let found = agent.body("history", json!({"query": "retry_declined"}));
     assert!(found.contains("Stop retrying\n  pay ments/card.py\n  -2: retry_declined()\n"), "{found}");
-    assert!(agent.refusal("history", json!({"path": "absent.py"})).contains("absent.py"));
+    for arguments in [json!({"path": "absent.py"}), json!({"query": "charge path:absent.py"})] {
+        assert!(agent.refusal("history", arguments).contains("absent.py"));
+    }
+    assert!(agent.refusal("history", json!({"commit": "HEAD"})).contains("give a hash"));
 }
 
 #[test]
@@ -51,6 +54,7 @@ fn blames_lines_and_shows_the_commit() {
     assert!(subjects(&blame) == ["Stop retrying"] && blame.ends_with("\n3: not committed"), "{blame}");
     let id = blame.lines().find_map(|line| line.strip_prefix("2: ")?.split(' ').next()).unwrap();
     let shown = agent.body("history", json!({"commit": id}));
+    assert_eq!(agent.body("history", json!({"query": id})), shown);
     let expected =
         "\n  It charged customers twice.\npay ments/card.py (modified)\n-2: retry_declined()\n+2: give_up()";
     assert!(shown.ends_with(expected), "{shown}");

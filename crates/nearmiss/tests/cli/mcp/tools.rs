@@ -62,7 +62,7 @@ fn a_definition_has_its_comment_and_body() {
     let (_scratch, mut agent) = town();
     let body = "tree/bell.py:3 (method, in Bell, to line 5)\n2:     # Loudly.\n3:     def ring(self, times):\n\
         4:         def once(): ...\n5:         return [once() for _ in range(times)]";
-    for name in ["Bell.ring", "Bell.rign", "old town/[id].py:5:10"] {
+    for name in ["Bell.ring", "Bell.rign", "old town/[id].py:5:10", "tree/bell.py:2-5"] {
         let found = agent.body("find_definition", json!({"name": name}));
         assert!(found.split_once('\n').unwrap().1.starts_with(body), "{name}: {found}");
     }
@@ -218,6 +218,38 @@ fn a_reply_s_path_opens_its_file_and_works_in_every_tool() {
                 .ends_with("8:     def ring(self, times): ...")
         );
     }
+}
+
+#[test]
+fn a_file_s_path_means_that_file_alone_whatever_it_is_called() {
+    let (scratch, mut agent) = town();
+    scratch.write("notes 10:30", "first\nsecond\n");
+    let found = agent.body("grep", json!({"query": ".", "path": "bell.py", "output_mode": ""}));
+    assert_eq!(found, "Found 1 line in 1 file.\nbell.py:1\n1: other = 1");
+    for path in ["notes 10:30:2".to_owned(), format!("{}/notes 10:30:2", canonical(scratch.tree()))] {
+        assert_eq!(agent.body("read_file", json!({"path": path})), "notes 10:30:2 (2 lines)\n2: second");
+    }
+}
+
+#[test]
+fn a_type_that_lacks_the_name_is_not_passed_over_in_silence() {
+    let (_scratch, mut agent) = town();
+    assert!(
+        agent.body("find_definition", json!({"name": "Nope.ring"})).contains("None is declared in Nope.")
+    );
+    assert!(agent.body("find_references", json!({"name": "Nope.ring"})).contains("Nope.ring is not defined"));
+}
+
+#[test]
+fn a_bundle_comes_after_its_source_and_is_cut_around_the_name() {
+    let scratch = Scratch::new();
+    scratch.write("dist/app.js", format!("{}function mergeAll() {{}}\n", " ".repeat(900)));
+    scratch.write("lib/core/merge.js", "function mergeAll() {}\n");
+    let found = Agent::in_tree(&scratch).body("find_definition", json!({"name": "mergeAll"}));
+    assert!(
+        found.contains(".\nlib/core/merge.js:1 ") && found.ends_with(" function mergeAll() {}"),
+        "{found}"
+    );
 }
 
 #[test]

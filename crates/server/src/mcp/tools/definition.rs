@@ -2,6 +2,8 @@
 
 use nearmiss_api::Definition;
 use nearmiss_engine::question;
+use nearmiss_lang::identifier::key;
+use nearmiss_search::query::QualifiedName;
 use nearmiss_search::ranked::MAX_DEPTH;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
@@ -60,7 +62,23 @@ impl Arguments for FindDefinition {
         let (bound, correction) =
             (if found.has_more { "more than " } else { "" }, correction(&found.typed, &found.name));
         reply.note(format_args!("Found {bound}{}.{correction}", count(all.len(), "definition")));
-        reply.score = f32::from(correction.is_empty());
+        reply.is_corrected = !correction.is_empty();
+        let qualifier = QualifiedName::split(&found.typed)
+            .qualifiers
+            .pop()
+            .filter(|_| !best.is_resolved && best.symbol.name != found.typed);
+        let around = format!(
+            "{}/{}/{}",
+            best.location.repo,
+            best.location.path,
+            best.symbol.scope.as_deref().unwrap_or_default()
+        );
+        match qualifier.filter(|it| {
+            !around.split(['/', '.', ':']).any(|word| key(word.as_bytes()) == key(it.as_bytes()))
+        }) {
+            Some(qualifier) => reply.note(format_args!("None is declared in {qualifier}.")),
+            None => reply.score = 1.0,
+        }
 
         let page = if offset == 0 {
             &all[..all.len().min(1 + OTHERS)]
@@ -101,12 +119,14 @@ fn entry(view: &View, definition: &Definition, room: usize) -> String {
 }
 
 /// The definition's lines. What is too long loses its comment, and then a type shows its members' signatures.
-fn body(view: &View, Definition { location, symbol, .. }: &Definition, room: usize) -> Vec<String> {
+fn body(view: &View, Definition { location, symbol, text, .. }: &Definition, room: usize) -> Vec<String> {
     let all = view.symbols(location);
     // A definition that was resolved from a position comes without its comment.
     let listed = all.iter().find(|it| it.line == symbol.line && it.name == symbol.name).unwrap_or(symbol);
     let start = symbols::start_of(listed);
-    let lines = view.lines(location, start..=symbol.end_line.min(start.saturating_add(MAX_LINES)));
+    let mut lines = view.lines(location, start..=symbol.end_line.min(start.saturating_add(MAX_LINES)));
+    // The definition's own line is cut around its name.
+    lines.iter_mut().filter(|it| it.line == symbol.line).for_each(|it| it.text.clone_from(text));
     let size = |shown: &[String]| shown.iter().map(|line| length(line)).sum::<usize>();
     let mut shown: Vec<_> = lines.iter().map(numbered).collect();
     if size(&shown) > room {

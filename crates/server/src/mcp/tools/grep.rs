@@ -10,6 +10,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
 use super::Arguments;
+use super::place::{Content, read};
 use super::view::View;
 use crate::error::ApiError;
 use crate::mcp::paths::PathStyle;
@@ -89,7 +90,8 @@ impl Arguments for Grep {
             }
             ControlFlow::Continue(())
         };
-        let summary = view.reader.grep(&self.question()?, std::convert::identity, gather).map_err(advised)?;
+        let summary =
+            view.reader.grep(&self.question(view)?, std::convert::identity, gather).map_err(advised)?;
         reply.warn(summary.coverage.complete, &summary.coverage.warnings);
         reply.refuse_empty_filters(&summary.empty_filters)?;
         if summary.files == 0 {
@@ -108,7 +110,11 @@ impl Arguments for Grep {
 }
 
 impl Grep {
-    fn question(&self) -> Result<question::Grep, ApiError> {
+    fn question(&self, view: &View) -> Result<question::Grep, ApiError> {
+        // A working folder's replies write a file as its path alone, which as a filter would select its namesakes too.
+        let is_from_root = view.paths.folder().is_some() && !self.path.is_empty();
+        let named =
+            is_from_root.then(|| read(view, "", &self.path, "", |_| Ok(1..=1))).transpose()?.flatten();
         Ok(question::Grep {
             regex: !self.literal,
             case: if self.ignore_case { Sensitivity::Insensitive } else { Sensitivity::Sensitive },
@@ -116,7 +122,10 @@ impl Grep {
             multiline: self.multiline,
             context: at_most("context", self.context, MAX_CONTEXT as usize)? as u32,
             repo: self.repo.clone(),
-            path: self.path.clone(),
+            path: match named {
+                Some((file, Content::File(_))) => format!("./{}", file.path),
+                _ => self.path.clone(),
+            },
             lang: self.lang.clone(),
             rev: self.rev.clone(),
             ..question::Grep::new(self.query.clone())

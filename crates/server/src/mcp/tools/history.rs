@@ -2,7 +2,7 @@
 
 use nearmiss_api::{Blame, CommitDiff, FileLog, Results};
 use nearmiss_engine::{Error, ErrorKind, question};
-use nearmiss_search::is_history_query;
+use nearmiss_search::{TypedPath, is_history_query, paths_named_in};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
@@ -15,6 +15,8 @@ use crate::mcp::reply::{NextPage, Reply};
 use crate::mcp::text::{count, one_line};
 
 const COMMITS: usize = 10;
+/// Git shortens a hash to no fewer digits.
+const SHORT_HASH: usize = 7;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -43,7 +45,7 @@ impl Arguments for History {
 
     fn answer(&self, view: &View, reply: &mut Reply) -> Result<(), ApiError> {
         if !self.commit.trim().is_empty() {
-            return self.show_commit(view, reply);
+            return self.show_commit(view, &self.commit, reply);
         }
         if self.query.trim().is_empty() && !self.path.trim().is_empty() {
             for meaning in meanings(view, &self.repo, &self.path)?.iter().filter(|it| !it.path.is_empty()) {
@@ -83,9 +85,21 @@ impl History {
         if let Some(other) = kinds.get(1).filter(|_| is_absent(&results)) {
             results = ask(other, &self.query)?;
         }
-        if is_absent(&results) && !self.path.trim().is_empty() && is_absent(&ask("type:commit ", "")?) {
+        if is_absent(&results) && self.query.len() >= SHORT_HASH && is_hash(&self.query) {
+            return self.show_commit(view, &self.query, reply);
+        }
+        let of_paths = self.query.split_whitespace().filter(|word| !paths_named_in(word).is_empty());
+        let of_paths = of_paths.collect::<Vec<_>>().join(" ");
+        let paths = format!("{} {of_paths}", self.path);
+        if is_absent(&results) && !paths.trim().is_empty() && is_absent(&ask("type:commit ", &of_paths)?) {
             let advice = "give a path as search prints it";
-            return Err(ApiError::not_found(format_args!("no commit has changed {:?}; {advice}", self.path)));
+            return Err(ApiError::not_found(format_args!(
+                "no commit has changed {:?}; {advice}",
+                paths.trim()
+            )));
+        }
+        if TypedPath::new(&self.path).line.is_some() {
+            reply.note("The whole file was searched; for the commits of some lines, leave out query.");
         }
         commits::list(&results, self.offset, view, reply)
     }
@@ -95,7 +109,8 @@ impl History {
             (meaning.repo.clone(), meaning.path.clone(), self.rev.clone(), self.offset);
         if let Some(first) = meaning.line {
             let blame = view.reader.ask(&question::Blame { repo, path, rev })?;
-            self.list_blame(view, &blame, (first, meaning.last_line.unwrap_or(first)), reply);
+            let last = meaning.last_line.unwrap_or(first);
+            self.list_blame(view, &blame, (first.min(last), first.max(last).max(1)), reply);
             return Ok(());
         }
         let log = view.reader.ask(&question::FileLog { repo, path, rev, limit: 2 * COMMITS, offset })?;
@@ -141,9 +156,14 @@ impl History {
         reply.list(entries, NextPage::after(self.offset, false));
     }
 
-    fn show_commit(&self, view: &View, reply: &mut Reply) -> Result<(), ApiError> {
+    fn show_commit(&self, view: &View, typed: &str, reply: &mut Reply) -> Result<(), ApiError> {
         // Lists of commits write a repository's name before the hash.
-        let (repo, id) = self.commit.trim().rsplit_once(' ').unwrap_or((&self.repo, self.commit.trim()));
+        let (repo, id) = typed.trim().rsplit_once(' ').unwrap_or((&self.repo, typed.trim()));
+        if !is_hash(id) {
+            return Err(ApiError::bad_parameter(
+                "commit: give a hash; history with no argument lists the latest commits",
+            ));
+        }
         let [(repo, _)] = &sources(view, repo)?[..] else {
             return Err(ApiError::bad_parameter("commit: give its repo too"));
         };
@@ -155,6 +175,9 @@ impl History {
             changes.retain(|it| {
                 wanted.iter().any(|path| std::path::Path::new(&it.path).starts_with(&path.path))
             });
+            if changes.is_empty() {
+                reply.note(format_args!("This commit did not change {}.", self.path));
+            }
         }
         let mut lines = vec![title(view, repo, &commit)];
         lines.extend(
@@ -177,4 +200,8 @@ impl History {
             .list(lines.into_iter().skip(self.offset), NextPage::after(self.offset, false).or("give a path"));
         Ok(())
     }
+}
+
+fn is_hash(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

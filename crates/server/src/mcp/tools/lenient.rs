@@ -8,6 +8,9 @@ use serde_json::Value;
 pub fn conform(arguments: &mut JsonObject, properties: &Value) {
     arguments.retain(|name, value| {
         let kind = properties[name]["type"].as_str().unwrap_or("string");
+        if *value == "" && properties[name]["enum"].is_array() {
+            return false;
+        }
         let text = match &*value {
             Value::Null => return false,
             Value::String(text) if kind != "string" => text.trim().to_ascii_lowercase(),

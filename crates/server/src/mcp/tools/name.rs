@@ -1,5 +1,6 @@
 //! What the tools that look up a name have in common.
 
+use nearmiss_api::Location;
 use nearmiss_engine::question;
 use nearmiss_search::TypedPath;
 use nearmiss_search::query::Lookup;
@@ -23,12 +24,29 @@ impl Name<'_> {
         let [name, repo, path, rev] = [self.name, self.repo, self.path, self.rev].map(str::to_owned);
         let mut asked = question::Definitions { name, repo, path, rev, ..Default::default() };
         let typed = Lookup::parse(self.name).map_or(String::new(), |lookup| lookup.name);
-        let file = typed.trim_end_matches(|it: char| it.is_ascii_digit() || it == ':');
-        if TypedPath::new(&typed).line.is_some()
-            && let Some((file, _)) = typed[file.len()..].find(':').map(|at| typed.split_at(file.len() + at))
-            && let Some(found) = find(view, self.repo, file, self.rev)?
+        let position = TypedPath::new(&typed);
+        if let Some(first) = position.line
+            && let Some(found) = find(view, self.repo, &typed, self.rev)?
         {
-            (asked.name, asked.repo) = (self.name.replacen(file, &found.path, 1), found.repo);
+            let (repo, path, revision) = (found.repo.clone(), found.path.clone(), Some(self.rev.to_owned()));
+            let place =
+                match (position.last_line, typed.trim_end_matches(':').rsplit_once(&format!(":{first}:"))) {
+                    // A function's range begins with its comment.
+                    (Some(_), _) => {
+                        let symbols =
+                            view.symbols(&Location { repo, path, revision, language: String::new() });
+                        symbols
+                            .iter()
+                            .map(|it| it.line)
+                            .find(|line| *line >= first)
+                            .unwrap_or(first)
+                            .to_string()
+                    }
+                    (None, Some((_, column))) => format!("{first}:{column}"),
+                    (None, None) => first.to_string(),
+                };
+            (asked.name, asked.repo) =
+                (self.name.replacen(&typed, &format!("{}:{place}", found.path), 1), found.repo);
         } else if !self.path.is_empty() {
             match find(view, self.repo, self.path, self.rev)? {
                 Some(found) => (asked.repo, asked.path) = (found.repo, found.path),

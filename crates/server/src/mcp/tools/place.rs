@@ -1,7 +1,7 @@
 //! From `repo`, `path` and `rev` as an agent writes them to a file or folder in the index.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use nearmiss_api::{File, Tree};
 use nearmiss_engine::{Error, ErrorKind, question};
@@ -97,10 +97,17 @@ pub fn meanings(view: &View, repo: &str, typed: &str) -> Result<Vec<Meaning>, Ap
     // A name may hold a backslash, or end as a position does.
     let verbatim = typed.trim().trim_start_matches("./");
     if verbatim.contains(['\\', ':', '#']) {
-        for (name, _) in sources.iter().rev() {
-            let within = verbatim.strip_prefix(name).and_then(|rest| rest.strip_prefix('/'));
-            let within = within.into_iter().chain((sources.len() == 1).then_some(verbatim));
-            meanings.extend(within.map(|within| meaning(name, within, None)));
+        let with_line =
+            verbatim.rsplit_once(':').and_then(|(path, line)| Some((path, Some(line.parse().ok()?))));
+        for (verbatim, line) in
+            [(verbatim, None)].into_iter().chain(with_line.filter(|it| it.0.contains(':')))
+        {
+            for (name, folder) in sources.iter().rev() {
+                let starts = [Some(&**name), folder.as_deref().and_then(Path::to_str)].into_iter().flatten();
+                let within = starts.filter_map(|start| verbatim.strip_prefix(start)?.strip_prefix('/'));
+                let within = within.chain((sources.len() == 1).then_some(verbatim));
+                meanings.extend(within.map(|within| Meaning { line, ..meaning(name, within, None) }));
+            }
         }
     }
     let first_tidy = meanings.len();

@@ -95,7 +95,10 @@ fn uses(view: &View, asked: question::Definitions, offset: usize, reply: &mut Re
     let (bound, correction) =
         (if found.has_more { "at least " } else { "" }, correction(&found.typed, &found.name));
     reply.note(format_args!("Found {bound}{}.{correction}", counted.join(", ")));
-    reply.score = f32::from(correction.is_empty()) + f32::from(counts[0] > 0) / 2.0;
+    (reply.score, reply.is_corrected) = (f32::from(counts[0] > 0), !correction.is_empty());
+    if found.definitions.is_empty() && counts[0] == 0 {
+        reply.note(format_args!("{} is not defined here, so its uses are not known for sure.", found.typed));
+    }
     // An agent that gave a position knows which definition it means.
     if let Some(best) = found.definitions.first().filter(|best| offset == 0 && !best.is_resolved) {
         let others = match found.definitions.len() {
@@ -188,7 +191,7 @@ fn implementations(
         (if found.has_more { "more than " } else { "" }, correction(&found.typed, &found.name));
     reply
         .note(format_args!("Found {bound}{}.{correction}", count(found.definitions.len(), "implementation")));
-    reply.score = f32::from(correction.is_empty());
+    reply.is_corrected = !correction.is_empty();
     let page = found.definitions.get(offset..).unwrap_or_default();
     let entries = page.iter().enumerate().map(|(at, Definition { location, symbol, .. })| {
         let name = symbols::full_name(symbol);

@@ -73,6 +73,7 @@ impl Arguments for Search {
         }
         reply.note(summary(&results));
         results.note_on_missing_words().into_iter().for_each(|note| reply.note(note));
+        reply.is_corrected = results.hits.first().is_some_and(|hit| hit.class == MatchClass::Typo);
         reply.score = results.hits.first().map_or(0.0, |hit| hit.score);
         let entries = (0..results.hits.len()).map(|rank| entry(view, &results, rank, offset));
         reply.list(entries, NextPage::after(offset, results.has_more));
