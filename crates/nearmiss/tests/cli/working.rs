@@ -220,6 +220,19 @@ fn a_second_copy_shares_the_first_one_s_text_and_shows_only_its_own() {
 
     fs::remove_dir_all(first).unwrap();
     assert!(ask("second", &["def", "shared_7_70"]).stdout.starts_with_str("file7.py:71:"));
-    let index = scratch.private_indexes().remove(0);
-    assert_eq!(scratch.nearmiss(&["--index", index.to_str().unwrap(), "verify"]).run().status, 0);
+    let verify =
+        |index: &PathBuf| scratch.nearmiss(&["--index", index.to_str().unwrap(), "verify"]).run().status;
+    let second = scratch.private_indexes().remove(0);
+    assert_eq!(verify(&second), 0);
+
+    // Damage is not passed on.
+    let largest = files_in(second.join("data")).max_by_key(|path| path.metadata().unwrap().len()).unwrap();
+    let mut bytes = fs::read(&largest).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    fs::write(largest, bytes).unwrap();
+    assert_eq!(ask("first", &["only_in_first"]).status, 0);
+    let verdicts: Vec<_> =
+        scratch.private_indexes().iter().map(|it| (*it == second, verify(it) == 0)).collect();
+    assert!(verdicts.contains(&(true, false)) && verdicts.contains(&(false, true)), "{verdicts:?}");
 }

@@ -141,6 +141,11 @@ impl Cache {
     }
 }
 
+/// Whether the index is a temporary one, whose files may be only symbolic links.
+pub(super) fn is_scratch(directory: &Directory) -> bool {
+    directory.root().file_name().is_some_and(|name| name.to_string_lossy().starts_with(SCRATCH))
+}
+
 fn touch(path: &Path) -> bool {
     File::open(path).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
 }
@@ -160,8 +165,6 @@ fn size(directory: &Directory) -> u64 {
 /// Whether the index has long been unused, its folder is gone or empty, or it was left unfinished.
 fn has_expired(directory: &Directory) -> bool {
     let idle = idle_time(directory);
-    let is_scratch =
-        directory.root().file_name().is_some_and(|name| name.to_string_lossy().starts_with(SCRATCH));
     // A mount point is empty while nothing is mounted on it.
     let is_gone = |origin: &Origin| {
         let Origin::Folder(folder) = origin else { return origin.keeps_history() && origin.is_missing() };
@@ -175,7 +178,7 @@ fn has_expired(directory: &Directory) -> bool {
         source.last_success.is_some_and(|time| catalog::now().saturating_sub(time) < MAX_IDLE_TIME.as_secs())
     };
     match Snapshot::open_outline(directory).map(|snapshot| Catalog::of(&snapshot)) {
-        _ if is_scratch => idle > USE_RESOLUTION,
+        _ if is_scratch(directory) => idle > USE_RESOLUTION,
         Ok(Ok(Catalog { sources, .. })) => {
             sources.iter().all(|source| is_gone(&source.origin))
                 || idle > MAX_IDLE_TIME && !sources.iter().any(is_synced)

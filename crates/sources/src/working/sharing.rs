@@ -3,7 +3,7 @@
 use nearmiss_index::write::Writer;
 use nearmiss_index::{Directory, Snapshot};
 
-use super::cache::Cache;
+use super::cache::{Cache, is_scratch};
 use super::rows::Rows;
 use crate::folder::stamp;
 use crate::sync::{Listed, Listing};
@@ -29,9 +29,10 @@ impl Cache {
             let common = sample.iter().filter(|file| has(&rows, file) == Some(true)).count();
             (2 * common >= sample.len()).then_some((common, directory, snapshot))
         };
-        if let Some((_, directory, snapshot)) =
-            self.indexes().into_iter().filter_map(judge).max_by_key(|it| it.0)
-        {
+        let best =
+            self.indexes().into_iter().filter(|it| !is_scratch(it)).filter_map(judge).max_by_key(|it| it.0);
+        // An index that is made again because of damage must not get the same damaged file back.
+        if let Some((_, directory, snapshot)) = best.filter(|(.., snapshot)| snapshot.verify().is_empty()) {
             // If this fails, the text is only indexed anew.
             let _ = writer.adopt(&directory, snapshot);
         }
