@@ -52,8 +52,6 @@ struct Follower<'a> {
     mailbox: Option<(Mailbox, &'a Directory)>,
     /// Why the mailbox could not be watched, so that markers raise no events.
     mailbox_fault: Option<String>,
-    /// The index as it was at the last answer. Its table's pages have been checked, which takes longer than comparing them.
-    compared: Option<Snapshot>,
 }
 
 impl<'a> Follower<'a> {
@@ -71,7 +69,7 @@ impl<'a> Follower<'a> {
         }
         let folders = shared.target.folders()?.into_iter().enumerate();
         let trees = folders.map(|(number, (name, folder))| Tree::new(number, name, folder)).collect();
-        Ok(Some(Self { shared, events, trees, mailbox, mailbox_fault, compared: None }))
+        Ok(Some(Self { shared, events, trees, mailbox, mailbox_fault }))
     }
 
     /// Returns when the watcher is stopped, or has to start afresh.
@@ -135,13 +133,9 @@ impl<'a> Follower<'a> {
         self.trees.iter_mut().for_each(|tree| tree.catch_up(&mut self.events, self.shared));
         if let (Some((mailbox, directory)), [tree]) = (&mut self.mailbox, &self.trees[..]) {
             mailbox.post_trouble(tree.trouble.as_ref().or(self.mailbox_fault.as_ref()));
-            self.compared.take_if(|it| {
-                directory.generation().ok().flatten() != Some(it.generation()) || it.should_be_reopened()
-            });
             if !markers.is_empty() {
-                self.compared = self.compared.take().or_else(|| Snapshot::open(directory).ok());
                 let is_requested = matches!(self.shared.target, Target::Working { is_requested: true, .. });
-                mailbox.reply(markers, &answer(tree, self.compared.as_ref(), is_requested));
+                mailbox.reply(markers, &answer(tree, directory, is_requested));
             }
         }
     }
@@ -155,12 +149,13 @@ impl<'a> Follower<'a> {
 }
 
 /// Compares the tree with the index as it is now, so it does not matter who else has written to the index.
-fn answer(tree: &Tree, snapshot: Option<&Snapshot>, is_requested: bool) -> Answer {
+fn answer(tree: &Tree, directory: &Directory, is_requested: bool) -> Answer {
     if let Some(reason) = &tree.trouble {
         return Err(Unwatched::Trouble(reason.clone()));
     }
     let compare = || {
-        let rows = Rows::under(snapshot?, b"").ok()??;
+        let snapshot = Snapshot::open(directory).ok()?;
+        let rows = Rows::under(&snapshot, b"").ok()??;
         let changed = rows.differences(&tree.files).ok().filter(|paths| paths.len() <= MAX_REPORTED)?;
         let walked_because = tree.walked_because.map(Into::into);
         Some(Report { table_id: rows.shard.table_id, changed, walked_because, is_requested })
