@@ -65,14 +65,14 @@ impl Project<'_> {
     /// Every whole word in a file that is the target's name, or a name under which the file imports it.
     pub fn occurrences(&self, path: &str, language: Language, text: &[u8], target: &Target) -> Occurrences {
         let spans = words::whole_words(text, &target.name, language);
-        let mut occurrences =
-            match (supports(language) && spans.len() <= MAX_OCCURRENCES).then(|| self.file(path)).flatten() {
-                Some(file) => Resolver::new(self).occurrences(file, language, spans, target),
-                None => {
-                    let found = spans.into_iter().map(|span| by_words(text, span, language)).collect();
-                    Occurrences { found, is_parsed: !language.is_code() }
-                }
-            };
+        let file = (supports(language) && spans.len() <= MAX_OCCURRENCES).then(|| self.file(path)).flatten();
+        let mut occurrences = match file.filter(|file| is_model_of(file, text)) {
+            Some(file) => Resolver::new(self).occurrences(file, language, spans, target),
+            None => {
+                let found = spans.into_iter().map(|span| by_words(text, span, language)).collect();
+                Occurrences { found, is_parsed: !language.is_code() }
+            }
+        };
         if !target.reaches(self.repository.name(), path) {
             occurrences
                 .found
@@ -82,6 +82,14 @@ impl Project<'_> {
         }
         occurrences
     }
+}
+
+/// Models are cached by a hash that the index states, so a faulty index can bring up another text's.
+fn is_model_of(file: &File, text: &[u8]) -> bool {
+    // Names that the file only implies follow its text there.
+    let Some(modelled) = file.model.text.as_bytes().get(..text.len()) else { return false };
+    let is_same = |(kept, read): (&u8, &u8)| kept == read || *kept == b'?' && !read.is_ascii();
+    modelled == text || modelled.iter().zip(text).all(is_same)
 }
 
 fn by_words(text: &[u8], span: Range<usize>, language: Language) -> Occurrence {
