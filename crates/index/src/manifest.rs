@@ -80,6 +80,12 @@ pub(crate) struct SegmentEntry {
 }
 
 impl Manifest {
+    /// The state before anything is published.
+    pub fn empty(block_size: usize) -> Self {
+        let layout = Layout { block_size, partitioning: Partitioning::SINGLE, shards: Vec::new() };
+        Self { number: 0, layout, catalog: String::new() }
+    }
+
     pub fn encode(&self) -> String {
         let Layout { block_size, partitioning, mut shards } = self.layout.clone();
         let histories = shards.extract_if(.., |shard| shard.history_of.is_some());

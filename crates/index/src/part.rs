@@ -11,7 +11,7 @@ use crate::table::FileTable;
 
 /// A segment with its sidecars, and the table that says which files its blobs are.
 pub struct Part {
-    pub segment: Segment,
+    pub segment: Arc<Segment>,
     pub table: Arc<FileTable>,
     pub(crate) id: FileId,
     /// The sidecars that could be opened.
@@ -24,17 +24,24 @@ pub struct Part {
     pub(crate) block_owners: OnceLock<Vec<BlockOwners>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct OpenSidecar {
     /// The name of the sidecar's kind.
     pub name: &'static str,
     pub id: FileId,
-    pub file: Container,
+    pub file: Arc<Container>,
 }
 
 impl Part {
     /// The segment's id.
     pub fn id(&self) -> FileId {
         self.id
+    }
+
+    /// The same segment under another table.
+    pub(crate) fn with_table(&self, table: &Arc<FileTable>) -> Self {
+        let (segment, sidecars) = (Arc::clone(&self.segment), self.sidecars.clone());
+        Self { segment, table: Arc::clone(table), sidecars, block_owners: OnceLock::new(), ..*self }
     }
 
     /// The rows of the files that have this content; none if the blob is dead.
@@ -60,6 +67,6 @@ impl Part {
     /// The file of the kind of sidecar that has this name.
     #[inline]
     pub(crate) fn sidecar(&self, name: &str) -> Option<&Container> {
-        self.sidecars.iter().find(|sidecar| sidecar.name == name).map(|sidecar| &sidecar.file)
+        self.sidecars.iter().find(|sidecar| sidecar.name == name).map(|sidecar| &*sidecar.file)
     }
 }

@@ -32,6 +32,8 @@ pub struct Snapshot {
     derived: OnceLock<Box<dyn Any + Send + Sync>>,
     /// Keeps a remote index's files in the cache.
     _lease: Option<Arc<File>>,
+    /// For an [overlay](crate::write::Overlay), what it lies over.
+    base: Option<Arc<Snapshot>>,
 }
 
 /// How much of a shard is opened, and for a remote index downloaded.
@@ -134,6 +136,7 @@ impl Snapshot {
             opened: Instant::now(),
             derived: OnceLock::new(),
             _lease: files.fetched.lease.clone(),
+            base: None,
         };
         for entry in &manifest.layout.shards {
             let depth = if snapshot.is_for(entry) { depth_of(entry) } else { Depth::Nothing };
@@ -145,6 +148,30 @@ impl Snapshot {
             }
         }
         snapshot
+    }
+
+    /// A snapshot of one shard that is not the one which `manifest` names.
+    pub(crate) fn in_memory(manifest: Arc<Manifest>, shard: Shard, base: Option<Arc<Self>>) -> Self {
+        let opened = base.as_ref().map_or_else(Instant::now, |base| base.opened);
+        let with = |shards, history, base| Self {
+            manifest: Arc::clone(&manifest),
+            shards,
+            unreadable: Vec::new(),
+            faults: Vec::new(),
+            sidecar_faults: Vec::new(),
+            partition: None,
+            history,
+            opened,
+            derived: OnceLock::new(),
+            _lease: None,
+            base,
+        };
+        with(vec![shard], Some(Box::new(with(Vec::new(), None, None))), base)
+    }
+
+    /// The state on disk: this one, or the one that it is an [overlay](crate::write::Overlay) of.
+    pub fn stored(self: &Arc<Self>) -> &Arc<Self> {
+        self.base.as_ref().unwrap_or(self)
     }
 
     fn open_shard(&mut self, files: &Files, shard: &ShardEntry, depth: Depth) -> Result<()> {
@@ -161,14 +188,14 @@ impl Snapshot {
             for (kind, id) in entry.sidecars.iter() {
                 let open = |path: &Path| Container::open(path, kind.get().section_count());
                 match files.open(FileKind::Sidecar(kind), id, open) {
-                    Ok(file) => sidecars.push(OpenSidecar { name: kind.get().name(), id, file }),
+                    Ok(file) => sidecars.push(OpenSidecar { name: kind.get().name(), id, file: file.into() }),
                     Err(fault) => self.sidecar_faults.push(fault),
                 }
             }
             let SegmentEntry { id, blob_count, is_full, .. } = *entry;
             match files.open(FileKind::Segment, id, Segment::open) {
                 Ok(segment) => parts.push(Part {
-                    segment,
+                    segment: segment.into(),
                     table: Arc::clone(&table),
                     id,
                     sidecars,
@@ -293,7 +320,7 @@ impl Snapshot {
 
     /// Every data file that is open.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Container> {
-        let sidecars = self.parts().flat_map(|part| &part.sidecars).map(|sidecar| &sidecar.file);
+        let sidecars = self.parts().flat_map(|part| &part.sidecars).map(|sidecar| &*sidecar.file);
         let tables = self.all_shards().map(|shard| &shard.table.file);
         self.all_shards()
             .flat_map(|shard| &shard.parts)

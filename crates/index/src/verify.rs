@@ -43,7 +43,7 @@ impl Snapshot {
     /// Lets a caller that has handed the snapshot on look for changed files, as [`confirm`](Self::confirm)
     /// does.
     pub(crate) fn opened_stats(&self) -> impl Iterator<Item = OpenedStat> {
-        self.files().map(Container::opened_stat)
+        self.files().filter_map(Container::opened_stat)
     }
 
     /// Whether any read of this snapshot has found damage in a file that opened.

@@ -14,6 +14,12 @@ pub(super) struct Extent {
     pub(super) length: u64,
 }
 
+impl Extent {
+    pub(super) fn range(&self) -> std::ops::Range<usize> {
+        self.start as usize..self.start.saturating_add(self.length) as usize
+    }
+}
+
 /// The last bytes of a data file.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -37,6 +43,7 @@ impl Footer {
 }
 
 /// Names a section and the type of its records.
+#[derive(Clone, Copy)]
 pub(crate) struct Section<T>(pub(super) usize, std::marker::PhantomData<T>);
 
 impl<T> Section<T> {

@@ -8,6 +8,7 @@
 mod layout;
 mod read_ahead;
 mod reader;
+mod sink;
 mod sorted_list;
 mod writer;
 

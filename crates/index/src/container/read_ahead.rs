@@ -12,6 +12,7 @@ use memmap2::Mmap;
 const SCATTERED_READS: u32 = 1024;
 const LONG_READ: usize = 128 << 10;
 
+#[derive(Default)]
 pub(super) struct ReadAhead {
     first_uses: AtomicU32,
 }
@@ -23,9 +24,8 @@ enum Hint {
 }
 
 impl ReadAhead {
-    pub fn off(map: &Mmap) -> Self {
+    pub fn turn_off(map: &Mmap) {
         advise(map, Hint::Scattered, 0..map.len());
-        Self { first_uses: AtomicU32::new(0) }
     }
 
     pub fn turn_on(&self, map: &Mmap) {

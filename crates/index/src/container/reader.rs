@@ -36,7 +36,7 @@ impl Container {
             opened => opened.during("open", path)?,
         };
         let map = Mapping::of(&file, path).during("map", path)?;
-        let read_ahead = ReadAhead::off(&map);
+        ReadAhead::turn_off(&map);
 
         let footer_at =
             map.len().checked_sub(size_of::<Footer>()).ok_or_else(|| damaged("it is cut short"))?;
@@ -53,30 +53,31 @@ impl Container {
             })
             .ok_or_else(|| damaged("its footer fails its checksum"))?;
 
-        let range =
-            |extent: Extent| extent.start as usize..extent.start.saturating_add(extent.length) as usize;
-        let paged = range(footer.paged);
+        let paged = footer.paged.range();
         let pages = paged.len().div_ceil(PAGE);
         let sections: Vec<_> = map[extents_at..footer_at]
             .chunks_exact(size_of::<Extent>())
-            .map(|bytes| range(bytemuck::pod_read_unaligned(bytes)))
+            .map(|bytes| bytemuck::pod_read_unaligned::<Extent>(bytes).range())
             .collect();
         if paged.end.checked_add(pages * 4) != Some(extents_at)
             || sections.iter().any(|section| section.start < paged.start || section.end > paged.end)
         {
             return Err(damaged("its length is wrong"));
         }
-        let checked_pages = (0..pages.div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
-        Ok(Self {
-            path: path.to_owned(),
-            file: (paged.start > 0).then_some(file),
-            map,
-            paged,
-            sections,
-            checked_pages,
-            read_ahead,
-            has_shown_damage: AtomicBool::new(false),
-        })
+        Ok(Self::new(path.to_owned(), (paged.start > 0).then_some(file), map, paged, sections))
+    }
+
+    pub(super) fn new(
+        path: PathBuf,
+        file: Option<File>,
+        map: Mapping,
+        paged: Range<usize>,
+        sections: Vec<Range<usize>>,
+    ) -> Self {
+        let checked = if map.is_memory() { u64::MAX } else { 0 };
+        let checked_pages = (0..paged.len().div_ceil(64 * PAGE)).map(|_| AtomicU64::new(checked)).collect();
+        let (read_ahead, has_shown_damage) = Default::default();
+        Self { path, file, map, paged, sections, checked_pages, read_ahead, has_shown_damage }
     }
 
     pub fn size(&self) -> u64 {
@@ -90,7 +91,7 @@ impl Container {
         Error::Damaged { path: self.path.clone(), fault }
     }
 
-    pub fn opened_stat(&self) -> OpenedStat {
+    pub fn opened_stat(&self) -> Option<OpenedStat> {
         self.map.opened_stat.clone()
     }
 
@@ -143,7 +144,10 @@ impl Container {
 
     /// Reads part of the body into `buffer`. That costs less than the page faults of a mapping that is
     /// touched once, and keeps text out of the resident set.
-    pub fn read_body<'a>(&self, bytes: Range<u32>, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+    pub fn read_body<'a>(&'a self, bytes: Range<u32>, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+        if self.map.is_memory() {
+            return Ok(&self.map[bytes.start as usize..bytes.end as usize]);
+        }
         let file = self.file.as_ref().filter(|_| bytes.end as usize <= self.paged.start);
         let file = file.ok_or_else(|| self.damaged("its text is missing"))?;
         buffer.resize(buffer.len().max(bytes.len()), 0);
@@ -162,6 +166,9 @@ impl Container {
 
     /// Checks every page again, also those that have passed before.
     pub fn verify(&self) -> Result<()> {
+        if self.map.is_memory() {
+            return Ok(());
+        }
         self.read_ahead.turn_on(&self.map);
         (0..self.paged.len().div_ceil(PAGE)).try_for_each(|page| self.check_page(page))
     }

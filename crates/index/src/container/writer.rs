@@ -7,18 +7,19 @@ use std::path::{Path, PathBuf};
 use bytemuck::Pod;
 
 use super::layout::{Extent, Footer, MAGIC, PAGE, Section};
+use super::reader::Container;
+use super::sink::Sink;
 use crate::error::During;
+use crate::mapping::Mapping;
 use crate::{FORMAT_VERSION, Result, private_files};
 
-/// Written in whole pieces of this size, a file is cached in huge pages where Linux can, and one
-/// fault then maps what would take dozens. That halves the time of a short search.
-const HUGE_PAGE: usize = 2 << 20;
+/// What errors call a data file that is in memory.
+const IN_MEMORY: &str = "the index in memory";
 
 /// Writes a body, if any, and then the sections in the order of their numbers.
 pub(crate) struct ContainerWriter {
     path: PathBuf,
-    file: File,
-    unwritten: Vec<u8>,
+    sink: Sink,
     length: u64,
     extents: Vec<Extent>,
     page_checksums: Vec<u32>,
@@ -27,29 +28,27 @@ pub(crate) struct ContainerWriter {
 
 impl ContainerWriter {
     pub fn create(path: &Path) -> Result<Self> {
-        Ok(Self {
-            path: path.to_owned(),
-            file: private_files::create_private(path)?,
-            unwritten: Vec::new(),
-            length: 0,
-            extents: Vec::new(),
-            page_checksums: Vec::new(),
-            page: crc32fast::Hasher::new(),
-        })
+        Ok(Self::new(path, Sink::File { file: private_files::create_private(path)?, unwritten: Vec::new() }))
+    }
+
+    /// For a file that is never stored, and has no checksums. `capacity` is a guess at its size.
+    pub fn in_memory(capacity: usize) -> Result<Self> {
+        let path = Path::new(IN_MEMORY);
+        Ok(Self::new(path, Sink::memory(capacity).during("create", path)?))
+    }
+
+    fn new(path: &Path, sink: Sink) -> Self {
+        let (length, extents, page_checksums, page) = Default::default();
+        Self { path: path.to_owned(), sink, length, extents, page_checksums, page }
     }
 
     pub fn length(&self) -> u64 {
         self.length
     }
 
-    pub fn write_body(&mut self, mut bytes: &[u8]) -> Result<()> {
+    pub fn write_body(&mut self, bytes: &[u8]) -> Result<()> {
+        self.sink.append(self.length as usize, bytes).during("write", &self.path)?;
         self.length += bytes.len() as u64;
-        while let Some(head) = bytes.split_off(..HUGE_PAGE - self.unwritten.len()) {
-            self.unwritten.extend_from_slice(head);
-            self.file.write_all(&self.unwritten).during("write", &self.path)?;
-            self.unwritten.clear();
-        }
-        self.unwritten.extend_from_slice(bytes);
         Ok(())
     }
 
@@ -57,10 +56,10 @@ impl ContainerWriter {
         self.section_from(section, [records])
     }
 
-    pub fn section_from<'a, T: Pod>(
+    pub fn section_from<T: Pod>(
         &mut self,
         section: Section<T>,
-        pieces: impl IntoIterator<Item = &'a [T]>,
+        pieces: impl IntoIterator<Item = impl AsRef<[T]>>,
     ) -> Result<()> {
         assert_eq!(section.0, self.extents.len(), "sections are written in order");
         if self.extents.is_empty() {
@@ -68,7 +67,7 @@ impl ContainerWriter {
         }
         let start = self.length;
         for piece in pieces {
-            self.write_paged(bytemuck::cast_slice(piece))?;
+            self.write_paged(bytemuck::cast_slice(piece.as_ref()))?;
         }
         self.extents.push(Extent { start, length: self.length - start });
         self.write_paged(&[0; 8][..self.padding_to(8)])
@@ -93,8 +92,18 @@ impl ContainerWriter {
         self.write_body(bytemuck::cast_slice(&checksums))?;
         self.write_body(bytemuck::cast_slice(&extents))?;
         self.write_body(bytemuck::bytes_of(&footer))?;
-        self.file.write_all(&self.unwritten).during("write", &self.path)?;
-        Ok(self.file)
+        let Sink::File { mut file, unwritten } = self.sink else { unreachable!("it was made by `create`") };
+        file.write_all(&unwritten).during("write", &self.path)?;
+        Ok(file)
+    }
+
+    /// Opens what was written [in memory](Self::in_memory).
+    pub fn into_container(self) -> Result<Container> {
+        let Sink::Memory(map) = self.sink else { unreachable!("it was made by `in_memory`") };
+        let map = Mapping::of_memory(map).during("map", &self.path)?;
+        let paged = self.extents[0].start as usize..self.length as usize;
+        let sections = self.extents.iter().map(Extent::range).collect();
+        Ok(Container::new(self.path, None, map, paged, sections))
     }
 
     fn padding_to(&self, multiple: usize) -> usize {
@@ -102,6 +111,9 @@ impl ContainerWriter {
     }
 
     fn write_paged(&mut self, bytes: &[u8]) -> Result<()> {
+        if matches!(self.sink, Sink::Memory(_)) {
+            return self.write_body(bytes);
+        }
         let mut room = PAGE - (self.length % PAGE as u64) as usize;
         let mut rest = bytes;
         while let Some(head) = rest.split_off(..room) {

@@ -12,14 +12,15 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
 
 pub(crate) struct Mapping {
     /// Declared first, so that it is dropped before the addresses are unmapped.
     #[cfg(unix)]
     guard: bus_error::Guard,
     map: Mmap,
-    pub opened_stat: OpenedStat,
+    /// `None` for memory, which has no file.
+    pub opened_stat: Option<OpenedStat>,
 }
 
 /// A file's size and modification time when it was opened.
@@ -42,12 +43,24 @@ impl Mapping {
         #[allow(unsafe_code)]
         // SAFETY: a published file is never written again, so the mapped bytes do not change.
         let map = unsafe { Mmap::map(file) }?;
-        Ok(Self {
+        Ok(Self::new(map, Some(opened_stat)))
+    }
+
+    pub fn of_memory(map: MmapMut) -> io::Result<Self> {
+        Ok(Self::new(map.make_read_only()?, None))
+    }
+
+    fn new(map: Mmap, opened_stat: Option<OpenedStat>) -> Self {
+        Self {
             #[cfg(unix)]
             guard: bus_error::Guard::over(&map),
             map,
             opened_stat,
-        })
+        }
+    }
+
+    pub fn is_memory(&self) -> bool {
+        self.opened_stat.is_none()
     }
 
     pub fn has_changed(&self) -> bool {
@@ -55,7 +68,7 @@ impl Mapping {
         if self.guard.has_faulted() {
             return true;
         }
-        self.opened_stat.has_changed()
+        self.opened_stat.as_ref().is_some_and(OpenedStat::has_changed)
     }
 }
 

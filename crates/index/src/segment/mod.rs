@@ -48,7 +48,11 @@ pub struct Segment {
 
 impl Segment {
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        Ok(Self { file: Container::open(path, sections::COUNT)?, meter: Meter::default() })
+        Container::open(path, sections::COUNT).map(Self::of)
+    }
+
+    pub(crate) fn of(file: Container) -> Self {
+        Self { file, meter: Meter::default() }
     }
 
     /// What has been read from the segment since it was opened.
@@ -90,6 +94,23 @@ impl Segment {
             .all(sections::BLOBS)?
             .array_windows()
             .map(|[record, next]| self.blob_between(record, next)))
+    }
+
+    /// The blobs with this content. Lengths are compared first, as they are half as much to read as hashes.
+    pub(crate) fn copies_of(&self, hash: &BlobHash, text_length: u32) -> Result<Vec<u32>> {
+        let (records, mut copies) = (self.file.slice(sections::BLOBS, 0..self.blob_count())?, Vec::new());
+        for (blob, _) in (0..).zip(records).filter(|(_, record)| record.text_length == text_length) {
+            copies.extend((self.blob_hash(blob)? == hash).then_some(blob));
+        }
+        Ok(copies)
+    }
+
+    /// The blobs that have a NUL or were decoded, whose blocks do not tell what ripgrep finds in their files.
+    pub fn irregular_blobs(&self) -> Result<Vec<u32>> {
+        let pairs = (0..).zip(self.file.all(sections::BLOBS)?.array_windows());
+        let irregular =
+            pairs.filter(|(_, [it, next])| it.flags != 0 || it.original_start != next.original_start);
+        Ok(irregular.map(|(blob, _)| blob).collect())
     }
 
     #[inline]

@@ -1,10 +1,9 @@
 //! What a kind of sidecar must be able to do.
 
-use std::fs::File;
-use std::path::Path;
 use std::time::Instant;
 
 use crate::Result;
+use crate::container::ContainerWriter;
 use crate::part::Part;
 use crate::progress::Progress;
 
@@ -52,5 +51,5 @@ pub(crate) trait Sidecar: Sync {
 
 /// A sidecar's content, in memory.
 pub(crate) trait Unwritten: Send {
-    fn write(&self, part: &Part, path: &Path) -> Result<File>;
+    fn write(&self, part: &Part, out: &mut ContainerWriter) -> Result<()>;
 }

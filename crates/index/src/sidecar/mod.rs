@@ -7,16 +7,19 @@ pub mod stems;
 pub mod symbols;
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::time::Instant;
 
+use nearmiss_lang::Language;
+use nearmiss_lang::symbols::{Extractor, VERSION, supports};
 use serde::{Deserialize, Serialize};
 
 pub use self::kind::Pass;
 pub(crate) use self::kind::{Sidecar, Unwritten};
-use crate::Result;
 use crate::file_id::FileId;
 use crate::part::Part;
 use crate::progress::Progress;
+use crate::{Result, Snapshot};
 
 /// Every kind. To add one, implement [`Sidecar`] in a new file and list it here.
 const KINDS: &[&dyn Sidecar] = &[&stems::Stems, &symbols::Symbols];
@@ -99,6 +102,14 @@ pub struct Draft {
 /// How much of a segment's text a pass has yet to see, for all kinds together.
 pub fn pending_bytes(part: &Part, pass: Pass) -> Result<u64> {
     KINDS.iter().map(|sidecar| sidecar.pending_bytes(part, pass)).sum()
+}
+
+/// Hashes all that [`pending_bytes`] depends on, which takes far less time than counting them.
+pub fn hash_state(snapshot: &Snapshot, hasher: &mut impl Hasher) {
+    let parsed = Language::all().filter(|&language| supports(Extractor::Syntax, language));
+    (KINDS.len(), VERSION, parsed.count()).hash(hasher);
+    snapshot.shards().iter().for_each(|shard| shard.table_id.hash(hasher));
+    snapshot.parts().flat_map(|part| &part.sidecars).for_each(|sidecar| sidecar.id.hash(hasher));
 }
 
 /// Builds the first of a segment's sidecars that has work pending, as far as it gets by `deadline`.

@@ -4,8 +4,6 @@
 //! stem is spread over many thousands of terms.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::path::Path;
 use std::time::Instant;
 
 use foldhash::HashMap;
@@ -101,14 +99,12 @@ impl Sidecar for Stems {
 }
 
 impl Unwritten for StemLists {
-    fn write(&self, _: &Part, path: &Path) -> Result<File> {
+    fn write(&self, _: &Part, out: &mut ContainerWriter) -> Result<()> {
         let mut starts = vec![0];
         self.0.iter().for_each(|(_, lists)| starts.push(starts[starts.len() - 1] + lists.len() as u32));
-        let mut out = ContainerWriter::create(path)?;
         out.section(HASHES, &Vec::from_iter(self.0.iter().map(|(hash, _)| *hash)))?;
         out.section(STARTS, &starts)?;
-        out.section_from(LISTS, self.0.iter().map(|(_, lists)| lists.as_slice()))?;
-        out.finish()
+        out.section_from(LISTS, self.0.iter().map(|(_, lists)| lists.as_slice()))
     }
 }
 

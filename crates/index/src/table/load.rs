@@ -29,7 +29,8 @@ impl Shard {
         })
     }
 
-    fn load_file(&self, number: u32) -> Result<FileEntry> {
+    /// One row, in the form in which it is edited.
+    pub fn load_file(&self, number: u32) -> Result<FileEntry> {
         let row = self.table.row(number)?;
         let content = match self.table.reason_left_out(row)? {
             Some(reason) if reason != LOST => Content::LeftOut(reason.to_owned()),

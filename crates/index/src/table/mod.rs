@@ -4,6 +4,7 @@
 mod load;
 mod model;
 mod reader;
+mod splice;
 mod write;
 
 pub use nearmiss_lang::file_name;
@@ -13,4 +14,5 @@ pub use self::model::{
     UNREADABLE,
 };
 pub use self::reader::{FileTable, Row, Source, stem_hash};
+pub(crate) use self::splice::splice;
 pub(crate) use self::write::write;

@@ -117,7 +117,11 @@ pub struct FileTable {
 
 impl FileTable {
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        Ok(Self { file: Container::open(path, sections::COUNT)?, unreadable: OnceLock::new() })
+        Container::open(path, sections::COUNT).map(Self::of)
+    }
+
+    pub(crate) fn of(file: Container) -> Self {
+        Self { file, unreadable: OnceLock::new() }
     }
 
     pub fn size(&self) -> u64 {
@@ -182,6 +186,12 @@ impl FileTable {
         row.blob().is_none().then(|| self.text(row.content)).transpose()
     }
 
+    /// Those of `rows` that are left out, for any reason.
+    pub fn left_out_rows(&self, rows: Range<u32>) -> Result<Vec<u32>> {
+        let rows = rows.clone().zip(self.file.slice(sections::ROWS, rows)?);
+        Ok(rows.filter(|(_, row)| row.blob().is_none()).map(|(number, _)| number).collect())
+    }
+
     /// The rows that are left out as [`UNREADABLE`]. Cached, since every search needs them; seldom any.
     pub fn unreadable_rows(&self) -> Result<&[u32]> {
         if let Some(rows) = self.unreadable.get() {
@@ -189,7 +199,7 @@ impl FileTable {
         }
         let mut rows = Vec::new();
         if memchr::memmem::find(self.file.all(sections::STRINGS)?, UNREADABLE.as_bytes()).is_some() {
-            for row in 0..self.row_count() {
+            for row in self.left_out_rows(0..self.row_count())? {
                 let reason = self.reason_left_out(self.row(row)?)?;
                 rows.extend(reason.is_some_and(|reason| reason.starts_with(UNREADABLE)).then_some(row));
             }

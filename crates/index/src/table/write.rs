@@ -1,27 +1,23 @@
 //! Writes a shard's file table.
 
-use std::fs::File;
-use std::path::Path;
-
 use foldhash::HashMap;
 use nearmiss_lang::file_name;
 use nearmiss_lang::identifier::{self, Signature};
 
-use super::model::{Content, LOST, SourceFiles, TextFile};
+use super::model::{Content, FileEntry, LOST, SourceFiles, Stamp, TextFile};
 use super::reader::{IS_HIDDEN, IS_IN_DEFAULT_REVISION, IS_LEFT_OUT, Row, SourceRecord, sections, stem_hash};
 use crate::Result;
 use crate::container::ContainerWriter;
 
-/// Returns the file, not yet synced. `sources` must be in order of name, and `blob_number` must know every
-/// text in them.
+/// `sources` must be in order of name, and `blob_number` must know every text in them.
 pub(crate) fn write(
-    path: &Path,
+    out: &mut ContainerWriter,
     sources: &[SourceFiles],
     blob_count: u32,
     blob_number: impl Fn(&TextFile) -> u32,
-) -> Result<File> {
+) -> Result<()> {
     let mut strings = Strings::default();
-    let (mut records, mut rows, mut paths, mut blob_rows) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut records, mut rows, mut paths) = (Vec::new(), Vec::new(), Vec::new());
     for (place, source) in (0..).zip(sources) {
         let mut record = SourceRecord {
             id: source.id,
@@ -31,76 +27,108 @@ pub(crate) fn write(
             ..SourceRecord::default()
         };
         for file in &source.files {
-            let mut row = Row {
-                path_start: paths.len() as u32,
-                source: place,
-                revisions: strings.number(file.revisions.bitmap()),
-                stem_hash: stem_hash(&file.path),
-                depth: memchr::memchr_iter(b'/', &file.path).count().min(255) as u8,
-                flags: if file.revisions.contains(0) { IS_IN_DEFAULT_REVISION } else { 0 },
-                ..Row::default()
-            };
-            row.flags |= if file.is_hidden { IS_HIDDEN } else { 0 };
-            if let Content::Text(text) = &file.content {
-                row.content = blob_number(text);
-                (row.language, row.traits, row.detected_traits) =
-                    (text.language.id(), text.traits.bits(), text.detected_traits.bits());
-                record.text_bytes += u64::from(text.length);
-                blob_rows.push((row.content, rows.len() as u32));
-            } else {
-                let reason = if let Content::LeftOut(reason) = &file.content { reason } else { LOST };
-                row.content = strings.number(reason.as_bytes());
-                row.flags |= IS_LEFT_OUT;
-                record.left_out += 1;
-            }
+            record.add(file);
+            let row = row_of(file, &mut strings, &blob_number);
+            rows.push(Row { path_start: paths.len() as u32, source: place, ..row });
             paths.extend_from_slice(&file.path);
-            rows.push(row);
         }
         records.push(record);
     }
     records.push(SourceRecord { row_start: rows.len() as u32, ..SourceRecord::default() });
-    rows.push(Row { path_start: paths.len() as u32, ..Row::default() });
-    strings.starts.push(strings.bytes.len() as u32);
-
-    blob_rows.sort_unstable();
-    let mut blob_starts = Vec::with_capacity(blob_count as usize + 1);
-    for (start, &(blob, _)) in (0..).zip(&blob_rows) {
-        blob_starts.resize(blob as usize + 1, start);
-    }
-    blob_starts.resize(blob_count as usize + 1, blob_rows.len() as u32);
 
     let files = || sources.iter().flat_map(|source| &source.files);
-    let signatures: Vec<u32> =
-        files().map(|file| Signature::of(&identifier::key(file_name(&file.path))).0).collect();
-    let mut out = ContainerWriter::create(path)?;
     out.section(sections::SOURCES, &records)?;
-    out.section(sections::STRING_STARTS, &strings.starts)?;
-    out.section(sections::STRINGS, &strings.bytes)?;
-    out.section(sections::BLOB_STARTS, &blob_starts)?;
-    out.section(sections::BLOB_ROWS, &blob_rows.iter().map(|&(_, row)| row).collect::<Vec<_>>())?;
-    out.section(sections::ROWS, &rows)?;
+    strings.write(out)?;
+    write_rows_by_blob(out, rows.iter(), blob_count)?;
+    let end = Row { path_start: paths.len() as u32, ..Row::default() };
+    out.section_from(sections::ROWS, [&rows[..], &[end]])?;
     out.section(sections::PATHS, &paths)?;
-    out.section(sections::NAME_SIGNATURES, &signatures)?;
-    // A lost file must not pass for unchanged.
-    let stamps = files().map(|file| if file.content == Content::Lost { [0; _] } else { file.stamp });
-    out.section(sections::STAMPS, &stamps.collect::<Vec<_>>())?;
-    out.section(
-        sections::STEM_HASHES,
-        &rows[..rows.len() - 1].iter().map(|row| row.stem_hash).collect::<Vec<_>>(),
-    )?;
-    out.finish()
+    out.section(sections::NAME_SIGNATURES, &Vec::from_iter(files().map(name_signature)))?;
+    out.section(sections::STAMPS, &Vec::from_iter(files().map(stamp_of)))?;
+    out.section(sections::STEM_HASHES, &Vec::from_iter(rows.iter().map(|row| row.stem_hash)))
+}
+
+/// A file's row in the first source, without the place of its path.
+pub(super) fn row_of(file: &FileEntry, strings: &mut Strings, blob_number: impl Fn(&TextFile) -> u32) -> Row {
+    let mut row = Row {
+        revisions: strings.number(file.revisions.bitmap()),
+        stem_hash: stem_hash(&file.path),
+        depth: memchr::memchr_iter(b'/', &file.path).count().min(255) as u8,
+        flags: if file.revisions.contains(0) { IS_IN_DEFAULT_REVISION } else { 0 },
+        ..Row::default()
+    };
+    row.flags |= if file.is_hidden { IS_HIDDEN } else { 0 };
+    if let Content::Text(text) = &file.content {
+        row.content = blob_number(text);
+        (row.language, row.traits, row.detected_traits) =
+            (text.language.id(), text.traits.bits(), text.detected_traits.bits());
+    } else {
+        let reason = if let Content::LeftOut(reason) = &file.content { reason } else { LOST };
+        row.content = strings.number(reason.as_bytes());
+        row.flags |= IS_LEFT_OUT;
+    }
+    row
+}
+
+pub(super) fn name_signature(file: &FileEntry) -> u32 {
+    Signature::of(&identifier::key(file_name(&file.path))).0
+}
+
+/// A lost file must not pass for unchanged.
+pub(super) fn stamp_of(file: &FileEntry) -> Stamp {
+    if file.content == Content::Lost { Stamp::default() } else { file.stamp }
+}
+
+/// Writes the two sections that lead from a blob to its rows.
+pub(super) fn write_rows_by_blob<'a>(
+    out: &mut ContainerWriter,
+    rows: impl Iterator<Item = &'a Row> + Clone,
+    blob_count: u32,
+) -> Result<()> {
+    let blob_of = |row: &Row| row.blob().filter(|&blob| blob < blob_count).map(|blob| blob as usize);
+    // A counting sort. Each start is kept one place on, where filling its rows turns it into the next start.
+    let mut starts = vec![0; blob_count as usize + 2];
+    rows.clone().filter_map(blob_of).for_each(|blob| starts[blob + 2] += 1);
+    (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+    let mut sorted = vec![0; starts.pop().unwrap_or(0) as usize];
+    rows.enumerate().for_each(|(number, row)| {
+        if let Some(blob) = blob_of(row) {
+            sorted[starts[blob + 1] as usize] = number as u32;
+            starts[blob + 1] += 1;
+        }
+    });
+    out.section(sections::BLOB_STARTS, &starts)?;
+    out.section(sections::BLOB_ROWS, &sorted)
+}
+
+impl SourceRecord {
+    /// Counts one more file.
+    pub(super) fn add(&mut self, file: &FileEntry) {
+        match &file.content {
+            Content::Text(text) => self.text_bytes += u64::from(text.length),
+            _ => self.left_out += 1,
+        }
+    }
+
+    /// The reverse of [`add`](Self::add).
+    pub(super) fn remove(&mut self, file: &FileEntry) {
+        match &file.content {
+            Content::Text(text) => self.text_bytes = self.text_bytes.saturating_sub(text.length.into()),
+            _ => self.left_out = self.left_out.saturating_sub(1),
+        }
+    }
 }
 
 /// Names, reasons and sets of revisions, each stored once.
 #[derive(Default)]
-struct Strings {
+pub(super) struct Strings {
     numbers: HashMap<Vec<u8>, u32>,
     starts: Vec<u32>,
     bytes: Vec<u8>,
 }
 
 impl Strings {
-    fn number(&mut self, string: &[u8]) -> u32 {
+    pub fn number(&mut self, string: &[u8]) -> u32 {
         if let Some(&number) = self.numbers.get(string) {
             return number;
         }
@@ -109,5 +137,10 @@ impl Strings {
         self.bytes.extend_from_slice(string);
         self.numbers.insert(string.to_vec(), number);
         number
+    }
+
+    pub fn write(&self, out: &mut ContainerWriter) -> Result<()> {
+        out.section_from(sections::STRING_STARTS, [&self.starts[..], &[self.bytes.len() as u32]])?;
+        out.section(sections::STRINGS, &self.bytes)
     }
 }

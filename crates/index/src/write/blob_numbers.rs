@@ -6,6 +6,7 @@ use nearmiss_lang::Language;
 use crate::segment::BlobHash;
 use crate::sidecar::symbols::symbol_language;
 use crate::table::TextFile;
+use crate::{Part, Result};
 
 /// A content is stored once for each [`symbol_language`]. Segments do not say which copy is for which, and
 /// any will do, as long as the choice stays the same.
@@ -44,4 +45,21 @@ impl<'a> BlobNumbers<'a> {
         let own = others.find(|(language, _)| *language == symbol_language(text.language));
         own.and_then(|(_, number)| *number).or(self.first.get(&text.hash)?.1)
     }
+}
+
+/// The table's number for a stored copy of one content, live or dead, whose symbols suit the language.
+pub(super) fn find_blob(
+    parts: &[Part],
+    hash: &BlobHash,
+    length: u32,
+    language: Language,
+) -> Result<Option<u32>> {
+    for part in parts {
+        for blob in part.segment.copies_of(hash, length)? {
+            if part.stored_language_of(blob)? == symbol_language(language) {
+                return Ok(Some(part.first_blob + blob));
+            }
+        }
+    }
+    Ok(None)
 }

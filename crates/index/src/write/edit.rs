@@ -3,8 +3,9 @@
 use foldhash::HashSet;
 
 use super::blob_numbers::BlobNumbers;
-use super::ingest::Ingest;
+use super::ingest::{Destination, Ingest};
 use super::writer::Writer;
+use crate::container::ContainerWriter;
 use crate::error::During;
 use crate::file_kind::FileKind;
 use crate::manifest::{SegmentEntry, ShardEntry};
@@ -40,13 +41,13 @@ impl Writer {
         for part in parts.filter(|part| !retired.contains(&part.id())) {
             for (blob, hash) in (0..).zip(part.segment.blob_hashes()?) {
                 // At worst, a content that is missed here is stored again.
-                known.extend(part.symbol_language_of(blob).ok().flatten().map(|language| (*hash, language)));
+                known.extend(part.stored_language_of(blob).ok().map(|language| (*hash, language)));
             }
             kept.push(SegmentEntry::of(part));
         }
         Ok(ShardEdit {
             sources: shard.map(|shard| shard.load_sources()).transpose()?.unwrap_or_default(),
-            ingest: Ingest::new(self.directory.clone(), self.options.clone(), known),
+            ingest: Ingest::new(Destination::Folder(self.directory.clone()), self.options.clone(), known),
             history_of: shard.and_then(|shard| shard.history_of),
             id: shard.map_or_else(FileId::random, |shard| shard.id),
             kept,
@@ -77,13 +78,16 @@ impl Writer {
             .filter_map(|content| if let Content::Text(text) = content { Some(text) } else { None });
         let mut numbers = BlobNumbers::for_texts(texts);
         let (mut segments, mut blob_count) = (Vec::new(), 0);
+        // In a cache, dead text may be a branch that its user comes back to. Merging removes it in the end.
+        let keeps_dead =
+            self.directory.is_disposable() && self.snapshot.shards().iter().any(|it| it.id == id);
         for entry in kept.into_iter().chain(written) {
             let segment = Segment::open(&self.directory.path(FileKind::Segment, entry.id))?;
             let mut is_live = false;
             for (number, hash) in (blob_count..).zip(segment.blob_hashes()?) {
                 is_live |= numbers.offer(hash, number);
             }
-            if is_live {
+            if is_live || keeps_dead {
                 blob_count += entry.blob_count;
                 segments.push(entry);
             }
@@ -95,7 +99,9 @@ impl Writer {
             let table = FileId::random();
             let path = self.directory.path(FileKind::Table, table);
             let number_of = |text: &TextFile| numbers.of(text).expect("every text file has been ingested");
-            table::write(&path, &sources, blob_count, number_of)?.sync_data().during("write", &path)?;
+            let mut out = ContainerWriter::create(&path)?;
+            table::write(&mut out, &sources, blob_count, number_of)?;
+            out.finish()?.sync_data().during("write", &path)?;
             let lost_files = contents().filter(|content| **content == Content::Lost).count() as u32;
             let partition =
                 replaced.map_or_else(|| manifest.layout.lightest_partition(), |old| old.partition);

@@ -1,27 +1,40 @@
 //! Takes files from many threads and turns them into segments.
 
-use std::sync::{Mutex, MutexGuard};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 
 use foldhash::HashSet;
 use nearmiss_lang::Language;
 
+use super::blob_numbers::find_blob;
 use super::options::Options;
+use crate::container::ContainerWriter;
 use crate::error::During;
 use crate::file_kind::FileKind;
 use crate::manifest::SegmentEntry;
 use crate::segment::build::{Batch, BatchBuilder, SegmentBuilder};
-use crate::segment::{BlobHash, hash_of};
+use crate::segment::{BlobHash, Segment, hash_of};
 use crate::sidecar::symbols::symbol_language;
-use crate::{Directory, Error, FileId, Result};
+use crate::{Directory, Error, FileId, Result, Snapshot, text};
+
+/// The first size of a segment or sidecar in memory.
+pub(super) const MEMORY_GUESS: usize = 1 << 20;
 
 /// The builder of one edit's new segments, shared by the indexing threads.
 pub struct Ingest {
-    directory: Directory,
+    destination: Destination,
     options: Options,
     /// The blobs that the shard has already, or that a feeder has begun to add.
     known: Mutex<HashSet<(BlobHash, Language)>>,
     output: Mutex<Output>,
+}
+
+/// Where new segments go.
+pub(super) enum Destination {
+    Folder(Directory),
+    /// One segment, which leaves out what this snapshot has.
+    Memory(Arc<Snapshot>),
 }
 
 type Syncing = JoinHandle<Result<()>>;
@@ -44,8 +57,12 @@ pub struct Feeder<'a> {
 }
 
 impl Ingest {
-    pub(super) fn new(directory: Directory, options: Options, known: HashSet<(BlobHash, Language)>) -> Self {
-        Self { directory, options, known: Mutex::new(known), output: Mutex::default() }
+    pub(super) fn new(
+        destination: Destination,
+        options: Options,
+        known: HashSet<(BlobHash, Language)>,
+    ) -> Self {
+        Self { destination, options, known: Mutex::new(known), output: Mutex::default() }
     }
 
     /// Runs `work` on each job, on all threads, taking jobs in order so that files that lie
@@ -71,6 +88,9 @@ impl Ingest {
             self.absorb(feeder.builder.and_then(|mut builder| builder.finish_batch()).into_iter().collect())?;
             outcome
         };
+        if threads == 1 {
+            return run_thread();
+        }
         std::thread::scope(|scope| {
             let threads: Vec<_> = (0..threads).map(|_| scope.spawn(run_thread)).collect();
             threads.into_iter().try_for_each(join_scoped)
@@ -86,8 +106,11 @@ impl Ingest {
         output.has_failed = true;
         if output.building.is_none() {
             let id = FileId::random();
-            output.building =
-                Some((id, SegmentBuilder::create(&self.directory.path(FileKind::Segment, id))?));
+            let out = match &self.destination {
+                Destination::Folder(folder) => ContainerWriter::create(&folder.path(FileKind::Segment, id))?,
+                Destination::Memory(_) => ContainerWriter::in_memory(MEMORY_GUESS)?,
+            };
+            output.building = Some((id, SegmentBuilder::new(out)));
         }
         let (_, builder) = output.building.as_mut().expect("just made");
         batches.into_iter().try_for_each(|batch| builder.add(batch))?;
@@ -101,13 +124,18 @@ impl Ingest {
 
     fn check(&self, output: &Output) -> Result<()> {
         let cause = || std::io::Error::other("an earlier write failed");
-        if output.has_failed { Err(cause()).during("write to", self.directory.root()) } else { Ok(()) }
+        if output.has_failed { Err(cause()).during("write to", self.location()) } else { Ok(()) }
+    }
+
+    fn location(&self) -> &Path {
+        if let Destination::Folder(folder) = &self.destination { folder.root() } else { Path::new("memory") }
     }
 
     fn end_segment(&self, output: &mut Output, is_full: bool) -> Result<()> {
+        let Destination::Folder(folder) = &self.destination else { return Ok(()) };
         let Some((id, builder)) = output.building.take() else { return Ok(()) };
-        let (path, blob_count) = (self.directory.path(FileKind::Segment, id), builder.blob_count());
-        let file = self.options.on_own_threads(|| builder.finish())?;
+        let (path, blob_count) = (folder.path(FileKind::Segment, id), builder.blob_count());
+        let file = self.options.on_own_threads(|| builder.finish())?.finish()?;
         output.syncs.push(std::thread::spawn(move || file.sync_data().during("write", &path)));
         output.written.push(SegmentEntry { id, blob_count, is_full, sidecars: Default::default() });
         Ok(())
@@ -120,13 +148,26 @@ impl Ingest {
         self.end_segment(&mut output, false)?;
         Ok((output.written, output.syncs))
     }
+
+    /// Returns the segment that was built in memory, unless no text was new.
+    pub(super) fn finish_in_memory(self) -> Result<Option<Segment>> {
+        let output = std::mem::take(&mut *lock(&self.output));
+        self.check(&output)?;
+        output.building.map(|(_, builder)| builder.finish()?.into_container().map(Segment::of)).transpose()
+    }
+
+    fn is_new(&self, raw: &[u8], hash: BlobHash, language: Language) -> Result<bool> {
+        let is_first = lock(&self.known).insert((hash, symbol_language(language)));
+        let (true, Destination::Memory(base)) = (is_first, &self.destination) else { return Ok(is_first) };
+        Ok(find_blob(&base.shards()[0].parts, &hash, text::decode(raw).len() as u32, language)?.is_none())
+    }
 }
 
 impl Feeder<'_> {
     /// Stores a text file, unless the shard has its content already, as a file of that language.
     pub fn add(&mut self, raw: &[u8], language: Language) -> Result<BlobHash> {
         let hash = hash_of(raw);
-        if lock(&self.ingest.known).insert((hash, symbol_language(language))) {
+        if self.ingest.is_new(raw, hash, language)? {
             let builder =
                 self.builder.get_or_insert_with(|| BatchBuilder::new(self.ingest.options.block_size));
             self.ingest.absorb(builder.add(raw, hash))?;

@@ -10,6 +10,9 @@ use crate::{Depth, Error, FileId, Part, Result, Snapshot, step};
 pub enum MergePolicy {
     /// Merge only where it pays: each byte is merged a logarithmic number of times.
     Tiered,
+    /// The same, but only once a shard has many segments or much dead text. For a working folder, where that text
+    /// may be another branch.
+    Lazy,
     /// Merge until no dead blob is left on disk and no two small segments.
     Thorough,
 }
@@ -18,6 +21,9 @@ pub enum MergePolicy {
 const MIN_MERGED: usize = 4;
 /// A segment is rewritten once this share of its text is dead.
 const MAX_DEAD: f64 = 0.15;
+/// A lazy merge waits for more small segments than this, or for more dead text than this and than half the live.
+const LAZY_SEGMENTS: usize = 12;
+const LAZY_DEAD_BYTES: u64 = 64 << 20;
 const JOB_BLOBS: usize = 256;
 
 struct Census<'a> {
@@ -104,6 +110,13 @@ impl<'a> Census<'a> {
 }
 
 fn choose(mut all: Vec<Census>, policy: MergePolicy) -> Vec<Census> {
+    let sum = |bytes: fn(&Census) -> u64| all.iter().map(bytes).sum::<u64>();
+    if policy == MergePolicy::Lazy
+        && all.iter().filter(|census| !census.part.is_full).count() <= LAZY_SEGMENTS
+        && sum(|it| it.dead_bytes) <= LAZY_DEAD_BYTES.max(sum(|it| it.live_bytes) / 2)
+    {
+        return Vec::new();
+    }
     let is_thorough = policy == MergePolicy::Thorough;
     let max_dead = if is_thorough { 0.0 } else { MAX_DEAD };
     let is_wasteful = |census: &Census| {

@@ -8,10 +8,10 @@ use foldhash::{HashMap, HashSet};
 use super::lock::Lock;
 use super::options::Options;
 use super::rebase::MergeCatalogs;
+use crate::container::ContainerWriter;
 use crate::error::During;
 use crate::file_kind::FileKind;
-use crate::manifest::SegmentEntry;
-use crate::manifest::{Layout, Manifest};
+use crate::manifest::{Manifest, SegmentEntry};
 use crate::part::Part;
 use crate::sidecar::{Draft, SidecarKind, Unwritten};
 use crate::{Depth, Directory, Error, FileId, Partitioning, Result, Snapshot};
@@ -46,14 +46,7 @@ impl Writer {
         let Some(lock) = Lock::take(directory, should_wait)? else { return Ok(None) };
 
         let manifest = match directory.read_manifest() {
-            Err(Error::NoIndex(_)) => {
-                let layout = Layout {
-                    block_size: options.block_size,
-                    partitioning: Partitioning::SINGLE,
-                    shards: Vec::new(),
-                };
-                Manifest { number: 0, layout, catalog: String::new() }
-            }
+            Err(Error::NoIndex(_)) => Manifest::empty(options.block_size),
             read => read?,
         };
         directory.collect_garbage(&manifest);
@@ -188,7 +181,9 @@ impl Writer {
     ) -> Result<FileId> {
         let id = FileId::random();
         let path = self.directory.path(FileKind::Sidecar(kind), id);
-        content.write(part, &path)?.sync_data().during("write", &path)?;
+        let mut out = ContainerWriter::create(&path)?;
+        content.write(part, &mut out)?;
+        out.finish()?.sync_data().during("write", &path)?;
         Ok(id)
     }
 

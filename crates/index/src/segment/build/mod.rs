@@ -12,9 +12,6 @@ mod term_table;
 mod vocabulary;
 mod word_table;
 
-use std::fs::File;
-use std::path::Path;
-
 use rayon::prelude::*;
 
 pub(crate) use self::batch::{Batch, BatchBuilder};
@@ -44,9 +41,9 @@ pub(crate) struct SegmentBuilder {
 }
 
 impl SegmentBuilder {
-    pub fn create(path: &Path) -> Result<Self> {
-        Ok(Self {
-            out: ContainerWriter::create(path)?,
+    pub fn new(out: ContainerWriter) -> Self {
+        Self {
+            out,
             blobs: Vec::new(),
             hashes: Vec::new(),
             blocks: Vec::new(),
@@ -55,7 +52,7 @@ impl SegmentBuilder {
             grams: PostingLog::default(),
             term_table: TermTable::default(),
             terms: PostingLog::default(),
-        })
+        }
     }
 
     /// Batches that share a blob must be added in a row.
@@ -103,7 +100,7 @@ impl SegmentBuilder {
     }
 
     /// Uses the threads of the current rayon pool.
-    pub fn finish(self) -> Result<File> {
+    pub fn finish(self) -> Result<ContainerWriter> {
         let Self {
             mut out,
             mut blobs,
@@ -130,7 +127,7 @@ impl SegmentBuilder {
         out.section(sections::DICTIONARIES, dictionaries.as_flattened())?;
         write_gram_table(&mut out, sections::TEXT_GRAMS, grams, block_count)?;
         vocabulary::write(&mut out, spellings, terms, block_count)?;
-        out.finish()
+        Ok(out)
     }
 }
 

@@ -1,7 +1,5 @@
 //! Extracting a segment's symbols from its stored text, keeping those that are made already.
 
-use std::fs::File;
-use std::path::Path;
 use std::time::Instant;
 
 use foldhash::HashMap;
@@ -132,26 +130,20 @@ impl Extraction {
 }
 
 impl Unwritten for Extraction {
-    fn write(&self, part: &Part, path: &Path) -> Result<File> {
+    fn write(&self, part: &Part, out: &mut ContainerWriter) -> Result<()> {
         let mut starts = vec![0];
         for (blob, symbols) in (0..).zip(&self.blobs) {
             for index in 0..part.segment.blob(blob)?.blocks.len() {
                 starts.push(starts[starts.len() - 1] + symbols.list_lengths.get(index).unwrap_or(&0));
             }
         }
-        let mut out = ContainerWriter::create(path)?;
         out.section(
             sections::PROVENANCE,
             &self.blobs.iter().map(|blob| blob.provenance).collect::<Vec<_>>(),
         )?;
         out.section(sections::LIST_STARTS, &starts)?;
         out.section_from(sections::LISTS, self.blobs.iter().map(|blob| blob.lists.as_slice()))?;
-        SortedList::write(
-            &mut out,
-            sections::DEFINITIONS,
-            self.definitions.iter().map(|definition| definition.0),
-        )?;
-        out.finish()
+        SortedList::write(out, sections::DEFINITIONS, self.definitions.iter().map(|definition| definition.0))
     }
 }
 

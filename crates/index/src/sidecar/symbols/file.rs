@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use bytemuck::{Pod, Zeroable};
 use nearmiss_lang::Language;
 use nearmiss_lang::identifier::{key_bytes, stable_hash};
-use nearmiss_lang::symbols::{Extractor, Kind, Symbol, supports};
+use nearmiss_lang::symbols::{Extractor, Kind, Symbol, VERSION, supports};
 
 use super::codec;
 use crate::Result;
@@ -118,6 +118,17 @@ impl Part {
             .first()
             .map(|&row| Ok(symbol_language(self.table.row(row)?.language())))
             .transpose()
+    }
+
+    /// The same for any blob. A dead one has the language of the symbols that it has kept.
+    pub(crate) fn stored_language_of(&self, blob: u32) -> Result<Language> {
+        if let Some(language) = self.symbol_language_of(blob)? {
+            return Ok(language);
+        }
+        let made = SymbolFile::of(self).map(|it| it.file.get(sections::PROVENANCE, blob)).transpose()?;
+        Ok(made
+            .filter(|it| it.version == VERSION)
+            .map_or_else(Language::default, |it| Language::from_id(it.language)))
     }
 
     /// False until the segment's definitions have been extracted.
