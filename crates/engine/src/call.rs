@@ -29,6 +29,9 @@ pub struct Call<'a> {
     /// An earlier call's snapshot will do, and nothing is done to notice a newer one later. This is for
     /// a process that asks once, and for a search at each keystroke.
     pub accepts_stale: bool,
+    /// A ranked search need not wait for a large folder's first index: a partial answer from a scan will do.
+    /// The caller then sees to the [backlog](crate::Engine::has_backlog).
+    pub accepts_preview: bool,
     /// Where the indexing of a working folder reports.
     pub progress: Option<&'a Progress>,
 }
@@ -42,12 +45,14 @@ pub struct Need {
     pub paths: Vec<TypedPath>,
     /// The question is about commits, so it is put to the checkout's history in place of the files.
     pub is_history: bool,
+    /// The question is for the first page of this ranked query, which some of the files can answer in part.
+    pub first_page_of: Option<String>,
 }
 
 impl Need {
     /// What a text in the query language needs.
     pub fn of_query(query: &str) -> Self {
-        Self { is_exhaustive: has_regex(query), paths: paths_named_in(query), is_history: false }
+        Self { is_exhaustive: has_regex(query), paths: paths_named_in(query), ..Self::default() }
     }
 
     /// What a question about one file or folder needs. An empty path names nothing.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use nearmiss_index::write::ProgressReport;
@@ -165,6 +166,11 @@ impl Engine {
     /// What the user should be told of how a working folder's index was last made. It is given once.
     pub fn take_advice(&self) -> Option<String> {
         self.working.as_ref()?.take_advice()
+    }
+
+    /// Whether the last call left so much of a working folder unwritten that an update in the background pays.
+    pub fn has_backlog(&self) -> bool {
+        self.working.as_ref().is_some_and(|working| working.has_backlog.load(Relaxed))
     }
 
     /// The snapshot that was opened last, at no cost: for its catalog and its size.

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use nearmiss_engine::Engine;
 use nearmiss_sources::working::{Cache, WorkingFolder};
 
 /// Starts indexing `folder`, and does not wait.
@@ -12,6 +13,19 @@ pub fn index_in_background(folder: &Path, working: &WorkingFolder) {
     }
 }
 
+/// Starts writing what the engine's last call left unwritten, if that pays, and does not wait.
+pub fn catch_up_in_background(engine: &Engine) {
+    if let Some(working) = engine.folder().filter(|_| engine.has_backlog() && allows_background_work()) {
+        spawn_index("--background", &working.path());
+    }
+}
+
+/// Lets the programs that somebody waits for go first. Threads that start later inherit this.
+pub fn lower_priority() {
+    #[cfg(unix)]
+    let _ = rustix::process::nice(10);
+}
+
 /// Now and then starts removing dead text from the cache, and does not wait.
 pub fn prune_in_background(cache: &Cache) {
     if allows_background_work() && cache.claim_pruning() {
@@ -19,7 +33,8 @@ pub fn prune_in_background(cache: &Cache) {
     }
 }
 
-fn allows_background_work() -> bool {
+/// False if the user has turned it off.
+pub fn allows_background_work() -> bool {
     std::env::var_os("NEARMISS_AUTO_INDEX").is_none_or(|value| value != "0")
 }
 

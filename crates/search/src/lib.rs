@@ -15,6 +15,7 @@ pub mod navigate;
 mod near_path;
 mod passage;
 pub mod plan;
+mod preselection;
 pub mod query;
 mod rank;
 pub mod ranked;
@@ -31,6 +32,7 @@ mod warning;
 
 pub use error::{Error, Result};
 pub use navigate::Place;
+pub use preselection::Preselection;
 pub use query::{
     MAX_QUERY_BYTES, OnDisk, QueryError, TypedPath, has_regex, is_history_query, paths_named_in,
 };

@@ -42,6 +42,8 @@ pub enum Warning {
     StillBuilding,
     /// There is no index yet.
     NothingIndexed,
+    /// A folder has no index yet, and only the files that a scan found likeliest were searched.
+    Preview,
 }
 
 impl Warning {
@@ -95,6 +97,10 @@ impl fmt::Display for Warning {
                 write!(out, "it stopped after the subtypes of {types} types; ask for those of a narrower one")
             }
             Self::StillBuilding => out.write_str("the index is still being built, so results are partial"),
+            Self::Preview => out.write_str(
+                "this folder is being indexed in the background, so only the likeliest files of a scan were \
+                 ranked and counted; `nearmiss index` waits for the index",
+            ),
             Self::NothingIndexed => out.write_str("nothing has been indexed; the server's log says why"),
         }
     }

@@ -17,8 +17,8 @@ impl<F: Fn() -> Option<Arc<dyn Partitioned>> + Send + Sync> Backend for Cluster<
         Ok(self.0().map_or_else(View::default, |state| View {
             snapshot: Some(state.outline()),
             is_first_build: state.is_first_build(),
-            prefix: None,
             partitions: Some(state),
+            ..View::default()
         }))
     }
 

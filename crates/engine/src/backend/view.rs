@@ -56,6 +56,8 @@ pub struct View {
     pub partitions: Option<Arc<dyn Partitioned>>,
     /// Some sources have yet to be indexed for the first time.
     pub is_first_build: bool,
+    /// The snapshot has only the files that a scan found likeliest.
+    pub is_preview: bool,
     /// For a working folder's history, the folder's path in its checkout.
     pub prefix: Option<Vec<u8>>,
 }
@@ -68,7 +70,9 @@ impl View {
 
     /// Why any answer from this view is partial.
     pub fn caveat(&self) -> Option<Warning> {
-        if self.is_first_build {
+        if self.is_preview {
+            return Some(Warning::Preview);
+        } else if self.is_first_build {
             return Some(Warning::StillBuilding);
         }
         self.snapshot.is_none().then_some(Warning::NothingIndexed)

@@ -2,15 +2,16 @@
 //!
 //! The index is only a cache, so damage is mended by making it again.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, RwLock, TryLockError};
 use std::thread;
 use std::time::Duration;
 
 use nearmiss_index::Snapshot;
 use nearmiss_index::write::Progress;
-use nearmiss_search::Folder;
-use nearmiss_sources::working::{self, WorkingFolder, WorkingHistory};
+use nearmiss_search::{Folder, Preselection};
+use nearmiss_sources::sync;
+use nearmiss_sources::working::{self, Preview, Refreshed, Unindexed, WorkingFolder, WorkingHistory};
 
 use super::view::{Backend, View};
 use crate::call::{Call, Need};
@@ -31,6 +32,8 @@ pub struct Working {
     /// Held while the history is brought up to date.
     history_turn: Mutex<()>,
     advice: Mutex<Option<String>>,
+    /// The last call found the stored index worth an update.
+    pub has_backlog: AtomicBool,
     /// Locked for writing while the index is deleted, and for reading while it is brought up to date.
     intact: RwLock<()>,
 }
@@ -38,7 +41,7 @@ pub struct Working {
 impl Working {
     /// Indexes nothing until the first call.
     pub fn new(folder: WorkingFolder) -> Self {
-        let (kept, kept_history, history_turn, advice, intact) = Default::default();
+        let (kept, kept_history, history_turn, advice, has_backlog, intact) = Default::default();
         Self {
             name: folder.name(),
             prefix: folder.prefix(),
@@ -47,6 +50,7 @@ impl Working {
             kept_history,
             history_turn,
             advice,
+            has_backlog,
             intact,
         }
     }
@@ -61,12 +65,13 @@ impl Working {
         self.advice.lock().expect("no holder panics").take()
     }
 
-    fn refresh(&self, need: &working::Need, progress: &Progress) -> Result<Arc<Snapshot>> {
+    fn refresh(&self, need: &working::Need, progress: &Progress) -> Result<Refreshed> {
         let last = self.last_opened().filter(|last| !last.should_be_reopened());
         let refreshed = self.folder.refresh(need, last, progress)?;
         *self.advice.lock().expect("no holder panics") = refreshed.advice();
-        *self.kept() = Some(Arc::clone(&refreshed.snapshot));
-        Ok(refreshed.snapshot)
+        self.has_backlog.store(refreshed.has_backlog, Relaxed);
+        *self.kept() = (!refreshed.is_preview).then(|| Arc::clone(&refreshed.snapshot));
+        Ok(refreshed)
     }
 
     /// Asking git for the branches takes a few milliseconds, so the history is never stale.
@@ -119,12 +124,18 @@ impl Backend for Working {
         }
         let paths = if call.is_guest { &[] } else { &need.paths[..] };
         let named = paths.iter().flat_map(|path| path.in_folder(&self.name, &self.folder.path()));
-        let need = working::Need { is_exhaustive: need.is_exhaustive, named: named.collect() };
+        let query = need.first_page_of.as_ref().filter(|_| call.accepts_preview);
+        let preview = query.map(|query| |files: &Unindexed| preview(query, files));
+        let preview = preview.as_ref().map(|it| it as Preview);
+        let need = working::Need { is_exhaustive: need.is_exhaustive, named: named.collect(), preview };
 
         let _intact = self.intact.read().expect("no writer panics");
         let snapshot = match self.last_opened() {
             Some(last) if call.accepts_stale => last,
-            _ => self.refresh(&need, progress)?,
+            _ => match self.refresh(&need, progress)? {
+                it if it.is_preview => return Ok(View { is_preview: true, ..View::of(it.snapshot) }),
+                it => it.snapshot,
+            },
         };
         Ok(View::of(self.folder.with_named(snapshot, &need, progress)?))
     }
@@ -153,6 +164,14 @@ impl Backend for Working {
         }
         true
     }
+}
+
+/// An index of the files that are likeliest to answer a query; `None` if no file has any of its words.
+fn preview(query: &str, files: &Unindexed) -> sync::Result<Option<Snapshot>> {
+    let Some(preselection) = Preselection::of(query) else { return Ok(None) };
+    let judged = files.scan(|buffer, path, text| preselection.judge(buffer, path, text))?;
+    let paths = preselection.choose(judged, files.size());
+    (!paths.is_empty()).then(|| files.index(&paths)).transpose()
 }
 
 fn is_damaged(snapshot: &Snapshot) -> bool {

@@ -38,7 +38,10 @@ impl Question for Search {
     }
 
     fn need(&self) -> Need {
-        if is_history_query(&self.q) { Need::of_history() } else { Need::of_query(&self.q) }
+        if is_history_query(&self.q) {
+            return Need::of_history();
+        }
+        Need { first_page_of: (self.offset == 0).then(|| self.q.clone()), ..Need::of_query(&self.q) }
     }
 
     fn empty(&self) -> Option<Self::Answer> {

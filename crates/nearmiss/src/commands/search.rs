@@ -11,10 +11,11 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 use clap::Args;
 use nearmiss_api::{MatchClass, Results};
-use nearmiss_engine::{ErrorKind, question};
-use nearmiss_search::is_history_query;
+use nearmiss_engine::{Call, Engine, ErrorKind, question};
+use nearmiss_search::{Warning, is_history_query};
 
 use super::location::Location;
+use crate::background::allows_background_work;
 use crate::terminal::call::with_call;
 use crate::terminal::links::Folders;
 use crate::terminal::messages::{complain, describe_warning};
@@ -59,7 +60,7 @@ pub fn run(location: &Location, arguments: SearchArguments) -> Result<ExitCode> 
     let ask = || {
         // The process is about to end, which unmaps the files sooner than closing them one by one.
         let engine = ManuallyDrop::new(location.engine()?);
-        anyhow::Ok((with_call(&engine, true, |call| engine.ask(&question, call))?, engine))
+        anyhow::Ok((with_call(&engine, true, |call| first_page(&engine, &question, call))?, engine))
     };
     let (mut found, engine) = match ask() {
         Err(error) if arguments.json => {
@@ -89,6 +90,13 @@ pub fn run(location: &Location, arguments: SearchArguments) -> Result<ExitCode> 
     }
     found.warnings.iter().for_each(|warning| complain(describe_warning(found.complete, warning)));
     Ok(ExitCode::from(if found.complete { u8::from(found.total() == 0) } else { 2 }))
+}
+
+/// A scan may miss what an index would find, so it is never the last word that nothing matches.
+fn first_page(engine: &Engine, question: &question::Search, call: &Call) -> nearmiss_engine::Result<Results> {
+    let found = engine.ask(question, &Call { accepts_preview: allows_background_work(), ..*call })?;
+    let is_empty_preview = found.total() == 0 && found.warnings.contains(&Warning::Preview.to_string());
+    if is_empty_preview { engine.ask(question, call) } else { Ok(found) }
 }
 
 /// The query that the words spell. A shell has taken the quotes off `author:"Ada Lovelace"`, so they are put back.

@@ -12,7 +12,7 @@ use nearmiss_index::{Directory, Snapshot};
 use nearmiss_sources::watch::{self, Target, Watcher};
 use nearmiss_sources::working::{Cache, WorkingFolder};
 
-use crate::background::prune_in_background;
+use crate::background::{lower_priority, prune_in_background};
 use crate::terminal::messages::complain;
 use crate::terminal::printable;
 use crate::terminal::progress::with_progress;
@@ -47,9 +47,11 @@ pub fn index(arguments: IndexArguments) -> Result<ExitCode> {
     if arguments.clear {
         return clear(&Cache::of_user()?);
     } else if arguments.prune {
+        lower_priority();
         prune()?;
     } else if arguments.background {
-        current()?.update_unasked()?;
+        lower_priority();
+        current()?.update_in_background()?;
     } else {
         let working = to_index(arguments.folder.as_deref())?;
         working.keep()?;

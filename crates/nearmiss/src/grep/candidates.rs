@@ -7,16 +7,17 @@
 use foldhash::HashMap;
 use ignore::IncrementalIgnore;
 use nearmiss_index::Snapshot;
+use nearmiss_index::table::Stamp;
 use nearmiss_search::plan::Plan;
 use nearmiss_search::scan::Scan;
 use nearmiss_search::{Access, VisibleSnapshot};
-use nearmiss_sources::folder::{ancestors, path_from, stamp};
+use nearmiss_sources::folder::{SYMLINK, ancestors, path_from, stamp};
 use nearmiss_sources::sync::Result;
 use nearmiss_sources::working::WorkingFolder;
 use nearmiss_sources::working::rows::Rows;
 use rayon::prelude::*;
 
-use super::flags::Selection;
+use super::settings::Settings;
 
 /// With fewer candidates than this, checking the other files is too quick to be worth avoiding.
 const FEW_FILES: usize = 1000;
@@ -34,8 +35,24 @@ pub enum PathState {
     Unknown,
 }
 
-/// The paths that a walk must visit.
-pub struct CandidatePaths(HashMap<Vec<u8>, PathState>);
+/// What must be searched in one folder.
+#[derive(Default)]
+pub struct CandidatePaths {
+    /// What a walk must visit.
+    walked: HashMap<Vec<u8>, PathState>,
+    /// Files that the search's rules let in, from the searched folder. The walk leaves them out, which saves it
+    /// from reading their folders and judging all that is in them.
+    pub listed: Vec<(Vec<u8>, PathState)>,
+}
+
+/// A path that the rules have yet to be applied to.
+struct Unjudged<'a> {
+    path: &'a [u8],
+    state: PathState,
+    is_folder: bool,
+    /// It is a regular file, so that no walk need find out what it is.
+    can_be_listed: bool,
+}
 
 impl CandidatePaths {
     /// `None` if the index would save less than checking it costs. An error means it is damaged.
@@ -43,31 +60,41 @@ impl CandidatePaths {
         working: &WorkingFolder,
         snapshot: &Snapshot,
         plan: &Plan,
-        rules: IncrementalIgnore,
-        selection: &Selection,
+        mut rules: IncrementalIgnore,
+        settings: &Settings,
     ) -> Result<Option<Self>> {
         let Some(rows) = working.rows(snapshot)? else { return Ok(None) };
-        let (candidates, left_out) = select(snapshot, &rows, plan)?;
+        let (table, selection, candidates) =
+            (&rows.shard.table, &settings.selection, select(snapshot, &rows, plan)?);
         let is_shallow = selection.max_depth.is_some_and(|depth| depth <= 2);
         if rows.range.len() > FEW_FILES && (is_shallow || candidates.len() > rows.range.len() * 2 / 3) {
             log::debug!("the index is not used, as it would save too little");
             return Ok(None);
         }
+        // Asking about any name reads the ignore files at the top.
+        let (changes, is_faulty) =
+            rayon::join(|| working.changes(&rows), || rules.matched_with_errors("file", false).1.is_some());
+        let changes = changes?;
+        let may_list = !is_faulty && settings.may_skip_walk();
+        let unjudged = unjudged(working, &rows, &candidates, &changes.paths, may_list, selection.follow)?;
         // Rules tell folders from files, and the index does not know which a link leads to.
-        let rules = (!selection.follow).then_some(rules);
-        let (changes, let_in) = rayon::join(|| working.changes(&rows), || let_in(&rows, &left_out, rules));
-        let (changes, table) = (changes?, &rows.shard.table);
+        let verdicts = match selection.follow {
+            true => vec![Some(true); unjudged.len()],
+            false => judge(&unjudged, rows.prefix.len(), &rules),
+        };
 
-        let mut paths = Self(HashMap::default());
-        for row in candidates {
-            paths.add(table.path(row)?, PathState::Candidate);
+        // Only a walk reports a faulty ignore file.
+        let (mut paths, may_list) = (Self::default(), !verdicts.contains(&None));
+        for (entry, _) in unjudged.iter().zip(verdicts).filter(|(_, is_let_in)| *is_let_in != Some(false)) {
+            if may_list && entry.can_be_listed {
+                paths.listed.push((entry.path[rows.prefix.len()..].to_vec(), entry.state));
+            } else {
+                paths.add(entry.path, entry.state);
+            }
         }
-        for row in let_in? {
-            // A file with a stamp was left out for its content, and would be again.
-            let is_known = stamp::is_of_file(table.stamp(row)?);
-            paths.add(table.path(row)?, if is_known { PathState::Candidate } else { PathState::LeftOut });
+        if is_faulty {
+            paths.add(b"", PathState::Ancestor);
         }
-        changes.paths.iter().for_each(|path| paths.add(path, PathState::Unknown));
         if log::log_enabled!(log::Level::Debug) {
             let is_ruled_out = |row: &u32| {
                 table.row(*row).is_ok_and(|row| row.blob().is_some())
@@ -82,63 +109,104 @@ impl CandidatePaths {
         Ok(Some(paths))
     }
 
-    /// `None` if nothing at or under the path can match.
+    /// Whether a walk has anything to find or to report.
+    pub fn needs_walk(&self) -> bool {
+        !self.walked.is_empty()
+    }
+
+    /// `None` if a walk need not visit the path, nor anything under it.
     pub fn of(&self, path: &[u8]) -> Option<PathState> {
-        let mut above = ancestors(path).chain([&b""[..]]).filter_map(|folder| self.0.get(folder));
-        above.find(|state| **state >= PathState::LeftOut).or_else(|| self.0.get(path)).copied()
+        let mut above = ancestors(path).chain([&b""[..]]).filter_map(|folder| self.walked.get(folder));
+        above.find(|state| **state >= PathState::LeftOut).or_else(|| self.walked.get(path)).copied()
     }
 
     fn add(&mut self, path: &[u8], state: PathState) {
-        if self.0.get(path).is_none_or(|&known| known < state) {
-            self.0.insert(path.to_vec(), state);
+        if self.walked.get(path).is_none_or(|&known| known < state) {
+            self.walked.insert(path.to_vec(), state);
         }
         for folder in ancestors(path) {
-            if self.0.contains_key(folder) {
+            if self.walked.contains_key(folder) {
                 break;
             }
-            self.0.insert(folder.to_vec(), PathState::Ancestor);
+            self.walked.insert(folder.to_vec(), PathState::Ancestor);
         }
     }
 }
 
-/// The rows of the files that may match, and those that are left out.
-fn select(snapshot: &Snapshot, rows: &Rows, plan: &Plan) -> Result<(Vec<u32>, Vec<u32>)> {
+/// The rows of the stored files that may match, in order.
+fn select(snapshot: &Snapshot, rows: &Rows, plan: &Plan) -> Result<Vec<u32>> {
     let visible = VisibleSnapshot::open(snapshot, Access::default());
-    let scan = Scan::strict(&visible, plan)?;
-    let (mut candidates, mut left_out) = (Vec::new(), Vec::new());
-    for row in rows.range.clone() {
-        let Some(blob) = rows.shard.table.row(row)?.blob() else {
-            left_out.push(row);
-            continue;
-        };
-        // A private index has one shard.
-        let may_match = match visible.locate(0, blob) {
-            Some((segment, blob)) => {
-                let blob = segment.part.segment.blob(blob)?;
-                blob.has_nul || blob.was_decoded || scan.may_match(segment, &blob)
-            }
-            None => true,
-        };
-        candidates.extend(may_match.then_some(row));
+    let (scan, mut candidates) = (Scan::strict(&visible, plan)?, Vec::new());
+    for segment in &visible.segments {
+        for blob in [scan.blobs(segment)?, segment.part.segment.irregular_blobs()?].concat() {
+            candidates.extend(segment.part.rows_of(blob)?.iter().filter(|row| rows.range.contains(row)));
+        }
     }
-    Ok((candidates, left_out))
+    candidates.sort_unstable();
+    candidates.dedup();
+    Ok(candidates)
 }
 
-/// The left-out rows that today's rules do not ignore. A faulty ignore file lets its folder in, so
-/// that the walk goes there and reports it.
-fn let_in(rows: &Rows, left_out: &[u32], rules: Option<IncrementalIgnore>) -> Result<Vec<u32>> {
-    let Some(rules) = rules else { return Ok(left_out.to_vec()) };
-    let table = &rows.shard.table;
-    // Each share reads the ignore files above it anew.
-    let share = left_out.len().div_ceil(rayon::current_num_threads()).max(FEW_FILES);
-    let shares = left_out.par_chunks(share).map(|share| {
-        let (mut rules, mut let_in) = (rules.clone(), Vec::new());
-        for &row in share {
-            let path = path_from(&table.path(row)?[rows.prefix.len()..]);
-            let (verdict, fault) = rules.matched_with_errors(path, *table.stamp(row)? == stamp::FOLDER);
-            let_in.extend((!verdict.is_ignore() || fault.is_some()).then_some(row));
+/// The candidates, the left-out rows and the `changed` paths, each once.
+fn unjudged<'a>(
+    working: &WorkingFolder,
+    rows: &Rows<'a>,
+    candidates: &[u32],
+    changed: &'a [Vec<u8>],
+    may_list: bool,
+    follows_links: bool,
+) -> Result<Vec<Unjudged<'a>>> {
+    let (table, output, mut all) = (&rows.shard.table, stamp_of_output(), Vec::new());
+    let is_changed = |path: &[u8]| changed.binary_search_by(|other| other[..].cmp(path)).is_ok();
+    let is_in_changed =
+        |path: &[u8]| ancestors(path).chain([&b""[..]]).any(|it| it != path && is_changed(it));
+    // The walk knows not to search the file that the results go to.
+    let can_be_listed = |of_file: &Stamp| {
+        may_list
+            && stamp::is_of_file(of_file)
+            && output.is_none_or(|it| !stamp::may_be_one_file(&it, of_file))
+    };
+    for row in candidates.iter().copied().chain(table.left_out_rows(rows.range.clone())?) {
+        let (path, recorded) = (table.path(row)?, table.stamp(row)?);
+        let reason = table.reason_left_out(table.row(row)?)?;
+        if !is_changed(path) && !is_in_changed(path) && (follows_links || reason != Some(SYMLINK)) {
+            // A file with a stamp was left out for its content, and would be again.
+            let is_known = reason.is_none() || stamp::is_of_file(recorded);
+            let state = if is_known { PathState::Candidate } else { PathState::LeftOut };
+            let is_folder = *recorded == stamp::FOLDER;
+            all.push(Unjudged { path, state, is_folder, can_be_listed: can_be_listed(recorded) });
         }
-        Ok(let_in)
+    }
+    for path in changed.iter().filter(|path| !is_in_changed(path)) {
+        let metadata = (may_list && changed.len() <= FEW_FILES)
+            .then(|| working.root.join(path_from(path)).symlink_metadata());
+        let can_be_listed = matches!(metadata, Some(Ok(it)) if it.is_file() && can_be_listed(&stamp::of(&it)))
+            && path.starts_with(&rows.prefix);
+        all.push(Unjudged { path, state: PathState::Unknown, is_folder: false, can_be_listed });
+    }
+    Ok(all)
+}
+
+/// Whether today's rules let each path in; `None` if an ignore file on the way is faulty. Those that a walk will
+/// judge anyway are let in.
+fn judge(all: &[Unjudged], prefix_length: usize, rules: &IncrementalIgnore) -> Vec<Option<bool>> {
+    let share = all.len().div_ceil(4 * rayon::current_num_threads()).max(FEW_FILES / 4);
+    let shares = all.par_chunks(share).flat_map_iter(|share| {
+        let mut rules = rules.clone();
+        share.iter().map(move |entry| {
+            if !entry.can_be_listed && entry.state != PathState::LeftOut {
+                return Some(true);
+            }
+            let (verdict, fault) =
+                rules.matched_with_errors(path_from(&entry.path[prefix_length..]), entry.is_folder);
+            fault.is_none().then(|| !verdict.is_ignore())
+        })
     });
-    Ok(shares.collect::<Result<Vec<_>>>()?.concat())
+    shares.collect()
+}
+
+/// The stamp of standard output, if that is a file.
+fn stamp_of_output() -> Option<Stamp> {
+    let metadata = same_file::Handle::stdout().ok()?.as_file().metadata().ok()?;
+    metadata.is_file().then(|| stamp::of(&metadata))
 }

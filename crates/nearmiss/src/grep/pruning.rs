@@ -2,12 +2,13 @@
 //! folders, that have no match. Every other file is read from disk, so an index that is stale, or
 //! absent, costs only time.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use ignore::{DirEntry, WalkBuilder};
 use nearmiss_index::Snapshot;
-use nearmiss_sources::folder::{stamp, table_path};
+use nearmiss_sources::folder::{path_from, stamp, table_path};
 use nearmiss_sources::working::rows::Rows;
 use nearmiss_sources::working::{Cache, WorkingFolder};
 
@@ -54,7 +55,7 @@ impl Pruning {
                 let Ok(working) = WorkingFolder::of(typed, cache.clone()) else { continue };
                 let mut index = None;
                 if let Some(snapshot) = working.open() {
-                    match CandidatePaths::find(&working, &snapshot, &plan, rules, &settings.selection) {
+                    match CandidatePaths::find(&working, &snapshot, &plan, rules, settings) {
                         Ok(Some(candidates)) => index = Some((snapshot, candidates)),
                         Ok(None) => continue,
                         Err(_) => working.discard(),
@@ -83,6 +84,28 @@ impl Pruning {
         self.folders.iter().find(|folder| folder.index.is_some()).map(|folder| folder.working.cache())
     }
 
+    /// The files that are searched without a walk, spelled as a walk would spell them.
+    pub fn listed_files(&self) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for folder in &self.folders {
+            for (path, state) in folder.index.iter().flat_map(|(_, candidates)| &candidates.listed) {
+                let path = folder.typed.join(path_from(path));
+                if *state == PathState::Unknown {
+                    folder.count_unknown(|| path.metadata().ok());
+                }
+                files.push(path);
+            }
+        }
+        files
+    }
+
+    /// Whether the [listed files](Self::listed_files) are all that must be searched in so many named paths.
+    pub fn lists_all(&self, paths: usize) -> bool {
+        let is_listed =
+            |folder: &&SearchedFolder| folder.index.as_ref().is_some_and(|(_, it)| !it.needs_walk());
+        self.folders.iter().filter(is_listed).count() == paths
+    }
+
     /// Whether nothing at or under an entry of the walk can match.
     pub fn rules_out(&self, entry: &DirEntry) -> bool {
         self.locate(entry).is_some_and(|(folder, path)| folder.state_of(&path).is_none())
@@ -94,8 +117,8 @@ impl Pruning {
         match folder.state_of(&path) {
             None if self.needs_sizes => folder.recorded_size(&path),
             None => Some(0),
-            Some(PathState::Unknown) if folder.unknown_cost.load(Relaxed) < WORTH_INDEXING => {
-                folder.unknown_cost.fetch_add(OPEN_COST + file.metadata().ok()?.len(), Relaxed);
+            Some(PathState::Unknown) => {
+                folder.count_unknown(|| file.metadata().ok());
                 None
             }
             Some(_) => None,
@@ -122,6 +145,12 @@ impl Pruning {
 impl SearchedFolder {
     fn state_of(&self, path: &[u8]) -> Option<PathState> {
         self.index.as_ref().map_or(Some(PathState::Unknown), |(_, candidates)| candidates.of(path))
+    }
+
+    fn count_unknown(&self, metadata: impl Fn() -> Option<Metadata>) {
+        if self.unknown_cost.load(Relaxed) < WORTH_INDEXING {
+            self.unknown_cost.fetch_add(OPEN_COST + metadata().map_or(0, |it| it.len()), Relaxed);
+        }
     }
 
     fn recorded_size(&self, path: &[u8]) -> Option<u64> {

@@ -121,6 +121,18 @@ impl Settings {
         pattern.plan()
     }
 
+    /// Whether a walk must meet every file, even one that cannot match. `--debug` tells of each that is left out.
+    pub fn needs_whole_walk(&self) -> bool {
+        self.reports_files_without_match() || log::log_enabled!(log::Level::Debug)
+    }
+
+    /// Whether files may be searched in any order, and a path alone says if one counts.
+    pub fn may_skip_walk(&self) -> bool {
+        let selection = &self.selection;
+        let needs_entries = selection.follow || selection.one_file_system || selection.max_depth.is_some();
+        self.threads > 1 && !needs_entries && !self.needs_whole_walk()
+    }
+
     /// Whether a file with no match leaves a trace in the output or the exit status.
     pub fn reports_files_without_match(&self) -> bool {
         let zero_counts =

@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
@@ -14,19 +15,23 @@ use super::pruning::Pruning;
 use super::settings::{Origin, Settings};
 use super::worker::Worker;
 
+/// Fewer files than this are searched sooner than a thread starts.
+const FILES_A_THREAD: usize = 4;
+
 /// Searches the named paths. Returns what their private indexes knew.
 pub fn search(settings: &Settings, output: &Output) -> Arc<Pruning> {
     let whole = walker(settings, output);
     let pruning = Arc::new(Pruning::prepare(settings, &whole));
-    // `--debug` tells of every file that is left out, and so has to meet them all.
-    if !pruning.has_index() || settings.reports_files_without_match() || log::log_enabled!(log::Level::Debug)
-    {
+    if !pruning.has_index() || settings.needs_whole_walk() {
         search_along(&whole, settings, output, &pruning);
         return pruning;
     }
-    let (mut pruned, filter) = (whole.clone(), Arc::clone(&pruning));
-    pruned.filter_entry(move |entry| !filter.rules_out(entry));
-    search_along(&pruned, settings, output, &pruning);
+    search_listed(&pruning.listed_files(), settings, output);
+    if !pruning.lists_all(settings.inputs.paths.len()) && !output.is_stopped() {
+        let (mut pruned, filter) = (whole.clone(), Arc::clone(&pruning));
+        pruned.filter_entry(move |entry| !filter.rules_out(entry));
+        search_along(&pruned, settings, output, &pruning);
+    }
     // It is an error if the filters left no file at all, but not if the index did.
     if settings.inputs.implied && !output.has_searched() {
         let searched = whole.build().flatten().any(|entry| is_file(&entry));
@@ -35,10 +40,27 @@ pub fn search(settings: &Settings, output: &Output) -> Arc<Pruning> {
     pruning
 }
 
+fn search_listed(files: &[PathBuf], settings: &Settings, output: &Output) {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let mut worker = Worker::new(settings, output);
+        while let Some(path) = files.get(next.fetch_add(1, Relaxed)).filter(|_| !output.is_stopped()) {
+            worker.search_file(as_printed(path, settings), Origin::Found);
+        }
+    };
+    std::thread::scope(|scope| {
+        (1..settings.threads.min(files.len() / FILES_A_THREAD)).for_each(|_| _ = scope.spawn(work));
+        work();
+    });
+}
+
+fn as_printed<'a>(path: &'a Path, settings: &Settings) -> &'a Path {
+    if settings.inputs.implied { path.strip_prefix("./").unwrap_or(path) } else { path }
+}
+
 fn search_along(walker: &WalkBuilder, settings: &Settings, output: &Output, pruning: &Pruning) {
     let visit = |worker: &mut Worker, file: &DirEntry| {
-        let path = file.path();
-        let path = if settings.inputs.implied { path.strip_prefix("./").unwrap_or(path) } else { path };
+        let path = as_printed(file.path(), settings);
         if file.is_stdin() {
             worker.search(path, Origin::Named, Content::Reader(&mut io::stdin().lock()));
         } else if file.depth() == 0 {

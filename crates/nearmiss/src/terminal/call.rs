@@ -5,9 +5,10 @@ use nearmiss_engine::{Call, Engine};
 use super::messages::complain;
 use super::printable;
 use super::progress::with_progress;
+use crate::background::catch_up_in_background;
 
 /// Runs `work` with a call that shows the progress of indexing a working folder, and then prints the
-/// engine's advice. `accepts_stale` is as in [`Call`].
+/// engine's advice and sees to its backlog. `accepts_stale` is as in [`Call`].
 pub fn with_call<T>(engine: &Engine, accepts_stale: bool, work: impl FnOnce(&Call) -> T) -> T {
     let call = Call { accepts_stale, ..Call::default() };
     if engine.folder().is_none() {
@@ -15,5 +16,6 @@ pub fn with_call<T>(engine: &Engine, accepts_stale: bool, work: impl FnOnce(&Cal
     }
     let outcome = with_progress(|progress| work(&Call { progress: Some(progress), ..call }));
     engine.take_advice().inspect(|advice| complain(printable(advice)));
+    catch_up_in_background(engine);
     outcome
 }

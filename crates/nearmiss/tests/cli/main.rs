@@ -13,6 +13,8 @@ mod grep;
 mod heap;
 #[cfg(unix)]
 mod history;
+#[cfg(target_os = "linux")]
+mod large;
 #[cfg(unix)]
 mod left_out;
 mod library;

@@ -225,13 +225,12 @@ fn a_second_copy_shares_the_first_one_s_text_and_shows_only_its_own() {
     let second = scratch.private_indexes().remove(0);
     assert_eq!(verify(&second), 0);
 
-    // Damage is not passed on.
+    // Shared damage is mended when it is met, and does not come back.
     let largest = files_in(second.join("data")).max_by_key(|path| path.metadata().unwrap().len()).unwrap();
     let mut bytes = fs::read(&largest).unwrap();
-    let middle = bytes.len() / 2;
-    bytes[middle] ^= 1;
+    bytes[100] ^= 1;
     fs::write(largest, bytes).unwrap();
-    assert_eq!(ask("first", &["only_in_first"]).status, 0);
+    assert_eq!(ask("first", &["--limit=60", "plain hay"]).status, 0);
     let verdicts: Vec<_> =
         scratch.private_indexes().iter().map(|it| (*it == second, verify(it) == 0)).collect();
     assert!(verdicts.contains(&(true, false)) && verdicts.contains(&(false, true)), "{verdicts:?}");

@@ -26,6 +26,7 @@ mod words;
 
 pub use self::candidate::{Candidate, Content};
 pub use self::condition::{ConditionScans, Conditions};
+pub use self::needle::Needle;
 pub use self::retriever::{Candidates, Confirmer, Finding, Retriever, Standing, Strategy};
 pub use self::statistics::Statistics;
 pub use self::words::{Function, RankedPassage, rank_passages};

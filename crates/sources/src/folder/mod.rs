@@ -14,4 +14,5 @@ pub(crate) use self::checkouts::Checkouts;
 pub(crate) use self::paths::{HASHED_NAME_LENGTH, hashed_name};
 pub use self::paths::{ancestors, path_from, prefix_of, table_path};
 pub use self::source::Folder;
-pub(crate) use self::walk::{SYMLINK, Walk};
+pub use self::walk::SYMLINK;
+pub(crate) use self::walk::Walk;

@@ -82,6 +82,17 @@ pub fn size(stamp: &Stamp) -> u64 {
     u64::from_le_bytes(*stamp.first_chunk().expect("a stamp is longer than a size")) & !YOUNG
 }
 
+/// False if two stamps are surely of different files.
+pub fn may_be_one_file(a: &Stamp, b: &Stamp) -> bool {
+    a.last_chunk::<8>() == b.last_chunk()
+}
+
+/// How long ago the file of a stamp was modified. A time in the future counts as that far in the past.
+pub(crate) fn age(stamp: &Stamp) -> Duration {
+    let modified = i64::from_le_bytes(stamp.as_chunks().0[1]);
+    Duration::from_nanos(modified.abs_diff(nanoseconds(SystemTime::now())))
+}
+
 /// For a file that is about to be read: its stamp, or the all-zero stamp if it changed too recently to trust.
 pub(crate) fn if_settled(metadata: &Metadata) -> Stamp {
     if is_settled(metadata, SystemTime::now()) { of(metadata) } else { Stamp::default() }

@@ -16,7 +16,7 @@ use super::stamp;
 use crate::sync::{Error, Listed, Listing, Result};
 
 /// Why a link is left out.
-pub(crate) const SYMLINK: &str = "a symbolic link";
+pub const SYMLINK: &str = "a symbolic link";
 /// With more changed paths than this, listing everything is quicker than patching a list.
 const MAX_PATCHES: usize = 256;
 

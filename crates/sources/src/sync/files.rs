@@ -14,6 +14,9 @@ use super::listing::{Listed, Listing, ReadOutcome, TOO_LARGE};
 /// The reason given for a file in which ripgrep finds nothing either, unless it is told to.
 pub const BINARY: &str = "binary";
 
+/// The name of the files that say which others are generated or vendored.
+pub(crate) const ATTRIBUTES: &[u8] = b".gitattributes";
+
 const JOB_FILES: usize = 256;
 const JOB_BYTES: u64 = 2 << 20;
 /// Files above this size are read one at a time, so that memory does not grow with the cores.
@@ -32,6 +35,9 @@ pub(super) fn is_unchanged(shard: &Shard, source: &table::Source, listing: &List
         return Ok(false);
     }
     for (number, file) in (first..).zip(&listing.files) {
+        if file.is_deferred && table.path(number)? == file.path {
+            continue;
+        }
         let row = table.row(number)?;
         let is_same = match &file.left_out {
             Some(reason) => table.reason_left_out(row)? == Some(reason),
@@ -53,7 +59,7 @@ pub(super) fn is_unchanged(shard: &Shard, source: &table::Source, listing: &List
 }
 
 /// Returns the source's new rows, and how many files were read for them.
-pub(super) fn update(
+pub(crate) fn update(
     name: &str,
     old: &[FileEntry],
     listing: &Listing,
@@ -65,9 +71,11 @@ pub(super) fn update(
     for file in &listing.files {
         rest = &rest[rest.iter().take_while(|entry| entry.path < file.path).count()..];
         let mut same_path = rest.iter().take_while(|entry| entry.path == file.path);
-        let same = same_path.find(|entry| entry.stamp == file.stamp && file.stamp != Stamp::default());
+        let is_same = |entry: &&FileEntry| entry.stamp == file.stamp && file.stamp != Stamp::default();
+        let same = same_path.find(|entry| file.is_deferred || is_same(entry));
+        let stamp = same.map_or(file.stamp, |entry| entry.stamp);
         let content = file.left_out.clone().map(Content::LeftOut).or_else(|| Some(same?.content.clone()));
-        known.push(content.filter(|content| *content != Content::Lost).map(|content| (file.stamp, content)));
+        known.push(content.filter(|content| *content != Content::Lost).map(|content| (stamp, content)));
     }
 
     let unread: Vec<_> = listing.files.iter().zip(&mut known).filter(|(_, slot)| slot.is_none()).collect();
@@ -106,7 +114,11 @@ pub(super) fn update(
     let after = &rest[rest.partition_point(|entry| entry.path.starts_with(&listing.scope))..];
     let mut files: Vec<FileEntry> =
         before.iter().cloned().chain(listed).chain(after.iter().cloned()).collect();
-    apply_attributes(&mut files, listing)?;
+    let is_attributes =
+        |entry: &&FileEntry| file_name(&entry.path) == ATTRIBUTES && entry.revisions.contains(0);
+    let sources = files.iter().filter(is_attributes).map(|it| Listed::file(it.path.clone(), it.stamp, 0));
+    let sources = Vec::from_iter(sources);
+    apply_attributes(&mut files, &sources, listing)?;
     Ok((files, read_count))
 }
 
@@ -147,19 +159,12 @@ fn store(file: &Listed, outcome: ReadOutcome, feeder: &mut Feeder) -> Result<Opt
     Ok(Some((stamp, content)))
 }
 
-/// Lets the default revision's `.gitattributes` files overrule what was detected.
-fn apply_attributes(files: &mut [FileEntry], listing: &Listing) -> Result<()> {
-    const NAME: &[u8] = b".gitattributes";
-    let is_wanted = |entry: &&FileEntry| file_name(&entry.path) == NAME && entry.revisions.contains(0);
-    let wanted: Vec<Listed> = files
-        .iter()
-        .filter(is_wanted)
-        .map(|entry| Listed::file(entry.path.clone(), entry.stamp, 0))
-        .collect();
+/// Lets the `wanted` files of [`ATTRIBUTES`] overrule what was detected.
+pub(crate) fn apply_attributes(files: &mut [FileEntry], wanted: &[Listed], listing: &Listing) -> Result<()> {
     let mut attributes = Attributes::default();
     if !wanted.is_empty() {
         let mut folders =
-            wanted.iter().map(|file| &file.path[..file.path.len().saturating_sub(NAME.len() + 1)]);
+            wanted.iter().map(|file| &file.path[..file.path.len().saturating_sub(ATTRIBUTES.len() + 1)]);
         listing.contents.reader()?.read(&wanted.iter().collect::<Vec<_>>(), &mut |outcome| {
             if let (Some(folder), ReadOutcome::Bytes { raw, .. }) = (folders.next(), outcome) {
                 attributes.add(folder, &text::decode(raw));

@@ -33,12 +33,22 @@ pub(crate) struct Listed {
     pub left_out: Option<String>,
     /// See [`Row::is_hidden`](nearmiss_index::table::Row::is_hidden).
     pub is_hidden: bool,
+    /// The file keeps the row that it has, so it still counts as changed.
+    pub is_deferred: bool,
 }
 
 impl Listed {
     pub fn file(path: Vec<u8>, stamp: Stamp, size: u64) -> Self {
         let left_out = (size > nearmiss_index::text::MAX_FILE_SIZE).then(|| TOO_LARGE.to_owned());
-        Self { path, stamp, size, revisions: RevisionSet::DEFAULT, left_out, is_hidden: false }
+        Self {
+            path,
+            stamp,
+            size,
+            revisions: RevisionSet::DEFAULT,
+            left_out,
+            is_hidden: false,
+            is_deferred: false,
+        }
     }
 
     pub fn left_out(path: Vec<u8>, reason: &str) -> Self {

@@ -9,7 +9,7 @@ mod declaration;
 mod discovery;
 mod error;
 mod fetch;
-mod files;
+pub(crate) mod files;
 mod listing;
 mod outcome;
 mod placement;

@@ -149,7 +149,7 @@ impl<'a> Syncer<'a> {
         let mirrored = Source { may_drop: true, ..source.clone() };
         self.shards.apply(&mirrored, listing, self.shards.writer.snapshot().generation())?;
         self.shards.catalog.put(source);
-        self.finish(MergePolicy::Tiered)
+        self.finish(MergePolicy::Lazy)
     }
 
     /// Syncs the history of one source that has no files in this index.

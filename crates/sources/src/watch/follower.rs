@@ -97,7 +97,7 @@ impl<'a> Follower<'a> {
             self.catch_up(&markers);
             last_tick = Instant::now();
             for tree in &mut self.trees {
-                if tree.take_due(self.mailbox.is_some()) {
+                if tree.take_due() {
                     let _ = requests.send(vec![tree.name.clone()]);
                 }
             }
@@ -131,7 +131,7 @@ impl<'a> Follower<'a> {
 
     fn catch_up(&mut self, markers: &[Vec<u8>]) {
         self.trees.iter_mut().for_each(|tree| tree.catch_up(&mut self.events, self.shared));
-        if let (Some((mailbox, directory)), [tree]) = (&mut self.mailbox, &self.trees[..]) {
+        if let (Some((mailbox, directory)), [tree]) = (&mut self.mailbox, &mut self.trees[..]) {
             mailbox.post_trouble(tree.trouble.as_ref().or(self.mailbox_fault.as_ref()));
             if !markers.is_empty() {
                 let is_requested = matches!(self.shared.target, Target::Working { is_requested: true, .. });
@@ -149,14 +149,16 @@ impl<'a> Follower<'a> {
 }
 
 /// Compares the tree with the index as it is now, so it does not matter who else has written to the index.
-fn answer(tree: &Tree, directory: &Directory, is_requested: bool) -> Answer {
+fn answer(tree: &mut Tree, directory: &Directory, is_requested: bool) -> Answer {
     if let Some(reason) = &tree.trouble {
         return Err(Unwatched::Trouble(reason.clone()));
     }
-    let compare = || {
+    let mut compare = || {
         let snapshot = Snapshot::open(directory).ok()?;
         let rows = Rows::under(&snapshot, b"").ok()??;
-        let changed = rows.differences(&tree.files).ok().filter(|paths| paths.len() <= MAX_REPORTED)?;
+        let changed =
+            tree.comparison.update(&rows, &tree.files).ok().filter(|it| it.len() <= MAX_REPORTED)?;
+        let changed = changed.iter().cloned().collect();
         let walked_because = tree.walked_because.map(Into::into);
         Some(Report { table_id: rows.shard.table_id, changed, walked_because, is_requested })
     };

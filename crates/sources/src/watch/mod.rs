@@ -3,6 +3,7 @@
 //! One thread follows the system's [`events`], patches a list of each folder ([`tree`]) and answers
 //! searches ([`mailbox`]). Another updates the index, so that indexing never delays an answer.
 
+mod comparison;
 mod event;
 #[cfg_attr(target_os = "linux", path = "inotify.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "no_events.rs")]
@@ -81,8 +82,8 @@ impl Shared {
                 return;
             }
             match self.target.update(&names, &self.progress, &self.tell) {
-                Ok(()) => {
-                    names.clear();
+                Ok(is_done) => {
+                    names.retain(|_| !is_done);
                     if !std::mem::replace(&mut is_ready, true) {
                         (self.tell)(Notice::Ready);
                     }

@@ -11,7 +11,7 @@ use super::notice::Notice;
 use crate::catalog::{Catalog, Origin};
 use crate::folder::Folder;
 use crate::sync::{self, Result, Syncer};
-use crate::working::WorkingFolder;
+use crate::working::{Occasion, WorkingFolder};
 
 /// The index that a watcher updates.
 pub enum Target {
@@ -49,15 +49,16 @@ impl Target {
         }
     }
 
+    /// Returns whether nothing was left for later.
     pub(super) fn update(
         &self,
         names: &BTreeSet<String>,
         progress: &Progress,
         tell: &dyn Fn(Notice),
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let directory = match self {
             Self::Working { working, .. } => {
-                return working.whole().update(progress);
+                return working.whole().update_on(Occasion::Watched, progress);
             }
             Self::Index(directory) => directory,
         };
@@ -72,6 +73,6 @@ impl Target {
                 tell(Notice::Failed(format!("{}: {error}", outcome.name)));
             }
         }
-        sync::build_sidecars(directory, Pass::Combined, &Options::default(), progress)
+        sync::build_sidecars(directory, Pass::Combined, &Options::default(), progress).map(|()| true)
     }
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use nearmiss_index::table::file_name;
 
+use super::comparison::Comparison;
 use super::events::Events;
 use super::notice::Notice;
 use super::shared::Shared;
@@ -17,9 +18,6 @@ use crate::folder::stamp::{self, SETTLING_TIME};
 use crate::folder::{Checkouts, Folder, Walk, ancestors};
 use crate::sync::Listed;
 
-/// A private index takes in one file again no faster than this, with pauses of up to `MAX_PAUSE`.
-const PACED_BYTES_A_SECOND: u64 = 256 << 10;
-const MAX_PAUSE: Duration = Duration::from_mins(10);
 /// How often to walk a folder that cannot be watched, and to index one that never stops changing.
 pub(super) const POLL: Duration = Duration::from_secs(30);
 /// Some writes raise no event, so a watched folder is walked too: after this long, or after
@@ -35,6 +33,8 @@ pub(super) struct Tree {
     pub trouble: Option<String>,
     /// Why the folder was last walked whole, after the first time.
     pub walked_because: Option<&'static str>,
+    /// How the files differ from a private index.
+    pub comparison: Comparison,
     number: usize,
     /// The paths to look at again. The empty path is the whole folder.
     touched: BTreeSet<Vec<u8>>,
@@ -47,10 +47,6 @@ pub(super) struct Tree {
     walk_time: Duration,
     /// When the first and the last changes that the index lacks were seen.
     unindexed: Option<(Instant, Instant)>,
-    /// The size of the largest file among those changes.
-    largest_change: u64,
-    /// No indexing is due before this.
-    paused_until: Instant,
 }
 
 impl Tree {
@@ -61,6 +57,7 @@ impl Tree {
             files: Vec::new(),
             trouble: None,
             walked_because: None,
+            comparison: Comparison::default(),
             number,
             touched: BTreeSet::from([Vec::new()]),
             rule_files: RuleFiles::default(),
@@ -70,8 +67,6 @@ impl Tree {
             walk_time: Duration::ZERO,
             last_walk: Instant::now(),
             unindexed: None,
-            largest_change: 0,
-            paused_until: Instant::now(),
         }
     }
 
@@ -131,24 +126,22 @@ impl Tree {
     }
 
     /// Whether to index the folder now. Waits for changes to stop, since a stamp is trusted only once it has
-    /// settled. With `is_paced`, for an index whose searches do not depend on this, it also pauses after a large
-    /// file: a log that keeps growing would be stored again whole each time.
-    pub fn take_due(&mut self, is_paced: bool) -> bool {
-        let Some((first, last)) = self.unindexed.filter(|_| self.paused_until <= Instant::now()) else {
-            return false;
-        };
+    /// settled.
+    pub fn take_due(&mut self) -> bool {
+        let Some((first, last)) = self.unindexed else { return false };
         let has_rested = last.elapsed() > SETTLING_TIME;
         let is_due = has_rested || first.elapsed() > POLL;
         if is_due {
             self.unindexed = (!has_rested).then(|| (Instant::now(), last));
-            let bytes = std::mem::take(&mut self.largest_change) * u64::from(is_paced);
-            self.paused_until =
-                Instant::now() + Duration::from_secs(bytes / PACED_BYTES_A_SECOND).min(MAX_PAUSE);
         }
         is_due
     }
 
     fn look_at(&mut self, paths: &[Vec<u8>], events: &mut Events, shared: &Shared) -> Result<(), String> {
+        self.comparison.outdate(paths);
+        if paths.iter().all(|path| self.restamp(path).is_some()) {
+            return Ok(());
+        }
         let is_whole = paths[0].is_empty();
         if is_whole {
             (self.identity, self.last_walk) = (self.present_identity(), Instant::now());
@@ -174,12 +167,7 @@ impl Tree {
             Some(&observe),
         );
         if walk.patch(&mut self.files, b"", paths).map_err(|error| error.to_string())? {
-            let now = Instant::now();
-            self.unindexed = Some((self.unindexed.map_or(now, |(first, _)| first), now));
-            let rows =
-                paths.iter().filter_map(|path| self.files.binary_search_by(|it| it.path.cmp(path)).ok());
-            let sizes = rows.map(|at| &self.files[at]).filter(|it| it.left_out.is_none()).map(|it| it.size);
-            self.largest_change = sizes.fold(self.largest_change, u64::max);
+            self.note_change();
         }
         if is_whole {
             self.walk_time = self.last_walk.elapsed();
@@ -191,28 +179,25 @@ impl Tree {
         Ok(())
     }
 
+    /// Takes in an edit of a listed file, for which no rule need be read; `None` if it is any other change.
+    fn restamp(&mut self, path: &[u8]) -> Option<()> {
+        let at = self.files.binary_search_by(|file| file.path[..].cmp(path)).ok()?;
+        let (old, metadata) = (&self.files[at], self.folder.path_of(path).symlink_metadata().ok()?);
+        (old.left_out.is_none() && metadata.is_file() && stamp::name_count(&metadata) == 1).then_some(())?;
+        let new = Listed::file(path.to_vec(), stamp::of(&metadata), metadata.len());
+        if new.stamp != old.stamp {
+            self.files[at] = Listed { is_hidden: old.is_hidden, ..new };
+            self.note_change();
+        }
+        Some(())
+    }
+
+    fn note_change(&mut self) {
+        let now = Instant::now();
+        self.unindexed = Some((self.unindexed.map_or(now, |(first, _)| first), now));
+    }
+
     fn present_identity(&self) -> Option<u64> {
         self.folder.path.metadata().ok().as_ref().map(stamp::inode)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_large_change_is_indexed_and_then_only_a_private_index_pauses() {
-        for (size, is_paced, is_due_again) in
-            [(56 << 20, true, false), (56 << 20, false, true), (9000, true, true)]
-        {
-            let mut tree =
-                Tree::new(0, String::new(), Folder { path: "/".into(), no_ignore: false, hidden: false });
-            let rested = Instant::now() - 2 * SETTLING_TIME;
-            let mut change = || {
-                (tree.unindexed, tree.largest_change) = (Some((rested, rested)), size);
-                tree.take_due(is_paced)
-            };
-            assert_eq!([change(), change()], [true, is_due_again]);
-        }
     }
 }

@@ -1,17 +1,18 @@
 //! A working folder, and what is known of its changes.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use nearmiss_index::{Directory, Snapshot};
 
 use super::cache::Cache;
+use super::overlay::Overlaid;
 use super::rows::Rows;
 use super::survey;
 use super::wide::is_too_wide;
 use crate::folder::rules::{Rules, Verdict, repository_root};
-use crate::folder::{Checkouts, Folder, ancestors, prefix_of, table_path};
-use crate::sync::{Error, Result};
+use crate::folder::{Checkouts, Folder, Walk, ancestors, prefix_of, table_path};
+use crate::sync::{Error, Listed, Listing, Result};
 use crate::watch::{self, Report, Unwatched};
 
 /// A folder, and the index that covers it: its own or an ancestor's.
@@ -24,6 +25,8 @@ pub struct WorkingFolder {
     pub directory: Directory,
     pub(super) cache: Cache,
     pub(super) checkouts: Arc<Checkouts>,
+    /// Kept for the next request, which mostly finds the same changes.
+    pub(super) last_overlay: Arc<Mutex<Option<Overlaid>>>,
 }
 
 /// Where a folder may differ from its index.
@@ -62,7 +65,8 @@ impl WorkingFolder {
     pub(super) fn at_root(root: &Path, cache: Cache) -> Self {
         let directory = cache.directory_for(root);
         let checkouts = Arc::new(Checkouts::saved_with(directory.root()));
-        Self { root: root.to_owned(), scope: PathBuf::new(), directory, cache, checkouts }
+        let (scope, last_overlay) = Default::default();
+        Self { root: root.to_owned(), scope, directory, cache, checkouts, last_overlay }
     }
 
     /// Whether the root's index serves for the scope. It does not from above the scope's repository,
@@ -128,6 +132,7 @@ impl WorkingFolder {
     pub fn discard(&self) {
         let is_kept = self.is_kept();
         self.cache.delete(&self.directory);
+        self.note_damage();
         // If this fails, so does the update that follows.
         let _ = is_kept.then(|| self.keep());
     }
@@ -139,6 +144,15 @@ impl WorkingFolder {
 
     pub(crate) fn folder(&self) -> Folder {
         Folder { path: self.root.clone(), no_ignore: false, hidden: false }
+    }
+
+    /// A walk by the stored files' rules. `folder` is [`folder`](Self::folder).
+    pub(super) fn walk<'a>(&'a self, folder: &'a Folder) -> Walk<'a> {
+        Walk::new(Rules::new(folder, &self.checkouts, &[]), self.cache.root(), None)
+    }
+
+    pub(super) fn listing(&self, files: Vec<Listed>) -> Listing {
+        self.folder().listing(&self.scope, files)
     }
 
     pub(super) fn ask_watcher(&self, rows: &Rows) -> Result<Result<Report, Unwatched>> {

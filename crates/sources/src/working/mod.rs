@@ -1,12 +1,17 @@
 //! The private index of a working folder, which needs no set-up and is never trusted blindly.
 
+mod background;
 mod cache;
 mod fingerprints;
 mod folder;
+mod growing;
 mod guard;
 mod history;
 mod judged;
+mod overlay;
+mod preview;
 mod prune;
+mod refresh;
 pub mod rows;
 mod sharing;
 mod survey;
@@ -16,4 +21,6 @@ mod wide;
 pub use self::cache::Cache;
 pub use self::folder::{Changes, WorkingFolder};
 pub use self::history::{CommittedFile, WorkingHistory};
-pub use self::update::{Need, Refreshed};
+pub use self::preview::Unindexed;
+pub use self::refresh::{Need, Preview, Refreshed};
+pub(crate) use self::update::Occasion;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use nearmiss_index::table::Stamp;
+use nearmiss_index::table::{Content, Stamp};
 use nearmiss_index::{Result, Shard, Snapshot};
 
 use crate::folder::{prefix_of, stamp};
@@ -36,8 +36,25 @@ impl<'a> Rows<'a> {
 
     /// The list from which these rows were made.
     pub(super) fn listed(&self) -> Result<Vec<Listed>> {
+        self.listed_of(self.range.clone())
+    }
+
+    /// The rows at and under each of `paths`, in order.
+    pub(crate) fn at(&self, paths: &[Vec<u8>]) -> Result<Vec<u32>> {
+        let mut rows = Vec::new();
+        for path in paths {
+            rows.extend(self.find_anywhere(path)?.filter(|row| self.range.contains(row)));
+            rows.extend(self.shard.table.rows_starting(self.range.clone(), &prefix_of(path))?);
+        }
+        rows.sort_unstable();
+        rows.dedup();
+        Ok(rows)
+    }
+
+    /// The same as [`listed`](Self::listed), for some of the rows.
+    pub(super) fn listed_of(&self, rows: impl Iterator<Item = u32>) -> Result<Vec<Listed>> {
         let table = &self.shard.table;
-        let listed = self.range.clone().map(|row| {
+        let listed = rows.map(|row| {
             let (path, stamp) = (table.path(row)?.to_vec(), *table.stamp(row)?);
             let row = table.row(row)?;
             Ok(match table.reason_left_out(row)? {
@@ -54,8 +71,17 @@ impl<'a> Rows<'a> {
 
     /// The paths at which `files`, a list of the same folder, differs from these rows, in order.
     pub(crate) fn differences(&self, files: &[Listed]) -> Result<Vec<Vec<u8>>> {
+        self.differences_of(self.range.clone(), files.iter())
+    }
+
+    /// The same for some of the rows, and the files in the same places.
+    pub(crate) fn differences_of<'f>(
+        &self,
+        rows: impl Iterator<Item = u32>,
+        files: impl Iterator<Item = &'f Listed>,
+    ) -> Result<Vec<Vec<u8>>> {
         let (table, mut paths) = (&self.shard.table, Vec::new());
-        let (mut rows, mut files) = (self.range.clone().peekable(), files.iter().peekable());
+        let (mut rows, mut files) = (rows.peekable(), files.peekable());
         while let (Some(&row), Some(&file)) = (rows.peek(), files.peek()) {
             let path = table.path(row)?;
             let order = path.cmp(&file.path);
@@ -72,6 +98,13 @@ impl<'a> Rows<'a> {
         }
         paths.extend(files.map(|file| file.path.clone()));
         Ok(paths)
+    }
+
+    /// The length of the text that is stored for a path.
+    pub(super) fn stored_length(&self, path: &[u8]) -> Result<Option<u64>> {
+        let Some(row) = self.find_anywhere(path)? else { return Ok(None) };
+        let Content::Text(text) = self.shard.load_file(row)?.content else { return Ok(None) };
+        Ok(Some(text.length.into()))
     }
 
     fn holds(&self, row: u32, file: &Listed) -> Result<bool> {

@@ -4,6 +4,7 @@ use nearmiss_index::write::Writer;
 use nearmiss_index::{Directory, Snapshot};
 
 use super::cache::{Cache, is_scratch};
+use super::folder::WorkingFolder;
 use super::rows::Rows;
 use crate::folder::stamp;
 use crate::sync::{Listed, Listing};
@@ -12,12 +13,34 @@ use crate::sync::{Listed, Listing};
 const WORTH_SHARING: u64 = 4 << 20;
 /// How many files are looked for in each other index.
 const SAMPLE: usize = 64;
+/// A file beside an index that was discarded for its damage, which it may have shared with another.
+const WAS_DAMAGED: &str = "was-damaged";
+
+impl WorkingFolder {
+    /// Lets a folder's first index take its text from a [donor](Cache::donor).
+    pub(super) fn offer_text(&self, writer: &mut Writer, listing: &Listing) {
+        if writer.snapshot().generation() == 0
+            && let Some((directory, snapshot)) = self.cache.donor(listing)
+            // Checking every byte takes as long as all the rest, so it is done only where damage would come back.
+            && (!self.directory.root().join(WAS_DAMAGED).exists() || snapshot.verify().is_empty())
+        {
+            // If this fails, the text is only indexed anew.
+            let _ = writer.adopt(&directory, snapshot);
+        }
+    }
+
+    /// If this fails, so does the update that follows.
+    pub(super) fn note_damage(&self) {
+        let _ = self.cache.create(&self.directory);
+        let _ = nearmiss_index::write_private(&self.directory.root().join(WAS_DAMAGED), "");
+    }
+}
 
 impl Cache {
-    /// Lets a folder's first index take its text from the index that has most of its files, if any has half.
-    pub(super) fn offer_text(&self, writer: &mut Writer, listing: &Listing) {
-        if writer.snapshot().generation() > 0 || listing.size() < WORTH_SHARING {
-            return;
+    /// The index that has most of the listed files, if any has half.
+    pub(super) fn donor(&self, listing: &Listing) -> Option<(Directory, Snapshot)> {
+        if listing.size() < WORTH_SHARING {
+            return None;
         }
         let files: Vec<_> = listing.files.iter().filter(|file| file.left_out.is_none()).collect();
         let sample: Vec<_> = files.iter().step_by(files.len().div_ceil(SAMPLE)).copied().collect();
@@ -31,11 +54,7 @@ impl Cache {
         };
         let best =
             self.indexes().into_iter().filter(|it| !is_scratch(it)).filter_map(judge).max_by_key(|it| it.0);
-        // An index that is made again because of damage must not get the same damaged file back.
-        if let Some((_, directory, snapshot)) = best.filter(|(.., snapshot)| snapshot.verify().is_empty()) {
-            // If this fails, the text is only indexed anew.
-            let _ = writer.adopt(&directory, snapshot);
-        }
+        best.map(|(_, directory, snapshot)| (directory, snapshot))
     }
 }
 

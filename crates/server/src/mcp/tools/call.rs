@@ -81,7 +81,12 @@ impl Call {
     pub async fn run(&self, caller: Caller, paths: PathStyle) -> Result<Reply, ApiError> {
         let Work { ref answer, is_scan, needs_history } = self.work;
         // An agent acts on a reply at once, so files are checked even where the watcher saw no change.
-        let need = Need { is_exhaustive: true, paths: self.paths.clone(), is_history: needs_history };
+        let need = Need {
+            is_exhaustive: true,
+            paths: self.paths.clone(),
+            is_history: needs_history,
+            first_page_of: None,
+        };
         let (answer, mut reply) = (Arc::clone(answer), Reply::new(self.max_chars));
         let work = move |reader: &Reader| {
             if let Reader::Local { coordinator: None, caveat: Some(caveat) } = reader {

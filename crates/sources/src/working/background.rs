@@ -1,0 +1,66 @@
+//! The update that a short command leaves to a process of its own.
+
+use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
+
+use nearmiss_index::Error::{Io, SuspendedWriter};
+use nearmiss_index::write::{Options, Progress, Writer};
+
+use super::folder::WorkingFolder;
+use super::update::Occasion;
+use crate::sync::Result;
+
+/// A file beside the index. The process keeps it locked, and deletes it unless it fails or is killed.
+const MARKER: &str = "background";
+
+/// The state of a folder's last update in the background.
+#[derive(PartialEq)]
+pub(super) enum Background {
+    Idle,
+    Running,
+    Failed,
+}
+
+impl WorkingFolder {
+    /// Updates the index, unless another process is doing so.
+    pub fn update_in_background(&self) -> Result<()> {
+        self.cache.create(&self.directory)?;
+        let marker = nearmiss_index::write_private(&self.marker(), "");
+        let marker = marker.map_err(|cause| Io { action: "create", path: self.marker(), cause })?;
+        if marker.try_lock().is_ok() {
+            self.update_on(Occasion::Background, &Progress::default())?;
+            let _ = fs::remove_file(self.marker());
+        }
+        Ok(())
+    }
+
+    /// Whether the guard allows an unasked update, the cache can be written, and nobody is writing it now.
+    pub fn suits_unasked_update(&self) -> bool {
+        self.may_index_unasked() && self.background() != Background::Running && self.try_lock() == Some(true)
+    }
+
+    /// Whether this process or another can write the index.
+    pub(super) fn is_writable(&self) -> bool {
+        self.try_lock().is_some()
+    }
+
+    pub(super) fn background(&self) -> Background {
+        match File::open(self.marker()).map(|marker| marker.try_lock_shared()) {
+            Err(_) => Background::Idle,
+            Ok(Err(TryLockError::WouldBlock)) => Background::Running,
+            Ok(_) => Background::Failed,
+        }
+    }
+
+    /// Whether the writer's lock is free; `None` if it cannot be had at all.
+    fn try_lock(&self) -> Option<bool> {
+        match Writer::lock(&self.directory, Options::default(), || false) {
+            Err(Io { .. } | SuspendedWriter(_)) => None,
+            locked => Some(!matches!(locked, Ok(None))),
+        }
+    }
+
+    fn marker(&self) -> PathBuf {
+        self.directory.root().join(MARKER)
+    }
+}

@@ -1,0 +1,172 @@
+//! The state of a folder that one request is answered from.
+
+use std::hash::Hasher;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use nearmiss_index::Error::{Io, SuspendedWriter};
+use nearmiss_index::Snapshot;
+use nearmiss_index::sidecar::{self, Pass};
+use nearmiss_index::write::Progress;
+
+use super::background::Background;
+use super::fingerprints::{self, Fingerprints};
+use super::folder::WorkingFolder;
+use super::preview::Unindexed;
+use super::update::{Occasion, SOURCE_ID};
+use crate::folder::rules::Rules;
+use crate::folder::{Walk, ancestors, table_path};
+use crate::sync::{self, Error, Result};
+
+/// The fingerprint of the last state that had all its sidecars.
+const SIDECARS: &str = "sidecars";
+
+/// Makes a partial index for one request; `None` if that would not answer it.
+pub type Preview<'a> = &'a dyn Fn(&Unindexed) -> Result<Option<Snapshot>>;
+
+/// What a request needs of the index.
+#[derive(Clone, Default)]
+pub struct Need<'a> {
+    /// The request promises every match, so it does not rely on a watcher that the user has not started.
+    pub is_exhaustive: bool,
+    /// The paths that the request names, from the folder. Hidden folders among them are indexed for this
+    /// request alone.
+    pub named: Vec<String>,
+    /// What the request would rather have than wait for a large folder's first index.
+    pub preview: Option<Preview<'a>>,
+}
+
+/// An index that held a folder's present content a moment ago.
+pub struct Refreshed {
+    pub snapshot: Arc<Snapshot>,
+    /// It is the request's [preview](Need::preview).
+    pub is_preview: bool,
+    /// The index in the cache lacks enough to be worth an update in the background.
+    pub has_backlog: bool,
+    /// The detachable mount because of which the index is temporary, and not kept in the cache.
+    unkept: Option<PathBuf>,
+}
+
+impl Refreshed {
+    fn of(snapshot: Arc<Snapshot>) -> Self {
+        Self { snapshot, is_preview: false, has_backlog: false, unkept: None }
+    }
+
+    /// A note for the user, if the index could not be kept.
+    pub fn advice(&self) -> Option<String> {
+        let mount = self.unkept.as_ref()?.display();
+        Some(format!(
+            "{mount} can be locked or detached, so no index of it is kept; `nearmiss index` keeps one, for quicker searches"
+        ))
+    }
+}
+
+impl WorkingFolder {
+    /// Takes in what has changed: in memory if that is little, or else in the cache, or in a temporary copy if
+    /// the cache cannot or may not be written. `last` is an earlier result, which is reused if it is still
+    /// current, since its pages are already mapped and checked.
+    pub fn refresh(
+        &self,
+        need: &Need,
+        last: Option<Arc<Snapshot>>,
+        progress: &Progress,
+    ) -> Result<Refreshed> {
+        let is_published =
+            |last: &Arc<Snapshot>| self.directory.generation().ok().flatten() == Some(last.generation());
+        let last = last.map(|last| Arc::clone(last.stored()));
+        let stored = last.clone().filter(is_published).or_else(|| self.open().map(Arc::new));
+        self.cache.mark_used(&self.directory);
+        let watched = stored.as_ref().and_then(|it| self.watched_changes(it, need.is_exhaustive));
+        let rules = stored.as_ref().filter(|_| watched.is_none()).and_then(|it| self.rule_inputs(it));
+        let watched = watched.or_else(|| self.surveyed_changes(stored.as_ref()?, rules?));
+        let whole = stored.as_ref().filter(|stored| self.has_sidecars(stored));
+        if let (Some(stored), Some((rows, paths))) = (whole, &watched) {
+            let overlaid = (!paths.is_empty()).then(|| self.overlay(stored, rows, paths, progress));
+            match overlaid {
+                None => return Ok(self.without_overlay(Arc::clone(stored))),
+                Some(Ok(Some(it))) => {
+                    return Ok(Refreshed { has_backlog: it.has_backlog, ..Refreshed::of(it.snapshot) });
+                }
+                // An update mends a damaged index, and reports any other failure.
+                Some(Ok(None) | Err(_)) => {}
+            }
+        }
+
+        let dated = self.list_with(watched, progress)?;
+        let judged = |snapshot: Arc<Snapshot>, unkept| {
+            rules.inspect(|rules| self.note_judged(&snapshot, *rules));
+            Ok(Refreshed { unkept, ..self.without_overlay(snapshot) })
+        };
+        let is_current =
+            |it: &Arc<Snapshot>| sync::is_current(it, SOURCE_ID, &dated.listing).unwrap_or(false);
+        let last = last.filter(|last| is_current(last) && lacks_no_sidecar(last));
+        if let Some(snapshot) = whole.cloned().filter(is_current).or(last) {
+            return judged(snapshot, None);
+        }
+        if let Some(preview) = need.preview
+            && (stored.is_none() || whole.is_none() && self.background() == Background::Running)
+            && let Some(unindexed) = self.unindexed(&dated.listing, progress)
+            && let Some(snapshot) = preview(&unindexed)?
+        {
+            let has_backlog = self.background() != Background::Running;
+            return Ok(Refreshed { is_preview: true, has_backlog, ..Refreshed::of(snapshot.into()) });
+        }
+        let unkept = self.forbidding_mount(&dated.listing);
+        let updated = unkept.is_none().then(|| self.update_cached(&dated, Occasion::Asked, progress));
+        let snapshot = match updated {
+            Some(Ok(())) => Snapshot::open(&self.directory)?,
+            None | Some(Err(Error::Index(Io { .. } | SuspendedWriter(_)))) => {
+                self.index_once(&dated.listing, progress)?
+            }
+            Some(Err(error)) => return Err(error),
+        };
+        judged(Arc::new(snapshot), unkept)
+    }
+
+    /// A refreshed index together with the hidden folders that `need` names. Those folders are never cached,
+    /// since a later search or a server would then show them unasked.
+    pub fn with_named(
+        &self,
+        refreshed: Arc<Snapshot>,
+        need: &Need,
+        progress: &Progress,
+    ) -> Result<Arc<Snapshot>> {
+        let is_hidden = |path: &&[u8]| path.starts_with(b".") || path.contains_str("/.");
+        let named = need.named.iter().map(String::as_bytes).filter(is_hidden);
+        let named = named.filter(|path| path.split_str("/").all(|part| !matches!(part, b"" | b"." | b"..")));
+        let prefix = self.prefix();
+        // Pair each named path with the outermost hidden folder on the way to it.
+        let (named, mut outermost): (Vec<_>, Vec<_>) = named
+            .map(|path| (path, ancestors(path).filter(is_hidden).last().unwrap_or(path)))
+            .map(|(path, outermost)| ([&prefix, path].concat(), [&prefix, outermost].concat()))
+            .unzip();
+        outermost.sort_unstable();
+        let Some(rows) = self.rows(&refreshed)?.filter(|_| !named.is_empty()) else { return Ok(refreshed) };
+        let (folder, mut files) = (self.folder(), rows.listed()?);
+        let walk = Walk::new(Rules::new(&folder, &self.checkouts, &named), self.cache.root(), None);
+        if !walk.patch(&mut files, &table_path(&self.scope), &outermost)? {
+            return Ok(refreshed);
+        }
+        Ok(Arc::new(self.index_once(&folder.listing(&self.scope, files), progress)?))
+    }
+
+    /// Also lets go of the last overlay, and with it of the files that it lies over.
+    fn without_overlay(&self, snapshot: Arc<Snapshot>) -> Refreshed {
+        *self.last_overlay.lock().expect("no holder panics") = None;
+        Refreshed::of(snapshot)
+    }
+
+    /// Finding this out takes a look at every file's row, so the outcome is saved.
+    fn has_sidecars(&self, stored: &Snapshot) -> bool {
+        let (saved, mut hasher) =
+            (Fingerprints::at(self.directory.root().join(SIDECARS)), fingerprints::hasher());
+        sidecar::hash_state(stored, &mut hasher);
+        let state = [hasher.finish()];
+        saved.load() == state || lacks_no_sidecar(stored).then(|| saved.save(&state)).is_some()
+    }
+}
+
+fn lacks_no_sidecar(snapshot: &Snapshot) -> bool {
+    matches!(sync::pending_sidecars(snapshot, Pass::Combined), Ok(0))
+}
