@@ -16,13 +16,17 @@ const HELP: &str = "\
 Usage: scripts/bench folder FOLDER RARE COMMON [--nearmiss PATH]
 
 Times grep and search in FOLDER with a new private index, for a RARE and a COMMON name, and fails if grep's lines
-differ from ripgrep's. The edits go to a scratch file in FOLDER, which is deleted afterwards.
+differ from ripgrep's. The edits go to a scratch file in FOLDER, which is deleted afterwards. In a git
+checkout a worktree is added, and removed again.
 
   --nearmiss PATH  the binary to time (default: the one beside this program)
 ";
 const RUNS: usize = 15;
 /// An index trusts a file's times once they are this old.
 const SETTLING: Duration = Duration::from_millis(2100);
+/// How often the index is tried while it is made in the background, and for how long.
+const POLL: Duration = Duration::from_secs(10);
+const MAX_INDEXING: Duration = Duration::from_mins(30);
 
 struct Bench {
     folder: PathBuf,
@@ -61,7 +65,17 @@ impl Bench {
         let nearmiss = |args: &[&str]| self.command(&self.nearmiss, args);
         let (mut search, mut grep) =
             (nearmiss(&["search", rare]), nearmiss(&["grep", "--no-config", "-F", rare]));
-        row("The first `search`", process::run(&mut search)?.usage.seconds, scan);
+        // A page from a scan is partial, which its exit status says.
+        let started = Instant::now();
+        ensure!(
+            nearmiss(&["search", rare]).output()?.stdout.contains_str(rare),
+            "the first page lacks {rare}"
+        );
+        row("The first `search`", started.elapsed().as_secs_f64(), scan);
+        while process::run(&mut search).is_err() {
+            ensure!(started.elapsed() < MAX_INDEXING, "the index is not finished");
+            std::thread::sleep(POLL);
+        }
         for (name, scan) in [(rare, scan), (common, common_scan)] {
             let args = ["grep", "--no-config", "-F", name];
             let ours = sorted_lines(&mut nearmiss(&args))?;
@@ -72,6 +86,15 @@ impl Bench {
             row(&format!("`grep -F {name}`"), time(&mut nearmiss(&args), || Ok(()))?, scan);
         }
         row(&format!("`search {rare}`"), time(&mut search, || Ok(()))?, scan);
+
+        if self.folder.join(".git").exists() {
+            let (seconds, growth) = self.in_new_worktree(rare)?;
+            row(
+                &format!("The first `search` in a new worktree, which adds {:.1}%", growth * 100.0),
+                seconds,
+                scan,
+            );
+        }
 
         let edited = tempfile::Builder::new().prefix("edited-").suffix(".txt").tempfile_in(&self.folder)?;
         let edit = || Ok(writeln!(edited.as_file(), "one more line")?);
@@ -84,6 +107,28 @@ impl Bench {
         row("With `watch`, after an edit: `grep`", grep, scan);
         row("With `watch`, after an edit: `search`", search, scan);
         Ok(())
+    }
+
+    /// The time of a whole first search in a second checkout, and the share by which the cache grows.
+    fn in_new_worktree(&self, name: &str) -> Result<(f64, f64)> {
+        let (parent, before) = (tempfile::tempdir()?, self.cache_size()?);
+        let checkout = parent.path().join("checkout");
+        let git = |args: &[&str]| process::run(self.command("git", args).arg(&checkout)).map(drop);
+        git(&["worktree", "add", "--quiet", "--detach"])?;
+        // Writing the checkout back would otherwise be timed too.
+        let synced = process::run(&mut Command::new("sync"));
+        let ran = synced.and_then(|_| {
+            process::run(self.command(&self.nearmiss, &["search", name]).current_dir(&checkout))
+        });
+        let after = self.cache_size();
+        git(&["worktree", "remove", "--force"])?;
+        Ok((ran?.usage.seconds, after? / before - 1.0))
+    }
+
+    /// `du` counts a file with several links once.
+    fn cache_size(&self) -> Result<f64> {
+        let listed = process::run(Command::new("du").arg("-sk").arg(self.cache.path()))?.output()?;
+        Ok(listed.fields().next().context("du printed nothing")?.to_str()?.parse()?)
     }
 
     fn command(&self, program: impl AsRef<Path>, args: &[&str]) -> Command {
