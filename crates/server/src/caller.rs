@@ -124,7 +124,7 @@ impl Caller {
         let lease = if is_scan {
             service.scan_pools.lease(is_indexing())
         } else {
-            service.scan_pools.make_way(is_indexing);
+            service.scan_pools.make_way(service.search_pools.running(), is_indexing);
             service.search_pools.lease()
         };
         let is_cancelled = Arc::new(AtomicBool::new(false));

@@ -1,6 +1,6 @@
 //! Making a thread pool, and lending it to one request.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::oneshot;
@@ -38,7 +38,10 @@ impl Drop for Lease {
 
 /// How many threads can run at once.
 pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
+    // Asking reads several files.
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
 }
 
 /// A pool of named threads; `None` if the system has no more to give.

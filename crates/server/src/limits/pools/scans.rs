@@ -11,7 +11,9 @@ use rayon::ThreadPool;
 
 use super::lease::{Lease, cores, new_pool};
 
-/// For this long after a search has met a scan, scans start lowered.
+/// A scan is left alone until it has had about this much of one core. Most regexes need less.
+const HEAD_START: Duration = Duration::from_millis(100);
+/// For this long after a search has met a longer scan, scans start lowered.
 const CONTENTION: Duration = Duration::from_secs(10);
 
 /// The running and the idle pools.
@@ -20,7 +22,8 @@ pub struct ScanPools(Arc<Mutex<Pools>>);
 
 #[derive(Default)]
 struct Pools {
-    running: Vec<Arc<Pool>>,
+    /// Each with the start of its scan.
+    running: Vec<(Arc<Pool>, Instant)>,
     idle: Vec<Arc<Pool>>,
     last_met: Option<Instant>,
 }
@@ -44,20 +47,22 @@ impl ScanPools {
         if must_give_way {
             pool.lower();
         }
-        self.lock().running.push(Arc::clone(&pool));
+        self.lock().running.push((Arc::clone(&pool), Instant::now()));
         Some(Lease::new(Arc::clone(&pool.threads), move || {
             let mut pools = all.lock();
-            pools.running.retain(|other| !Arc::ptr_eq(other, &pool));
+            pools.running.retain(|(other, _)| !Arc::ptr_eq(other, &pool));
             pools.idle.push(pool);
         }))
     }
 
-    /// Lowers the running scans, as a search is starting.
-    pub fn make_way(&self, is_indexing: impl FnOnce() -> bool) {
+    /// Lowers the scans that have had their head start, as a search is starting beside so many `searches`.
+    pub fn make_way(&self, searches: usize, is_indexing: impl FnOnce() -> bool) {
         let mut pools = self.lock();
-        if !pools.running.is_empty() && !is_indexing() {
+        let head_start = HEAD_START * (searches + pools.running.len()).div_ceil(cores()) as u32;
+        let is_long = |(_, started): &&(Arc<Pool>, Instant)| started.elapsed() > head_start;
+        if pools.running.iter().any(|scan| is_long(&scan)) && !is_indexing() {
+            pools.running.iter().filter(is_long).for_each(|(pool, _)| pool.lower());
             pools.last_met = Some(Instant::now());
-            pools.running.iter().for_each(Pool::lower);
         }
     }
 
@@ -119,15 +124,17 @@ mod tests {
     }
 
     #[test]
-    fn only_a_scan_that_meets_a_search_is_lowered() {
+    fn only_a_long_scan_that_meets_a_search_is_lowered() {
         let pools = ScanPools::default();
-        pools.make_way(|| false);
+        pools.make_way(0, || false);
         let lease = pools.lease(false).unwrap();
         let all = pools.clone();
         let scan = lease.spawn(move || {
-            all.make_way(|| true);
-            assert!(!is_lowered());
-            all.make_way(|| false);
+            std::thread::sleep(2 * HEAD_START);
+            all.make_way(0, || true);
+            all.make_way(1 << 20, || false);
+            assert!(!is_lowered() && all.lock().last_met.is_none());
+            all.make_way(0, || false);
             wait_until(is_lowered);
         });
         scan.blocking_recv().unwrap();

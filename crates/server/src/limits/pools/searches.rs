@@ -22,6 +22,11 @@ impl SearchPools {
         Some(Lease::new(Arc::clone(&pool), move || all.lock()[place] = Some(pool)))
     }
 
+    /// How many searches are running.
+    pub fn running(&self) -> usize {
+        self.lock().iter().filter(|pool| pool.is_none()).count()
+    }
+
     fn lock(&self) -> MutexGuard<'_, Vec<Option<Arc<ThreadPool>>>> {
         self.0.lock().expect("no holder panics")
     }
