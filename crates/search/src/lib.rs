@@ -13,6 +13,7 @@ pub mod history;
 mod match_class;
 pub mod navigate;
 mod near_path;
+mod parallel;
 mod passage;
 pub mod plan;
 mod preselection;

@@ -110,28 +110,45 @@ impl Container {
     }
 
     /// A range of a section's records. Pages not used before are checked first.
-    #[inline]
+    #[inline(always)]
     pub fn slice<T: Pod>(&self, section: Section<T>, records: Range<u32>) -> Result<&[T]> {
         let section = &self.sections[section.0];
         let start = section.start + records.start as usize * size_of::<T>();
         let end = section.start + records.end as usize * size_of::<T>();
-        if start > end || end > section.end {
-            return Err(self.damaged("a reference points outside its section"));
-        }
-        let pages = (start - self.paged.start) / PAGE..(end - self.paged.start).div_ceil(PAGE);
-        if let Some(first) = pages.clone().find(|&page| !self.is_checked(page)) {
-            self.check_pages(first..pages.end)?;
+        // Most reads are of a record or two, on pages that have been checked.
+        let is_known = start < end && end <= section.end && end - start <= PAGE && {
+            let page_of = |at: usize| (at - self.paged.start) / PAGE;
+            self.is_checked(page_of(start)) && self.is_checked(page_of(end - 1))
+        };
+        if !is_known {
+            self.check(start..end, section.end)?;
         }
         bytemuck::try_cast_slice(&self.map[start..end]).map_err(|_| self.damaged("a section is misaligned"))
     }
 
-    #[inline]
+    #[inline(never)]
+    fn check(&self, Range { start, end }: Range<usize>, section_end: usize) -> Result<()> {
+        if start > end || end > section_end {
+            return Err(self.damaged("a reference points outside its section"));
+        }
+        let mut page = (start - self.paged.start) / PAGE;
+        let end = (end - self.paged.start).div_ceil(PAGE);
+        while page < end {
+            match (self.checked_pages[page / 64].load(Relaxed) >> (page % 64)).trailing_ones() {
+                0 => return self.check_pages(page..end),
+                checked => page += checked as usize,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     pub fn get<T: Pod>(&self, section: Section<T>, index: u32) -> Result<&T> {
         Ok(&self.slice(section, index..index.wrapping_add(1))?[0])
     }
 
     /// A record and the next, which says where the first one's data ends.
-    #[inline]
+    #[inline(always)]
     pub fn pair<T: Pod>(&self, section: Section<T>, index: u32) -> Result<(&T, &T)> {
         let pair = self.slice(section, index..index.wrapping_add(2))?;
         Ok((&pair[0], &pair[1]))

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::layout::{GramRecord, sections};
 use super::work::Meter;
 use crate::container::{Container, partition_point};
-use crate::text::grams::Gram;
+use crate::text::grams::{Gram, WIDE_BRIDGES};
 use crate::{BitSet, Postings, Result, postings};
 
 /// For each gram, the blocks (or the vocabulary pages) that hold it.
@@ -21,6 +21,13 @@ pub struct GramTable<'a> {
 impl<'a> GramTable<'a> {
     pub(super) fn new(file: &'a Container, meter: &'a Meter, first_section: usize, bound: u32) -> Self {
         Self { file, meter, first_section, bound }
+    }
+
+    /// False if the segment may have been written before these grams were indexed, so that their lack proves nothing.
+    pub fn knows(&self, grams: &RangeInclusive<Gram>) -> Result<bool> {
+        let section = sections::gram_table(self.first_section).0;
+        let Some(last) = self.file.count(section).checked_sub(2) else { return Ok(true) };
+        Ok(!WIDE_BRIDGES.contains(grams.end()) || WIDE_BRIDGES.contains(&self.file.get(section, last)?.gram))
     }
 
     pub fn find(&self, grams: &RangeInclusive<Gram>) -> Result<GramLists<'a>> {

@@ -1,6 +1,7 @@
 //! A segment: an immutable file of blobs, with the vocabulary and grams that find their blocks.
 //! It knows no paths.
 
+mod block_cache;
 pub(crate) mod build;
 mod codec;
 mod gram_table;
@@ -13,6 +14,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
+pub use self::block_cache::cache_blocks;
+use self::block_cache::{BlockCache, SegmentKey};
 use self::codec::{Dictionary, NO_DICTIONARY};
 pub use self::gram_table::{GramLists, GramTable};
 pub use self::layout::{BlobHash, BlockRecord};
@@ -44,6 +47,7 @@ pub struct Blob {
 pub struct Segment {
     pub(crate) file: Container,
     meter: Meter,
+    key: SegmentKey,
 }
 
 impl Segment {
@@ -52,7 +56,7 @@ impl Segment {
     }
 
     pub(crate) fn of(file: Container) -> Self {
-        Self { file, meter: Meter::default() }
+        Self { file, meter: Meter::default(), key: SegmentKey::new() }
     }
 
     /// What has been read from the segment since it was opened.
@@ -166,6 +170,14 @@ impl Segment {
 
     /// Appends the text of consecutive blocks to `text`.
     pub fn unpack(&self, blocks: Range<u32>, text: &mut Vec<u8>) -> Result<()> {
+        let Some(cache) = BlockCache::of_process() else { return self.read(blocks, text, |_, _| {}) };
+        let first_missed = blocks.clone().find(|&block| !cache.append((self.key, block), text));
+        let offer = |block, text: &[u8]| cache.offer((self.key, block), text);
+        first_missed.map_or(Ok(()), |first| self.read(first..blocks.end, text, offer))
+    }
+
+    /// The same from the file, showing `visit` each block.
+    fn read(&self, blocks: Range<u32>, text: &mut Vec<u8>, visit: impl Fn(u32, &[u8])) -> Result<()> {
         const BLOCKS_A_READ: u32 = 64;
         thread_local!(static PACKED: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
         self.meter.blocks.fetch_add(blocks.len() as u64, Relaxed);
@@ -181,9 +193,11 @@ impl Segment {
                 let start = records[0].packed_start;
                 let at = |record: &BlockRecord| (record.packed_start - start) as usize;
                 let packed = self.file.read_body(start..records[records.len() - 1].packed_start, buffer)?;
-                for pair in records.windows(2) {
+                for (block, pair) in (first..).zip(records.windows(2)) {
+                    let start = text.len();
                     codec::unpack(&packed[at(&pair[0])..at(&pair[1])], self.dictionary(&pair[0])?, text)
                         .ok_or_else(|| self.file.damaged("a block of text fails its checksum"))?;
+                    visit(block, &text[start..]);
                 }
             }
             Ok(())
@@ -211,7 +225,7 @@ impl Segment {
     pub fn text(&self, blob: u32) -> Result<Vec<u8>> {
         let blob = self.blob(blob)?;
         let mut text = Vec::new();
-        self.unpack(blob.blocks, &mut text)?;
+        self.read(blob.blocks, &mut text, |_, _| {})?;
         Ok(text)
     }
 
@@ -221,7 +235,7 @@ impl Segment {
         let original = self.file.slice(sections::ORIGINALS, record.original_start..next.original_start)?;
         let mut raw = if record.flags & HAS_UTF8_MARK != 0 { UTF8_MARK.to_vec() } else { Vec::new() };
         if original.is_empty() {
-            self.unpack(record.block_start..next.block_start, &mut raw)?;
+            self.read(record.block_start..next.block_start, &mut raw, |_, _| {})?;
         } else {
             codec::unpack(original, &NO_DICTIONARY, &mut raw)
                 .ok_or_else(|| self.file.damaged("a file fails its checksum"))?;

@@ -25,7 +25,10 @@ const CLASS_GRAMS: Gram = 1 << 18;
 const PAIR_GRAMS: Gram = 1 << 14;
 const TRIPLE_GRAMS: Gram = 1 << 16;
 const BRIDGE_BITS: u32 = 14;
-pub(crate) const GRAM_COUNT: Gram = CLASS_GRAMS + PAIR_GRAMS + TRIPLE_GRAMS + (1 << BRIDGE_BITS);
+const FIRST_BRIDGE: Gram = CLASS_GRAMS + PAIR_GRAMS + TRIPLE_GRAMS;
+/// The bridges over two or more blanks. Segments of the first release have none.
+pub(crate) const WIDE_BRIDGES: RangeInclusive<Gram> = FIRST_BRIDGE + (1 << BRIDGE_BITS)..=GRAM_COUNT - 1;
+pub(crate) const GRAM_COUNT: Gram = FIRST_BRIDGE + (2 << BRIDGE_BITS);
 
 const CLASSES: [Class; 256] = {
     let mut classes = [NON_ASCII; 256];
@@ -73,7 +76,20 @@ pub fn bridge(classes: [Class; 5]) -> Option<Gram> {
 #[inline]
 fn hash_of_bridge([a, b, _, c, d]: [Class; 5]) -> Gram {
     let hash = u32::from_le_bytes([a, b, c, d]).wrapping_mul(0x9e37_79b1) >> (32 - BRIDGE_BITS);
-    CLASS_GRAMS + PAIR_GRAMS + TRIPLE_GRAMS + hash
+    FIRST_BRIDGE + hash
+}
+
+/// The two grams of which a block has one, if any number of blanks lie between these ends of two words.
+pub fn bridges([a, b]: [u8; 2], [c, d]: [u8; 2]) -> [Gram; 2] {
+    let narrow = hash_of_bridge([a, b, b' ', c, d].map(class));
+    [narrow, narrow + (1 << BRIDGE_BITS)]
+}
+
+/// The wide bridge that ends where a word begins.
+#[inline]
+fn wide_bridge(block: &[u8], word: usize) -> Option<Gram> {
+    let end = block[..word].iter().rposition(|byte| !matches!(byte, b' ' | b'\t'))?;
+    Some(bridges(*block[..=end].last_chunk()?, *block[word..].first_chunk()?)[1])
 }
 
 /// Grams that a block must have to hold `text` within a line, in any case.
@@ -105,6 +121,7 @@ pub fn non_ascii_triple(bytes: [u8; 3]) -> Gram {
 /// marks them. No pattern begins with a line feed, so no gram does.
 #[inline(always)]
 pub(crate) fn for_each_new_gram(block: &[u8], repeats: &[u64], mut visit: impl FnMut(Gram)) {
+    let mut is_in_gap = false;
     for_each_chunk(
         block,
         repeats,
@@ -130,6 +147,14 @@ pub(crate) fn for_each_new_gram(block: &[u8], repeats: &[u64], mut visit: impl F
             let bridges =
                 chunk.earlier(3, |marks| marks.word) & chunk.earlier(2, |marks| marks.blank) & words[1];
             let is_repeat = chunk.earlier(3, |marks| marks.repeat) & repeats[0] & repeats[1] & repeats[2];
+            // Adding a gap's first bit to the blanks carries it to the byte after them.
+            let gap_starts = chunk.marks.blank & chunk.earlier(1, |marks| marks.word)
+                | u64::from(is_in_gap) & chunk.marks.blank;
+            let (sum, is_open) = chunk.marks.blank.overflowing_add(gap_starts);
+            let gap_ends = sum | u64::from(std::mem::replace(&mut is_in_gap, is_open));
+            for bit in BitSet::ones(gap_ends & chunk.marks.word & chunk.earlier(2, |marks| marks.blank)) {
+                wide_bridge(block, chunk.start + bit as usize).into_iter().for_each(&mut visit);
+            }
             for bit in BitSet::ones(bridges & !is_repeat) {
                 if let Some(bytes) = block.get(..=chunk.start + bit as usize).and_then(<[u8]>::last_chunk) {
                     visit(hash_of_bridge(bytes.map(class)));

@@ -26,6 +26,7 @@ impl Language {
     }
 
     /// An id that a later release added gives [`Language::UNKNOWN`].
+    #[inline]
     pub fn from_id(id: u16) -> Language {
         if usize::from(id) < LANGUAGES.len() { Language(id) } else { Language::UNKNOWN }
     }

@@ -20,11 +20,13 @@ impl Traits {
     }
 
     /// The reverse of [`bits`](Self::bits). Unknown bits are dropped.
+    #[inline]
     pub fn from_bits(bits: u8) -> Traits {
         Traits(bits & (Traits::TEST | Traits::VENDORED | Traits::GENERATED).0)
     }
 
     /// Whether all of `other` is in this set.
+    #[inline]
     pub fn contains(self, other: Traits) -> bool {
         self.0 & other.0 == other.0
     }

@@ -2,6 +2,7 @@
 
 mod add;
 mod agents;
+mod block_cache;
 mod confirm;
 mod definition;
 mod inspect;

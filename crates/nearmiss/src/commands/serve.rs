@@ -18,6 +18,7 @@ use nearmiss_sources::working::Cache;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::add::{self, AddArguments};
+use super::block_cache::BlockCacheArguments;
 use super::location::Location;
 use super::log;
 use super::nats::NatsArguments;
@@ -53,6 +54,8 @@ pub struct ServeArguments {
     /// How long a search may run before it answers with what it has
     #[arg(long, value_name = "TIME", value_parser = time, default_value = "10s")]
     time_limit: Duration,
+    #[command(flatten)]
+    block_cache: BlockCacheArguments,
     #[command(flatten)]
     safety: SafetyArguments,
     #[command(flatten)]
@@ -93,6 +96,7 @@ pub fn run(location: &Location, arguments: ServeArguments) -> Result<ExitCode> {
     };
     arguments.safety.apply(location, whole, &mut settings)?;
 
+    arguments.block_cache.apply();
     log::start(arguments.log_level, arguments.log_json);
     let server = Server::start(settings)
         .with_context(|| format!("cannot listen on {address} (--listen takes another address)"))?;

@@ -14,6 +14,7 @@ use nearmiss_index::{Directory, Partitioning};
 use nearmiss_server::until_signal;
 use tracing_subscriber::filter::LevelFilter;
 
+use super::block_cache::BlockCacheArguments;
 use super::nats::NatsArguments;
 use super::{log, serve};
 use crate::terminal::messages::complain;
@@ -32,6 +33,8 @@ pub struct WorkerArguments {
     /// How long an indexing worker may be silent before its job goes to another
     #[arg(long, value_name = "TIME", value_parser = serve::time, default_value = "30s")]
     job_patience: Duration,
+    #[command(flatten)]
+    block_cache: BlockCacheArguments,
     /// off, error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
@@ -54,6 +57,7 @@ pub fn run(directory: &Directory, arguments: WorkerArguments) -> Result<ExitCode
     if arguments.partitions.is_some() && !has_role(Role::Search) {
         bail!("--partition is for searching; an indexing worker takes the jobs of every partition");
     }
+    arguments.block_cache.apply();
     log::start(arguments.log_level, arguments.log_json);
     let connection = arguments.nats.connect()?.context("a worker needs --nats URL")?;
     #[cfg(unix)]

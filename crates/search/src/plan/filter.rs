@@ -1,6 +1,7 @@
 //! A pattern's filter over blocks.
 
 use nearmiss_index::segment::Segment;
+use nearmiss_index::text::grams;
 use nearmiss_index::{BitSet, Result};
 use regex_syntax::hir::Hir;
 
@@ -24,6 +25,11 @@ impl Plan {
     /// The plan that lets every block through.
     pub fn everything() -> Self {
         Self { need: Need::NOTHING, spans_lines: false }
+    }
+
+    /// For two words with only blanks between them. Each is given by its two nearest bytes.
+    pub(crate) fn of_neighbours(left: [u8; 2], right: [u8; 2]) -> Self {
+        Self { need: Need::Gram(grams::bridges(left, right).map(|it| it..=it).into()), spans_lines: false }
     }
 
     /// For text that meets each of the plans.

@@ -49,6 +49,8 @@ impl<'a> Narrower<'a> {
         let (mut grams, mut words, mut choices) = (Vec::new(), Vec::new(), Vec::new());
         for need in needs {
             match need {
+                Need::Gram(ranges)
+                    if !ranges.last().map_or(Ok(true), |it| self.segment.grams().knows(it))? => {}
                 Need::Gram(ranges) => {
                     let lists = self.find(ranges)?;
                     match lists.iter().map(GramLists::count).sum::<u64>() {

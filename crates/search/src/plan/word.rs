@@ -5,6 +5,7 @@ use nearmiss_index::text::words::MAX_FRAGMENT;
 use nearmiss_index::{BitSet, Result};
 
 use super::byte_set::ByteSet;
+use crate::parallel::scan_pages;
 use crate::term_matcher::TermMatcher;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,13 +59,11 @@ impl WordPattern {
         if pages.count() > max_pages {
             return Ok(None);
         }
-        for page in pages.iter() {
-            vocabulary.scan_page(page, |view| {
-                if matcher.accepts(view) {
-                    terms.push(view.term);
-                }
-            })?;
-        }
+        let terms = scan_pages(vocabulary, &pages, &matcher, |matcher, view, terms| {
+            if matcher.accepts(view) {
+                terms.push(view.term);
+            }
+        })?;
         Ok(Some((terms, pages.count())))
     }
 

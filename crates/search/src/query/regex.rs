@@ -11,7 +11,8 @@ pub fn compile_regex(pattern: &str, ignores_case: bool, typed: &str) -> Result<(
     let mut parser = regex_syntax::ParserBuilder::new();
     parser.utf8(false).multi_line(true).crlf(true).case_insensitive(ignores_case);
     let hir = parser.build().parse(pattern).map_err(|error| bad(error.to_string()))?;
-    let config = Regex::config().utf8_empty(false).nfa_size_limit(Some(10 << 20));
+    // A full DFA takes longer to build than a search takes.
+    let config = Regex::config().dfa(false).utf8_empty(false).nfa_size_limit(Some(10 << 20));
     let regex = Regex::builder().configure(config).build_from_hir(&hir);
     Ok((regex.map_err(|_| bad("it compiles to more than 10 MB; lower its repeat counts".to_owned()))?, hir))
 }

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
 use nearmiss_index::{BitSet, Result};
-use nearmiss_lang::Traits;
+use nearmiss_lang::{Language, Traits};
 use serde::{Deserialize, Serialize};
 
 use crate::visible::VisibleSnapshot;
@@ -23,13 +22,17 @@ pub struct Counts {
 impl Counts {
     /// Counts some rows of each shard.
     pub(super) fn of(visible: &VisibleSnapshot, rows: &[BitSet]) -> Result<Self> {
-        let (mut counts, mut languages, mut traits) = (Self::default(), HashMap::default(), [0; 3]);
+        let (mut counts, mut languages, mut traits) =
+            (Self::default(), vec![0; Language::all().count()], [0; 3]);
         for (number, (shard, rows)) in visible.snapshot.shards().iter().zip(rows).enumerate() {
-            let mut sources = HashMap::<u32, usize>::default();
+            let mut sources = Vec::<(u32, usize)>::new();
             for row in rows.iter() {
                 let row = shard.table.row(row)?;
-                *sources.entry(row.source).or_default() += 1;
-                *languages.entry(row.language()).or_default() += 1;
+                match sources.last_mut() {
+                    Some((source, files)) if *source == row.source => *files += 1,
+                    _ => sources.push((row.source, 1)),
+                }
+                languages[usize::from(row.language().id())] += 1;
                 for (count, (_, mark)) in traits.iter_mut().zip(Traits::NAMED) {
                     *count += usize::from(row.traits().contains(mark));
                 }
@@ -39,7 +42,7 @@ impl Counts {
                 sources.into_iter().map(|(place, files)| (visible.source(number, place).name, files)),
             );
         }
-        add(&mut counts.languages, languages.into_iter().map(|(language, files)| (language.name(), files)));
+        add(&mut counts.languages, (0..).map(|id| Language::from_id(id).name()).zip(languages));
         add(&mut counts.traits, Traits::NAMED.iter().map(|(name, _)| *name).zip(traits));
         Ok(counts)
     }

@@ -67,7 +67,15 @@ impl Stats<'_> {
             let statistics = retriever.count(searcher.scoped(visible, open.step), &open.statistics);
             StepStats { may_match: retriever.may_match_here(&open.statistics, &statistics), statistics }
         };
-        let statistics = self.steps.par_iter().map(count).collect();
+        // A step that shares its work with an earlier one finds that done, if it runs after it.
+        let work = |open: &OpenStep| searcher.query.steps[open.step].strategy.retriever.shared_work();
+        let leads = |at: usize, it: &OpenStep| {
+            work(it).is_none() || self.steps[..at].iter().all(|other| work(other) != work(it))
+        };
+        let first: Vec<_> =
+            self.steps.par_iter().enumerate().map(|(at, it)| leads(at, it).then(|| count(it))).collect();
+        let statistics =
+            first.into_iter().zip(&*self.steps).map(|(done, it)| done.unwrap_or_else(|| count(it))).collect();
         searcher.keep(visible);
         Ok(statistics)
     }

@@ -79,7 +79,7 @@ fn candidates_in(
     }
     let Some(last) = sets.last() else { return Ok(Default::default()) };
     let score = |block| block_score(sets.iter().filter(|set| set.contains(block)).count(), sets.len());
-    let candidates = Candidate::among_blocks(scoped, segment, last.iter(), score)?;
+    let candidates = Candidate::among_blocks(scoped, segment, last, score)?;
     Ok((sets, candidates))
 }
 

@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 
 use nearmiss_index::table::Row;
-use nearmiss_index::{Part, Result};
+use nearmiss_index::{BitSet, Part, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::parallel::map_blocks;
 use crate::rank;
 use crate::scoped::ScopedSnapshot;
 use crate::visible::{VisibleSegment, VisibleSnapshot};
@@ -84,10 +85,20 @@ impl Candidate {
     pub fn among_blocks(
         scoped: ScopedSnapshot,
         segment: &VisibleSegment,
-        blocks: impl Iterator<Item = u32>,
+        blocks: &BitSet,
+        score: impl Fn(u32) -> f32 + Sync,
+    ) -> Result<Vec<Self>> {
+        let blocks = Vec::from_iter(blocks.iter());
+        map_blocks(&segment.part.segment, &blocks, |_, blocks| Self::among(scoped, segment, blocks, &score))
+    }
+
+    fn among(
+        scoped: ScopedSnapshot,
+        segment: &VisibleSegment,
+        blocks: &[u32],
         score: impl Fn(u32) -> f32,
     ) -> Result<Vec<Self>> {
-        let (mut candidates, mut blocks) = (Vec::new(), blocks.peekable());
+        let (mut candidates, mut blocks) = (Vec::new(), blocks.iter().copied().peekable());
         while let Some(first) = blocks.next() {
             let end = segment.part.segment.blob(segment.part.segment.block(first)?.blob)?.blocks.end;
             let (mut best, mut best_score) = (first, score(first));

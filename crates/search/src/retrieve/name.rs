@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use nearmiss_index::Result;
 use nearmiss_index::text::words::MAX_TERM;
 use nearmiss_lang::identifier::{is_word_byte, key_bytes, stable_hash};
+use rayon::prelude::*;
 
 use super::candidate::Candidate;
 use super::needle::MAX_MATCHES;
@@ -27,6 +28,8 @@ const REPEATED: Feature = Feature::named("name repeated in the file");
 const MAX_NAME_WORDS: usize = 8;
 /// Further blocks are read, for more snippets, until this many uses are known.
 const ENOUGH_USES: usize = 3;
+/// Fewer files are estimated sooner than a thread wakes.
+const MIN_PARALLEL_FILES: usize = 2048;
 
 /// The retrievers of a query that is one name. Those of several tiers share an expansion.
 pub struct Expansions<'a> {
@@ -163,7 +166,10 @@ impl LazyExpansion {
     }
 
     fn get(&self, scoped: ScopedSnapshot) -> Arc<Expansion> {
-        Arc::clone(self.made.get_or_init(|| Arc::new((self.expand)(scoped))))
+        // Expanding waits for other threads, and this one may meanwhile take up a step that needs the same
+        // expansion. So no lock is held.
+        let made = self.made.get().cloned().unwrap_or_else(|| Arc::new((self.expand)(scoped)));
+        Arc::clone(self.made.get_or_init(|| made))
     }
 }
 
@@ -228,9 +234,10 @@ impl Retriever for Names {
             files_in_source,
             wants_definitions: self.wants_definitions,
         };
+        let is_little = occurrences.files.iter().map(Vec::len).sum::<usize>() < MIN_PARALLEL_FILES;
         let files =
-            (0..).zip(&occurrences.files).map(|(segment, files)| confirmer.candidates(segment, files));
-        let files = files.collect();
+            occurrences.files.par_iter().enumerate().with_min_len(if is_little { usize::MAX } else { 1 });
+        let files = files.map(|(segment, files)| confirmer.candidates(segment as u32, files)).collect();
         Candidates::new(confirmer, files)
     }
 

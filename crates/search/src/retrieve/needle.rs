@@ -110,6 +110,12 @@ impl Needle {
         });
         // Where two tokens meet there is nothing, one space, or more.
         let joints = planned.windows(2).map(|pair| {
+            if let (Some(&left), Some(&right)) = (pair[0].last_chunk(), pair[1].first_chunk())
+                && [left, right].as_flattened().iter().copied().all(is_word_byte)
+                && !spans_lines
+            {
+                return Plan::of_neighbours(left, right);
+            }
             let left = escape_bytes(&pair[0][pair[0].len().saturating_sub(2)..]);
             let right = escape_bytes(&pair[1][..pair[1].len().min(2)]);
             let touching = if is_word(&pair[0]) && is_word(&pair[1]) {
@@ -233,7 +239,10 @@ impl Phrase {
                 start = text[..start].trim_ascii_end().strip_suffix(&token[..])?.len();
                 (!splits_word(start)).then_some(())?;
             }
-            (self.spans_lines || !text[start..end].contains(&b'\n')).then_some(start..end)
+            // Within a line, the index knows only blanks to lie between words.
+            let is_broken =
+                |byte: &u8| *byte == b'\n' || self.tokens.len() > 1 && matches!(byte, b'\r' | b'\x0c');
+            (self.spans_lines || !text[start..end].iter().any(is_broken)).then_some(start..end)
         };
         // The anchor may overlap itself only inside a word, where it cannot match.
         Finder::new(anchor).find_iter(text).filter_map(grow).take(MAX_MATCHES).collect()

@@ -138,7 +138,7 @@ impl Retriever for Text {
             };
             let hints = self.hints(segment, blocks)?;
             let score = |block| hints.get(&block).copied().unwrap_or_default();
-            let candidates = Candidate::among_blocks(scoped, segment, blocks.iter(), score)?;
+            let candidates = Candidate::among_blocks(scoped, segment, blocks, score)?;
             let mut hints = Vec::from_iter(hints);
             hints.sort_unstable_by_key(|(block, _)| *block);
             Ok((candidates, hints))

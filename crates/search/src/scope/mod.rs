@@ -124,7 +124,7 @@ impl Scope {
     }
 
     /// Whether a row passes every filter.
-    #[inline]
+    #[inline(always)]
     pub fn admits(&self, segment: &VisibleSegment, number: u32, row: &Row) -> Result<bool> {
         if !self.has_revision_of(segment, row)? {
             return Ok(false);
@@ -132,6 +132,10 @@ impl Scope {
         if self.filters.is_empty() && self.paths.is_empty() && self.folder.is_empty() {
             return Ok(true);
         }
+        self.passes_filters(segment, number, row)
+    }
+
+    fn passes_filters(&self, segment: &VisibleSegment, number: u32, row: &Row) -> Result<bool> {
         let path = segment.part.table.path(number)?;
         Ok(self.admits_file(segment.shard, row.source, path, row.language(), row.traits()))
     }

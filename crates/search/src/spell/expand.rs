@@ -1,13 +1,14 @@
 //! Expansions: the names in the vocabulary that a typed text may mean. No expansion is cut short.
 
 use bstr::ByteSlice;
-use nearmiss_index::segment::{Term, TermView, Vocabulary};
+use nearmiss_index::segment::{Term, Vocabulary};
 use nearmiss_index::{BitSet, Result};
 use nearmiss_lang::identifier::{self, MAX_EDITS, edit_distance, key, key_bytes, subwords};
 
 use super::slips;
 use super::variant::{NameStats, Similarity, Variant};
 use crate::match_class::MatchClass;
+use crate::parallel::scan_pages;
 use crate::scoped::ScopedSnapshot;
 use crate::term_matcher::TermMatcher;
 use crate::visible::VisibleSegment;
@@ -236,14 +237,12 @@ fn containing(
 ) -> Expansion {
     let matcher = TermMatcher::of_keys(keys);
     Expansion::collect(scoped, |vocabulary, found| {
-        let mut matcher = matcher.clone();
-        for page in vocabulary.pages_containing(keys, false)?.iter() {
-            vocabulary.scan_page(page, |view: TermView| {
-                if matcher.accepts(view) {
-                    found.extend(judge(view.spelling).map(|variant| (variant, Some(view.term))));
-                }
-            })?;
-        }
+        let pages = vocabulary.pages_containing(keys, false)?;
+        *found = scan_pages(vocabulary, &pages, &matcher, |matcher, view, found| {
+            if matcher.accepts(view) {
+                found.extend(judge(view.spelling).map(|variant| (variant, Some(view.term))));
+            }
+        })?;
         Ok(())
     })
 }

@@ -13,6 +13,7 @@ use nearmiss_lang::symbols::Kind;
 use super::expand::Expansion;
 use super::variant::{NameStats, Variant};
 use crate::match_class::MatchClass;
+use crate::parallel::map_blocks;
 use crate::rank::{self, FILE_NAME};
 use crate::scoped::ScopedSnapshot;
 use crate::visible::VisibleSegment;
@@ -68,7 +69,12 @@ impl Occurrences {
             let (mut files, mut postings) = (Vec::new(), HashMap::default());
             for &(number, term) in expansion.terms[segment.number].iter().filter(|it| keeps(variant(it.0))) {
                 let blocks = blocks_of(segment, term)?;
-                add_files(scoped, segment, number, &variant(number).spelling, &blocks, &mut files)?;
+                let found = files_with(scoped, segment, number, &variant(number).spelling, &blocks)?;
+                if files.is_empty() {
+                    files = found
+                } else {
+                    files.extend(found)
+                }
                 postings.insert(number, blocks);
             }
             Ok((files, postings))
@@ -140,15 +146,14 @@ fn blocks_of(segment: &VisibleSegment, term: Option<Term>) -> Result<Vec<u32>> {
     term.map_or(Ok(Vec::new()), |term| Ok(segment.part.segment.vocabulary().postings(term)?.to_vec()))
 }
 
-/// Merges a variant's postings with its definitions, a blob at a time.
-fn add_files(
+/// The files that have or define a variant.
+fn files_with(
     scoped: ScopedSnapshot,
     segment: &VisibleSegment,
     variant: u32,
     spelling: &[u8],
-    mut blocks: &[u32],
-    files: &mut Vec<Occurrence>,
-) -> Result<()> {
+    blocks: &[u32],
+) -> Result<Vec<Occurrence>> {
     let store = &segment.part.segment;
     let mut definitions = Vec::new();
     for definition in definitions_of_term(segment, spelling)? {
@@ -157,9 +162,22 @@ fn add_files(
     }
     definitions.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.2.block().cmp(&b.2.block())));
     definitions.dedup_by_key(|(blob, ..)| *blob);
-    let mut definitions = definitions.into_iter().map(|(.., definition)| definition).peekable();
-
     let stem_hash = stable_hash(key_bytes(spelling));
+    map_blocks(store, blocks, |range, blocks| {
+        let definitions = definitions.iter().map(|it| it.2).filter(|it| range.contains(&it.block()));
+        merge(scoped, segment, (variant, stem_hash), blocks, definitions)
+    })
+}
+
+/// Merges a variant's postings with its definitions, a blob at a time.
+fn merge(
+    scoped: ScopedSnapshot,
+    segment: &VisibleSegment,
+    (variant, stem_hash): (u32, u32),
+    mut blocks: &[u32],
+    definitions: impl Iterator<Item = Definition>,
+) -> Result<Vec<Occurrence>> {
+    let (store, mut definitions, mut files) = (&segment.part.segment, definitions.peekable(), Vec::new());
     while let Some(first) =
         blocks.first().copied().into_iter().chain(definitions.peek().map(|it| it.block())).min()
     {
@@ -185,5 +203,5 @@ fn add_files(
             });
         })?;
     }
-    Ok(())
+    Ok(files)
 }

@@ -9,6 +9,7 @@ use super::occurrences::definitions_of_term;
 use super::rewording::TypedWords;
 use super::variant::{NameStats, Similarity, Variant};
 use crate::match_class::MatchClass;
+use crate::parallel::scan_pages;
 use crate::query::default_edits;
 use crate::rank::{self, FILE_NAME};
 use crate::scoped::ScopedSnapshot;
@@ -45,19 +46,17 @@ fn names_in(
     words: &TypedWords,
 ) -> Result<Vec<NameStats>> {
     let (vocabulary, anchors) = (segment.part.segment.vocabulary(), words.anchors());
-    let ((mut matcher, groups), mut names) = (TermMatcher::of_groups(&anchors), Vec::new());
-    let mut close = Vec::new();
-    for page in pages(vocabulary, &anchors, words.required())?.iter() {
-        vocabulary.scan_page(page, |view| {
-            let found = matcher.patterns_in(view);
-            if found != 0
-                && groups.iter().filter(|&group| group & found != 0).count() >= words.required()
-                && words.may_be_close(view.spelling)
-            {
-                close.push((view.spelling.to_vec(), view.term));
-            }
-        })?;
-    }
+    let ((matcher, groups), mut names) = (TermMatcher::of_groups(&anchors), Vec::new());
+    let pages = pages(vocabulary, &anchors, words.required())?;
+    let close = scan_pages(vocabulary, &pages, &matcher, |matcher, view, close| {
+        let found = matcher.patterns_in(view);
+        if found != 0
+            && groups.iter().filter(|&group| group & found != 0).count() >= words.required()
+            && words.may_be_close(view.spelling)
+        {
+            close.push((view.spelling.to_vec(), view.term));
+        }
+    })?;
     let typed_key = key(typed.as_bytes());
     for (spelling, term) in close {
         let mut definitions = definitions_of_term(segment, &spelling)?;

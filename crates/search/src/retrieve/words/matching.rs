@@ -6,12 +6,19 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use nearmiss_index::Result;
 use nearmiss_index::sidecar::stems::LEVELS;
+use rayon::prelude::*;
 
 use super::scripts;
 use super::terms::{MAX_TERMS, TermSet, Terms, numbers};
 use crate::retrieve::Statistics;
 use crate::scoped::ScopedSnapshot;
 use crate::visible::VisibleSegment;
+
+/// How many blobs a thread takes at a time.
+const PIECE_BLOBS: u32 = 8192;
+
+/// How many files of each source, by its rank, have each set of terms and of related words.
+type Tally = HashMap<(u32, TermSet, TermSet), u32>;
 
 /// The result of one walk over the terms' postings.
 pub struct Matching {
@@ -43,6 +50,7 @@ pub struct BlockTerms {
 }
 
 /// A file with some of the terms.
+#[derive(Clone)]
 pub struct MatchingFile {
     /// The terms that it has, or has a related word for.
     pub terms: TermSet,
@@ -125,12 +133,12 @@ impl Frequencies {
     }
 }
 
-/// Also gives the frequencies in each run of one source's files.
+/// Also gives the frequencies in each source.
 fn find_in(
     scoped: ScopedSnapshot,
     segment: &VisibleSegment,
     terms: &Terms,
-) -> Result<(SegmentMatches, Vec<(u32, Frequencies)>)> {
+) -> Result<(SegmentMatches, HashMap<u32, Frequencies>)> {
     let store = &segment.part.segment;
     let mut blocks = vec![BlockTerms::default(); store.block_count() as usize];
     for form in &terms.forms {
@@ -152,32 +160,45 @@ fn find_in(
         })?;
     }
 
-    let (mut files, mut counts) =
-        (Vec::with_capacity(store.blob_count() as usize), Vec::<(u32, Frequencies)>::new());
-    let mut term_sets = HashMap::default();
-    for (blob, stored) in (0..).zip(store.blobs()?) {
-        let stored = stored?;
+    let starts = (0..store.blob_count()).into_par_iter().step_by(PIECE_BLOBS as usize);
+    let pieces = starts.map(|start| {
+        files_among(scoped, segment, &blocks, start..store.blob_count().min(start + PIECE_BLOBS))
+    });
+    let (files, tallies): (Vec<_>, Vec<_>) = pieces.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    let (mut term_sets, mut counts) = (HashMap::default(), HashMap::<u32, Frequencies>::default());
+    for ((source_rank, same, related), files) in tallies.into_iter().flatten() {
+        let frequencies = counts.entry(source_rank).or_default();
+        frequencies.files += files;
+        numbers(same).for_each(|term| frequencies.same[term] += files);
+        numbers(related & !same).for_each(|term| frequencies.related[term] += files);
+        if same | related != 0 {
+            *term_sets.entry(same | related).or_default() += files;
+        }
+    }
+    Ok((SegmentMatches { blocks, files: files.concat(), term_sets }, counts))
+}
+
+/// The matching files of some blobs, and a tally of all their files.
+fn files_among(
+    scoped: ScopedSnapshot,
+    segment: &VisibleSegment,
+    blocks: &[BlockTerms],
+    blobs: Range<u32>,
+) -> Result<(Vec<MatchingFile>, Tally)> {
+    let (mut files, mut tally) = (Vec::with_capacity(blobs.len()), Tally::default());
+    for blob in blobs {
+        let stored = segment.part.segment.blob(blob)?;
         let own = blocks[stored.blocks.start as usize..stored.blocks.end as usize].iter();
         let (same, related) =
             own.fold((0, 0), |(same, related), it| (same | it.levels[0], related | it.related));
         scoped.scope.best_rows(segment, blob, |row, record| {
             let source_rank = scoped.visible.source(segment.shard, record.source).rank;
-            if counts.last().is_none_or(|(source, _)| *source != source_rank) {
-                counts.push((source_rank, Frequencies::default()));
-            }
-            let (_, frequencies) = counts.last_mut().expect("one was pushed");
-            frequencies.files += 1;
-            // A loop of fixed length has no branch to mispredict.
-            for (term, count) in frequencies.same.iter_mut().enumerate() {
-                *count += u32::from(same >> term & 1);
-            }
-            numbers(related & !same).for_each(|term| frequencies.related[term] += 1);
+            *tally.entry((source_rank, same, related)).or_default() += 1;
             if same | related != 0 {
                 let (size, blocks) = (stored.text_length, stored.blocks.clone());
                 files.push(MatchingFile { terms: same | related, source_rank, row, blob, size, blocks });
-                *term_sets.entry(same | related).or_default() += 1;
             }
         })?;
     }
-    Ok((SegmentMatches { blocks, files, term_sets }, counts))
+    Ok((files, tally))
 }

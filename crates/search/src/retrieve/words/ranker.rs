@@ -5,14 +5,16 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use nearmiss_index::Result;
 use nearmiss_lang::identifier::is_number;
+use rayon::prelude::*;
 
 use super::estimate::{IndexFeatures, IndexedFile, block_score};
 use super::idf::{SourceWeights, TermWeights};
-use super::matching::{BlockTerms, Frequencies, Matching};
+use super::matching::{BlockTerms, Frequencies, Matching, MatchingFile};
 use super::mentions::MentionFinder;
 use super::paths::PathReader;
 use super::terms::TermSet;
 use super::{Words, answer, rescore};
+use crate::parallel::joined;
 use crate::rank::{Feature, Features, doublings};
 use crate::ranked::MAX_DEPTH;
 use crate::retrieve::{Candidate, Confirmer, Finding, Statistics};
@@ -28,6 +30,8 @@ const FILES: Feature = Feature::named("words: number of files searched");
 
 /// Of a longer file, the first block and the best others are read.
 const MAX_BLOCKS: usize = 6;
+/// How many files a thread estimates at a time.
+const PIECE_FILES: usize = 4096;
 /// The best of many files scores more by chance. Weights are fitted on about this many.
 const USUAL_FILES: u32 = 1024;
 
@@ -93,8 +97,21 @@ impl WordsRanker {
     /// A candidate's tag is its place among the segment's matching files.
     pub fn candidates(&self, visible: &VisibleSnapshot, segment: &VisibleSegment) -> Result<Vec<Candidate>> {
         let files = &self.matching.segments[segment.number].files;
+        let pieces = files.par_chunks(PIECE_FILES).enumerate();
+        joined(
+            pieces.map(|(piece, files)| self.estimate(visible, segment, (piece * PIECE_FILES) as u32, files)),
+        )
+    }
+
+    fn estimate(
+        &self,
+        visible: &VisibleSnapshot,
+        segment: &VisibleSegment,
+        first_tag: u32,
+        files: &[MatchingFile],
+    ) -> Result<Vec<Candidate>> {
         let (mut paths, mut candidates) = (PathReader::new(self.matching.terms.reader()), Vec::new());
-        for (tag, file) in (0..).zip(files) {
+        for (tag, file) in (first_tag..).zip(files) {
             let held = || self.blocks(segment, tag).iter().fold(0, |set, block| set | block.levels[0]);
             if self.overall.share(file.terms) >= self.least_share
                 && (self.required == 0 || held() == self.required)

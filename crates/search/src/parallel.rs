@@ -1,0 +1,59 @@
+//! Divides one segment's work among cores. Segments differ in size, and the largest would set the time.
+
+use std::ops::Range;
+
+use nearmiss_index::segment::{Segment, TermView, Vocabulary};
+use nearmiss_index::{BitSet, Result};
+use rayon::prelude::*;
+
+/// A piece of this many takes about a tenth of a millisecond, which pays for waking a thread.
+const PIECE_PAGES: usize = 128;
+const PIECE_BLOCKS: usize = 4096;
+
+/// What `visit` finds among the terms of some pages, in order. Each piece gets a copy of `state`.
+pub fn scan_pages<State: Clone + Sync, T: Send>(
+    vocabulary: Vocabulary,
+    pages: &BitSet,
+    state: &State,
+    visit: impl Fn(&mut State, TermView, &mut Vec<T>) + Sync,
+) -> Result<Vec<T>> {
+    let pages = Vec::from_iter(pages.iter());
+    joined(pages.par_chunks(PIECE_PAGES).map(|pages| {
+        let (mut state, mut found) = (state.clone(), Vec::new());
+        for &page in pages {
+            vocabulary.scan_page(page, |view| visit(&mut state, view, &mut found))?;
+        }
+        Ok(found)
+    }))
+}
+
+/// What `work` yields for a sorted list of blocks, in order. It gets ranges of whole blobs that together cover the
+/// segment, each with the listed blocks in it.
+pub fn map_blocks<T: Send>(
+    segment: &Segment,
+    blocks: &[u32],
+    work: impl Fn(Range<u32>, &[u32]) -> Result<Vec<T>> + Sync,
+) -> Result<Vec<T>> {
+    if blocks.len() <= PIECE_BLOCKS {
+        return work(0..u32::MAX, blocks);
+    }
+    let mut cuts = vec![0, u32::MAX];
+    for &block in blocks.iter().step_by(PIECE_BLOCKS).skip(1) {
+        cuts.push(segment.blob(segment.block(block)?.blob)?.blocks.start);
+    }
+    cuts.sort_unstable();
+    let place = |block: u32| blocks.partition_point(|&other| other < block);
+    let within = |cut: &[u32]| blocks.get(place(cut[0])..place(cut[1])).unwrap_or_default();
+    joined(cuts.par_windows(2).map(|cut| work(cut[0]..cut[1], within(cut))))
+}
+
+/// The pieces' lists, one after another.
+pub fn joined<T: Send>(pieces: impl ParallelIterator<Item = Result<Vec<T>>>) -> Result<Vec<T>> {
+    let mut pieces: Vec<Vec<T>> = pieces.collect::<Result<_>>()?;
+    if pieces.len() <= 1 {
+        return Ok(pieces.pop().unwrap_or_default());
+    }
+    let mut all = Vec::with_capacity(pieces.iter().map(Vec::len).sum());
+    pieces.iter_mut().for_each(|piece| all.append(piece));
+    Ok(all)
+}
