@@ -7,7 +7,7 @@ use nearmiss_index::segment::Work;
 use nearmiss_index::write::Options;
 use nearmiss_search::grep::Grep;
 
-use crate::fixture::{Fixture, grep, pick, search};
+use crate::fixture::{Fixture, grep, marked, pick, search};
 
 const FILES: usize = 400;
 const PROSE: [&str; 10] = ["the", "out", "value", "when", "memory", "table", "of", "pages", "never", "free"];
@@ -88,4 +88,27 @@ fn the_index_is_much_smaller_than_its_text() {
     let files = std::fs::read_dir(CORPUS.0.directory().root().join("data")).unwrap();
     let size: u64 = files.map(|file| file.unwrap().metadata().unwrap().len()).sum();
     assert!(size * 100 < CORPUS.1 * 43, "{size} of {}", CORPUS.1);
+}
+
+#[test]
+fn a_phrase_is_found_across_any_blanks_without_reading_files_that_only_have_its_words() {
+    let (fixture, mut random) = (Fixture::new(Options::default()), fastrand::Rng::with_seed(3));
+    for file in 0..100 {
+        let mut blanks =
+            |most| String::from_iter((0..random.usize(1..most)).map(|_| [' ', '\t'][random.usize(..2)]));
+        let [indent, first, second] = [70, 4, 150].map(&mut blanks);
+        fixture
+            .write(&format!("repo/phrase{file}.txt"), format!("{file}{indent}must{first}not{second}block\n"));
+        fixture.write(&format!("repo/{file}.txt"), format!("block  {file}  not  {file}  must  {file}\n"));
+    }
+    let snapshot = fixture.sync(false);
+    let unpacked = || snapshot.parts().map(|part| part.segment.work().blocks_unpacked).sum::<u64>();
+    let before = unpacked();
+    assert_eq!(search(&snapshot, "must not block case:yes", 1).hits.len(), 1);
+    assert!(unpacked() - before < 40, "{}", unpacked() - before);
+    let hits = search(&snapshot, "must not block", 200).hits;
+    let phrases = hits
+        .iter()
+        .filter(|hit| marked(hit).iter().any(|it| it.starts_with("must") && it.ends_with("block")));
+    assert_eq!(phrases.count(), 100);
 }

@@ -40,7 +40,7 @@ fn module(number: usize) -> (String, String) {
 
 fn many_files() -> Scratch {
     let scratch = Scratch::new();
-    (0..1100).map(module).for_each(|(path, text)| _ = scratch.write(path, text));
+    (0..300).map(module).for_each(|(path, text)| _ = scratch.write(path, text));
     scratch.write(".ignore", "*.log\n");
     scratch.write("pkg3/.gitattributes", "*.py linguist-generated\n");
     scratch.write(".rgignore", "!.gitattributes\n");
@@ -129,6 +129,7 @@ fn switching_branch_and_back_indexes_nothing_twice() {
         (0..8).for_each(|number| {
             _ = scratch.write(format!("{number}.py"), format!("def on_{branch}_{number}(): ..."))
         });
+        scratch.index_privately("");
         assert!(
             scratch.nearmiss(&["def", &format!("on_{branch}_3")]).run().stdout.starts_with_str("3.py:1:")
         );

@@ -82,6 +82,11 @@ pub fn size(stamp: &Stamp) -> u64 {
     u64::from_le_bytes(*stamp.first_chunk().expect("a stamp is longer than a size")) & !YOUNG
 }
 
+/// Whether the stamp will change once the file's pages are sure to have been written back.
+pub(crate) fn is_young(stamp: &Stamp) -> bool {
+    u64::from_le_bytes(stamp.as_chunks().0[0]) & YOUNG != 0
+}
+
 /// False if two stamps are surely of different files.
 pub fn may_be_one_file(a: &Stamp, b: &Stamp) -> bool {
     a.last_chunk::<8>() == b.last_chunk()

@@ -16,14 +16,12 @@ use crate::folder::{ancestors, prefix_of, table_path};
 use crate::sync::files::{self, ATTRIBUTES};
 use crate::sync::{Listed, Listing, Result};
 
-/// A table of fewer rows is written as soon as it is copied.
-const MIN_ROWS: u32 = 1000;
 /// More changes than these are written at once, as each search would index them again.
 const MAX_PATHS: usize = 256;
 const MAX_BYTES: u64 = 4 << 20;
 /// The same for large files that are growing.
 const MAX_GROWING_BYTES: u64 = 256 << 20;
-/// From this many changes on, an update in the background pays.
+/// From this many changes on, an update in the background pays even if their stamps will change once more.
 const BACKLOG_FILES: usize = 16;
 const BACKLOG_BYTES: u64 = 64 << 10;
 
@@ -54,8 +52,7 @@ impl WorkingFolder {
             .partition(|file| file.size >= growing::CHEAP_BYTES && is_growing(rows, file, SEARCH_REST));
         if paths.is_empty() {
             return Ok(Some(Overlaid { snapshot: Arc::clone(stored), has_backlog: false, paths }));
-        } else if rows.shard.table.row_count() < MIN_ROWS && growing.is_empty()
-            || size(&others) > MAX_BYTES
+        } else if size(&others) > MAX_BYTES
             || size(&growing) > MAX_GROWING_BYTES
             // Attributes change the rows of other files.
             || paths.iter().any(|path| file_name(path) == ATTRIBUTES)
@@ -65,8 +62,9 @@ impl WorkingFolder {
         let is_due =
             |it: &&Listed| stamp::age(&it.stamp) > SETTLING_TIME && !is_growing(rows, it, UNASKED_REST);
         let due = Vec::from_iter(texts().filter(is_due));
-        let has_backlog =
-            due.len() + paths.len() - texts().count() >= BACKLOG_FILES || size(&due) >= BACKLOG_BYTES;
+        let has_backlog = due.len() + paths.len() - texts().count() >= BACKLOG_FILES
+            || size(&due) >= BACKLOG_BYTES
+            || due.iter().any(|file| !stamp::is_young(&file.stamp));
 
         let last = self.last_overlay.lock().expect("no holder panics").clone();
         let snapshot = match last.filter(|last| last.serves(stored, &paths, &files)) {

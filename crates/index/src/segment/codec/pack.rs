@@ -17,8 +17,11 @@ const HISTORY: usize = 2 * FRAME;
 const MARGIN: usize = 16;
 
 type History = [u8; MARGIN + HISTORY + 2 * COPY_CHUNK];
-/// For each hash of five bytes, where they were last seen.
-type Places = [u16; 1 << HASH_BITS];
+
+/// For each hash of five bytes, where they were last seen. One table is copied over another for each frame, which
+/// on AMD processors takes many times as long if they lie only a few bytes apart within their pages.
+#[repr(align(64))]
+struct Places([u16; 1 << HASH_BITS]);
 
 /// Compresses blocks, reusing its tables from one to the next.
 pub struct Packer {
@@ -44,8 +47,8 @@ impl Default for Packer {
             Frame { steps: [0; _], step_bytes: 0, literals: [0; _], literal_count: 0, repeats: [0; _] };
         Self {
             history: Box::new([0; _]),
-            in_dictionary: Box::new([0; _]),
-            last_seen: Box::new([0; _]),
+            in_dictionary: Box::new(Places([0; _])),
+            last_seen: Box::new(Places([0; _])),
             frame: Box::new(frame),
             repeats: Vec::new(),
         }
@@ -55,9 +58,9 @@ impl Default for Packer {
 impl Packer {
     pub fn use_dictionary(&mut self, dictionary: &Dictionary) {
         self.history[MARGIN..][..FRAME].copy_from_slice(&dictionary[..FRAME]);
-        self.in_dictionary.fill(0);
+        self.in_dictionary.0.fill(0);
         for at in 0..FRAME - 8 {
-            self.in_dictionary[hash(load(&self.history, at))] = at as u16;
+            self.in_dictionary.0[hash(load(&self.history, at))] = at as u16;
         }
     }
 
@@ -83,8 +86,8 @@ impl Packer {
     /// Greedy: takes the last place that began with the same five bytes.
     #[inline(always)]
     fn find_steps(&mut self, end: usize) {
-        let (history, last_seen, frame) = (&*self.history, &mut *self.last_seen, &mut *self.frame);
-        *last_seen = *self.in_dictionary;
+        let (history, last_seen, frame) = (&*self.history, &mut self.last_seen.0, &mut *self.frame);
+        *last_seen = self.in_dictionary.0;
         let (mut at, mut done) = (FRAME, FRAME);
         while at + SHORTEST_COPY <= end {
             let bytes = load(history, at);
