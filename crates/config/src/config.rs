@@ -86,13 +86,14 @@ impl Config {
             url if url.contains("://") => Ok(PathBuf::from(url)),
             path => Ok(resolve_path(Path::new(path), folder)),
         });
+        let permissions = PermissionsConfig::from_table(file.permissions, &sources)?;
         Ok(Self {
             path: Some(path.to_owned()),
             index: index.transpose()?,
             sources,
             server: ServerConfig::from_table(file.server, folder)?,
             login: file.login.map(|login| LoginConfig::from_table(login, folder)).transpose()?,
-            permissions: PermissionsConfig::from_table(file.permissions)?,
+            permissions,
         })
     }
 }

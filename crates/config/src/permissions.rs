@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use nearmiss_sources::hosts;
+use nearmiss_sources::spec::SourceSpec;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use crate::problem::Problem;
+use crate::source::SourceConfig;
 use crate::value::{Optional, checked, time_within};
 
 const MIRROR_INTERVAL: Duration = Duration::from_secs(15 * 60);
@@ -84,7 +87,15 @@ pub fn user_name(name: &str) -> String {
 }
 
 impl PermissionsConfig {
-    pub(crate) fn from_table(table: PermissionsTable) -> Result<Self, Problem> {
+    pub(crate) fn from_table(table: PermissionsTable, sources: &[SourceConfig]) -> Result<Self, Problem> {
+        for MirrorTable { source: name, .. } in &table.mirror {
+            let declared = sources.iter().find(|source| source.name == *name.get_ref());
+            if let Some(SourceSpec::Host(selector)) = declared.map(|source| &source.spec)
+                && !selector.kind.has_permission_mirror()
+            {
+                return Err(Problem::new(name.span(), hosts::Error::NoMirror(selector.kind)));
+            }
+        }
         let grants = table.grant.into_iter().map(|grant| Grant::from_table(grant, &table.groups));
         Ok(Self {
             grants: grants.collect::<Result<_, _>>()?,

@@ -148,10 +148,51 @@ fn mistakes_get_their_line_and_their_fix() {
         (SAMPLE, "[login.oidc]\nclient_secret = 'hush'", "line 2: unknown key `client_secret`; did you mean"),
         (SAMPLE, "[[permissions.grant]]\nrepos = ['*']", "line 2: this grant needs `users`"),
         (SAMPLE, "[[permissions.grant]]\neveryone = true\nrepos = ['[']", "line 3: error parsing glob"),
+        (
+            SAMPLE,
+            "source = [{location = 'bitbucket:a'}]\n[[permissions.mirror]]\nsource = 'a'\nuser = '{login}'",
+            "line 3: permissions cannot be mirrored from bitbucket",
+        ),
+        (
+            SAMPLE,
+            "[[source]]\nlocation = 'gitlab:a'\napp_id = 7",
+            "line 3: `app_id` is only for owners on GitHub",
+        ),
+        (SAMPLE, "[[source]]\nlocation = 'github:a'\napp_id = 7", "line 3: `app_id` needs `app_key_file`"),
+        (
+            SAMPLE,
+            "[[source]]\nlocation = 'github:a'\napp_key_env = 'K'",
+            "line 3: an app's key needs `app_id`",
+        ),
+        (
+            SAMPLE,
+            "[[source]]\nlocation = 'github:a'\napp_id = 7\napp_key_env = 'K'\ntoken_env = 'T'",
+            "not both",
+        ),
+        (SAMPLE, "[[source]]\nlocation = 'gitea:a'\ntoken_user = 'a:hush'", "line 3: `token_user` takes"),
+        (SAMPLE, "[[source]]\nlocation = 'https://h.test/a'\ntoken_user = 'a'", "line 3: `token_user` needs"),
         (SAMPLE, "[[permissions.mirror]]\nsource = 'a'", "line 2: say whose the host's accounts are"),
         (SAMPLE, "[[permissions.mirror]]\nsource = 'a'\nuser = 'b'", "line 3: `user` must hold {login}"),
     ] {
         let message = load(folder.path(), &SAMPLE.replacen(right, wrong, 1)).unwrap_err().to_string();
         assert!(message.contains(expected) && !message.contains("hush"), "{message}");
     }
+}
+
+#[test]
+fn a_source_takes_an_app_or_a_tokens_user() {
+    let text = "source = [
+        {location = 'github:a', app_id = 7, app_key_env = 'KEY'},
+        {location = 'github:b', app_id = 'Iv1.8a61f9b3', app_key_env = 'KEY'},
+        {location = 'gerrit:https://h.test', token_user = 'bot'},
+        {location = 'https://h.test/c', token_user = 'bot', token_env = 'TOKEN'},
+    ]";
+    let sources = load(TempDir::new().unwrap().path(), text).unwrap().declared().sources;
+    let expected = [
+        "--app-id 7 --app-key-env KEY",
+        "--app-id Iv1.8a61f9b3 --app-key-env KEY",
+        "--token-user bot",
+        "--token-env TOKEN --token-user bot",
+    ];
+    assert_eq!(sources.iter().map(|(_, origin)| origin.options()).collect::<Vec<_>>(), expected);
 }

@@ -57,7 +57,7 @@ impl Source {
         if self.origin.location() == origin.location()
             && let (Origin::Host(old), Origin::Host(new)) = (&self.origin, &mut origin)
         {
-            new.memory = old.memory;
+            new.memory = old.memory.clone();
         }
         Self { origin, ..self.clone() }
     }
@@ -100,6 +100,8 @@ impl Origin {
             Self::Git(git) => git.url.clone(),
             Self::Host(HostSource { selector, .. }) => {
                 format!("{}:{}/{}", selector.kind, selector.address, selector.owner)
+                    .trim_end_matches('/')
+                    .to_owned()
             }
         }
     }
@@ -244,7 +246,7 @@ impl Catalog {
         self.sources.iter().find(|source| source.id == id)
     }
 
-    /// The repositories that a webhook is about, and the hosts on which it may be new or renamed.
+    /// The repositories that a webhook is about, and the hosts on which it may be new, renamed or gone.
     pub fn concerned_by(&self, push: &Push) -> Vec<&Source> {
         let paths: Vec<_> = push.clone_urls.iter().filter_map(|url| git::site_and_path(url)).collect();
         let is_at = |git: &GitSource| git::site_and_path(&git.url).is_some_and(|ours| paths.contains(&ours));
@@ -255,13 +257,16 @@ impl Catalog {
                 is_at(git) || git.found_on.is_some_and(|member| member.repository == push.repository_id)
             }
             Origin::Host(host) => {
-                let owner = format!("/{}/", host.selector.owner.to_lowercase());
-                let is_known = |member: &Source| {
-                    member.origin.found_on(source.id) == Some(push.repository_id)
-                        && git::site_and_path(&member.origin.location())
-                            .is_some_and(|(_, ours)| paths.iter().any(|(_, path)| *path == ours))
-                };
-                paths.iter().any(|(_, path)| path.contains(&owner)) && !self.sources.iter().any(is_known)
+                let is_pushed = |it: &&Source| it.origin.found_on(source.id) == Some(push.repository_id);
+                let member = self.sources.iter().find(is_pushed);
+                match (host.selector.name_below_owner(&push.full_name), member) {
+                    (None, member) => push.changes_listing && member.is_some(),
+                    _ if push.changes_listing => true,
+                    (Some(name), Some(member)) => {
+                        !member.name.eq_ignore_ascii_case(&format!("{}/{name}", source.name))
+                    }
+                    (Some(_), None) => !host.has_left_out(push.repository_id),
+                }
             }
         };
         self.sources.iter().filter(is_concerned).collect()

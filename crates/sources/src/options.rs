@@ -4,7 +4,7 @@ use crate::catalog::Origin;
 use crate::secret::SecretSource;
 
 impl Origin {
-    /// Adds the options that the same source had before. A newly named token replaces the old one.
+    /// Adds the options that the same source had before. A newly named token or app replaces the old one.
     pub(crate) fn keep_options_of(&mut self, old: &Self) {
         match (self, old) {
             (Self::Folder(new), Self::Folder(old)) => {
@@ -15,6 +15,8 @@ impl Origin {
                 join(&mut new.branches, &old.branches);
                 new.history |= old.history;
                 new.token = new.token.take().or(old.token.clone());
+                new.keep_typed_user();
+                new.token_user = new.token_user.take().or(old.token_user.clone());
                 new.allow_http |= old.allow_http;
             }
             (Self::Host(new), Self::Host(old)) => {
@@ -25,7 +27,10 @@ impl Origin {
                 join(&mut new.exclude, &old.exclude);
                 new.forks &= old.forks;
                 new.archived &= old.archived;
-                new.token = new.token.take().or(old.token.clone());
+                if new.token.is_none() && new.app.is_none() {
+                    (new.token, new.app) = (old.token.clone(), old.app.clone());
+                }
+                new.token_user = new.token_user.take().or(old.token_user.clone());
                 new.allow_http |= old.allow_http;
             }
             _ => {}
@@ -38,10 +43,10 @@ impl Origin {
         let each = |flag: &str, globs: &[String]| {
             globs.iter().map(|glob| format!("{flag} {}", quoted(glob))).collect()
         };
-        let token = |token: &Option<SecretSource>| match token {
-            Some(SecretSource::Variable(name)) => vec![format!("--token-env {name}")],
+        let secret = |stem: &str, place: Option<&SecretSource>| match place {
+            Some(SecretSource::Variable(name)) => vec![format!("{stem}-env {name}")],
             Some(SecretSource::File(path)) => {
-                vec![format!("--token-file {}", quoted(&path.to_string_lossy()))]
+                vec![format!("{stem}-file {}", quoted(&path.to_string_lossy()))]
             }
             None => Vec::new(),
         };
@@ -53,7 +58,8 @@ impl Origin {
                 vec![
                     each("--branch", &git.branches),
                     switch("--history", git.history),
-                    token(&git.token),
+                    secret("--token", git.token.as_ref()),
+                    each("--token-user", git.token_user.as_slice()),
                     switch("--allow-http", git.allow_http),
                 ]
             }
@@ -64,7 +70,10 @@ impl Origin {
                 each("--exclude", &host.selector.exclude),
                 switch("--no-forks", !host.selector.forks),
                 switch("--no-archived", !host.selector.archived),
-                token(&host.selector.token),
+                secret("--token", host.selector.token.as_ref()),
+                each("--token-user", host.selector.token_user.as_slice()),
+                Vec::from_iter(host.selector.app.as_ref().map(|app| format!("--app-id {}", app.id))),
+                secret("--app-key", host.selector.app.as_ref().map(|app| &app.key)),
                 switch("--allow-http", host.selector.allow_http),
             ],
         };

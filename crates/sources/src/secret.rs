@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::text_file;
 
+/// A word of this length, where a name is expected, is taken for a token.
+pub(crate) const SHORTEST_TOKEN: usize = 32;
+
 /// A value that can be neither printed nor serialised by accident.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Secret(String);
@@ -64,12 +67,23 @@ impl SecretSource {
     pub fn variable(name: &str) -> Option<Self> {
         let is_name =
             !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let may_be_token = name.len() >= 32 && name != name.to_uppercase() && env::var_os(name).is_none();
+        let may_be_token =
+            name.len() >= SHORTEST_TOKEN && name != name.to_uppercase() && env::var_os(name).is_none();
         (is_name && !may_be_token).then(|| Self::Variable(name.to_owned()))
     }
 
     /// Reads the secret, without the whitespace around it.
     pub fn read(&self) -> Result<Secret, SecretError> {
+        let secret = self.read_lines()?;
+        if secret.0.contains(char::is_control) {
+            Err(SecretError::NotOneLine(self.clone()))
+        } else {
+            Ok(secret)
+        }
+    }
+
+    /// Like [`read`](Self::read), for a secret of several lines such as a private key.
+    pub(crate) fn read_lines(&self) -> Result<Secret, SecretError> {
         let text = match self {
             Self::Variable(name) => env::var(name).unwrap_or_default(),
             Self::File(path) => {
@@ -78,7 +92,6 @@ impl SecretSource {
         };
         match text.trim_start_matches('\u{feff}').trim() {
             "" => Err(SecretError::Missing(self.clone())),
-            value if value.contains(char::is_control) => Err(SecretError::NotOneLine(self.clone())),
             value => Ok(Secret::new(value)),
         }
     }
@@ -91,4 +104,12 @@ impl fmt::Display for SecretSource {
             Self::File(path) => write!(formatter, "the file {}", path.display()),
         }
     }
+}
+
+/// The user name that goes with a token; `None` for what cannot be one. It is stored and shown, so a word that
+/// looks like the token itself is refused too.
+pub fn token_user(name: &str) -> Option<String> {
+    let is_name = !name.is_empty() && !name.contains(|letter: char| letter.is_control() || letter == ':');
+    let may_be_token = name.len() >= SHORTEST_TOKEN && !name.contains('@');
+    (is_name && !may_be_token).then(|| name.to_owned())
 }

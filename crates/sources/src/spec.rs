@@ -49,6 +49,7 @@ impl SourceSpec {
         }
         if let Some((prefix, owner)) = text.split_once(':')
             && let Some(kind) = HostKind::from_name(prefix)
+            && !is_ssh_alias(kind, owner)
         {
             return Ok(Self::Host(HostSelector::parse(kind, owner)?));
         }
@@ -79,6 +80,9 @@ impl SourceSpec {
     pub fn default_name(&self) -> Option<String> {
         let path = match self {
             Self::Folder(path) => path.to_string_lossy().into_owned(),
+            Self::Host(selector) if selector.owner.is_empty() => {
+                git::network_url(&selector.address)?.host_str()?.to_owned()
+            }
             Self::Host(selector) => selector.owner.clone(),
             Self::Git(url) => match Address::parse(url).ok()? {
                 Address::Local(path) => path.to_string_lossy().into_owned(),
@@ -91,6 +95,17 @@ impl SourceSpec {
             .map(|part| part.strip_suffix(".git").unwrap_or(part))
             .find(|part| !matches!(*part, "" | "." | ".."))
             .map(str::to_owned)
+    }
+}
+
+/// Whether `KIND:path` is git's short form of an SSH URL, as `gerrit` and `bitbucket` are common aliases in
+/// `~/.ssh/config`.
+fn is_ssh_alias(kind: HostKind, path: &str) -> bool {
+    match kind {
+        _ if path.contains("://") => false,
+        HostKind::Gerrit => true,
+        HostKind::BitbucketCloud => path.trim_end_matches('/').contains('/'),
+        _ => false,
     }
 }
 

@@ -200,6 +200,14 @@ fn describe(flavour: Flavour, listed: &Listed, site: &str, file_url: Option<Stri
     })
 }
 
+impl BareRepository {
+    /// Answers one of git's HTTP requests. `route` is what follows the repository in its path.
+    pub fn serve(&self, route: &str, request: &Request) -> Response {
+        let name = self.path.file_name().unwrap().to_str().unwrap();
+        serve_git(self.path.parent().unwrap(), &format!("/{name}{route}"), request)
+    }
+}
+
 /// Hands the request to git's own CGI program.
 fn serve_git(root: &Path, path: &str, request: &Request) -> Response {
     let header = |name| request.header(name).unwrap_or_default();

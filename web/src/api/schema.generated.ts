@@ -316,7 +316,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Syncs a repository now. GitHub, GitLab or Gitea must have signed the event with the webhook secret. */
+        /** Syncs a repository now. The code host must have signed the event with the webhook secret, or sent that. */
         post: operations["webhook"];
         delete?: never;
         options?: never;

@@ -9,7 +9,8 @@ use clap::Args;
 use nearmiss_config::SourceConfig;
 use nearmiss_index::Directory;
 use nearmiss_sources::catalog::{Catalog, Origin};
-use nearmiss_sources::secret::SecretSource;
+use nearmiss_sources::hosts::{GitHubApp, HostKind};
+use nearmiss_sources::secret::{self, SecretSource};
 use nearmiss_sources::spec::SourceSpec;
 
 use super::confirm::Confirmation;
@@ -19,7 +20,8 @@ use crate::terminal::printable;
 
 #[derive(Args, Default)]
 pub struct AddArguments {
-    /// Folders, git URLs, bare repositories, or owners on a code host: github:ORG, gitlab:GROUP, gitea:https://HOST/ORG
+    /// Folders, git URLs, bare repositories, or owners on a code host: github:ORG, gitlab:GROUP, gitea:https://HOST/ORG,
+    /// bitbucket:WORKSPACE, bitbucket-dc:https://HOST/PROJECT, azure-devops:ORG, gerrit:https://HOST
     #[arg(required = true, value_name = "SOURCE")]
     sources: Vec<OsString>,
     /// What results call the source; by default the last part of its path
@@ -55,6 +57,18 @@ pub struct AddArguments {
     /// The file that holds the access token
     #[arg(long, value_name = "FILE", conflicts_with = "token_env")]
     token_file: Option<PathBuf>,
+    /// The user name that goes with the token, where the server needs one
+    #[arg(long, value_name = "NAME")]
+    token_user: Option<String>,
+    /// Use the GitHub App with this ID in place of a token
+    #[arg(long, value_name = "ID", conflicts_with_all = ["token_env", "token_file"])]
+    app_id: Option<String>,
+    /// The environment variable that holds the app's private key
+    #[arg(long, value_name = "NAME", requires = "app_id")]
+    app_key_env: Option<String>,
+    /// The file that holds the app's private key
+    #[arg(long, value_name = "FILE", requires = "app_id", conflicts_with = "app_key_env")]
+    app_key_file: Option<PathBuf>,
     /// Let the token travel unencrypted to an http:// address on another machine
     #[arg(long)]
     allow_http: bool,
@@ -132,12 +146,10 @@ fn describe_change(old: Option<&Origin>, new: &Origin, directory: &Directory) ->
 
 /// The source that one typed word names, with the typed options.
 pub fn describe(typed: &OsStr, arguments: &AddArguments) -> Result<SourceConfig> {
-    let token = match (&arguments.token_env, &arguments.token_file) {
-        (Some(name), _) => Some(SecretSource::variable(name).context(
-            "--token-env takes the name of an environment variable, without `$`, and not the token",
-        )?),
-        (None, file) => file.as_ref().map(path::absolute).transpose()?.map(SecretSource::File),
-    };
+    let token = secret_source("token", &arguments.token_env, &arguments.token_file)?;
+    let advice = "--token-user takes the name of the token's user, and not the token";
+    let token_user = arguments.token_user.as_deref().map(|name| secret::token_user(name).context(advice));
+    let (token_user, app) = (token_user.transpose()?, github_app(arguments)?);
     let mut spec = SourceSpec::parse_os(typed)?;
     let name = spec.default_name();
     match &mut spec {
@@ -154,11 +166,14 @@ pub fn describe(typed: &OsStr, arguments: &AddArguments) -> Result<SourceConfig>
             (selector.include, selector.exclude) = (arguments.include.clone(), arguments.exclude.clone());
             (selector.forks, selector.archived) = (!arguments.no_forks, !arguments.no_archived);
             (selector.token, selector.allow_http) = (token.clone(), arguments.allow_http);
+            selector.token_user = token_user.clone();
+            selector.app = app.filter(|_| selector.kind == HostKind::GitHub);
         }
     }
     Ok(SourceConfig {
         name: arguments.name.clone().or(name).context("this source has no name of its own; give --name")?,
         token: token.filter(|_| spec.takes_token()),
+        token_user: token_user.filter(|_| spec.takes_token()),
         allow_http: arguments.allow_http && spec.takes_token(),
         spec,
         branches: arguments.branches.clone(),
@@ -166,6 +181,27 @@ pub fn describe(typed: &OsStr, arguments: &AddArguments) -> Result<SourceConfig>
         no_ignore: arguments.no_ignore,
         hidden: arguments.hidden,
     })
+}
+
+/// Joins a pair of options such as `--token-env` and `--token-file`.
+fn secret_source(
+    stem: &str,
+    variable: &Option<String>,
+    file: &Option<PathBuf>,
+) -> Result<Option<SecretSource>> {
+    let Some(name) = variable else {
+        return Ok(file.as_ref().map(path::absolute).transpose()?.map(SecretSource::File));
+    };
+    SecretSource::variable(name).map(Some).with_context(|| {
+        format!("--{stem}-env takes the name of an environment variable, without `$`, and not the {stem}")
+    })
+}
+
+fn github_app(arguments: &AddArguments) -> Result<Option<GitHubApp>> {
+    let Some(id) = &arguments.app_id else { return Ok(None) };
+    let key = secret_source("app-key", &arguments.app_key_env, &arguments.app_key_file)?;
+    let key = key.context("--app-id needs --app-key-file or --app-key-env")?;
+    GitHubApp::new(id, key).map(Some).context("--app-id takes the app's ID or its client ID")
 }
 
 fn refuse_options_without_effect(arguments: &AddArguments, sources: &[SourceConfig]) -> Result<()> {
@@ -192,6 +228,14 @@ fn refuse_options_without_effect(arguments: &AddArguments, sources: &[SourceConf
         arguments.token_env.is_none() && arguments.token_file.is_none() && !arguments.allow_http
             || any(SourceSpec::takes_token),
         "--token-env, --token-file and --allow-http are only for code hosts and HTTP or HTTPS URLs"
+    );
+    ensure!(
+        arguments.token_user.is_none() || any(SourceSpec::takes_token),
+        "--token-user is only for code hosts and HTTP or HTTPS URLs"
+    );
+    ensure!(
+        arguments.app_id.is_none() || any(|spec| matches!(spec, SourceSpec::Host(it) if it.app.is_some())),
+        "--app-id is only for owners on GitHub, such as github:ORG"
     );
     Ok(())
 }

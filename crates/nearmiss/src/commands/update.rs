@@ -121,7 +121,7 @@ pub fn update(
     Ok(report_trouble(&outcomes))
 }
 
-/// A line for each source that has failed, or that stays though its file does not declare it.
+/// A line for each source that has failed, is left out, or stays though its file does not declare it.
 pub fn report_trouble(outcomes: &[Outcome]) -> ExitCode {
     for Outcome { name, result } in outcomes {
         let trouble = match result {
@@ -131,6 +131,7 @@ pub fn report_trouble(outcomes: &[Outcome]) -> ExitCode {
                 "kept, as another configuration file may have declared it; `nearmiss remove` removes it"
                     .to_owned()
             }
+            Ok(Change::LeftOut(reason)) => format!("left out, as {reason}"),
             Ok(_) => continue,
         };
         complain(printable(format!("{name}: {trouble}")));

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant, SystemTime};
 use nearmiss_config::MirrorConfig;
 use nearmiss_engine::Engine;
 use nearmiss_sources::catalog::Catalog;
-use nearmiss_sources::hosts::{self, Census, Error, HostSelector, Repository};
+use nearmiss_sources::hosts::{Access, Census, Error, Finding, HostSelector};
 
 /// An entry expires after this many intervals.
 const LIFETIME_FACTOR: u32 = 4;
@@ -59,6 +59,7 @@ impl Mirror {
     /// Refreshes the entries at each interval, until the engine is gone.
     pub fn follow(&self, engine: &Weak<Engine>) {
         let (source, mut has_warned) = (&self.config.source, false);
+        let mut census = Census::default();
         while let Some(snapshot) = engine.upgrade().map(|engine| engine.published()) {
             let catalog = snapshot.ok().flatten().and_then(|snapshot| Catalog::of(&snapshot).ok());
             let host = catalog.as_ref().and_then(|catalog| catalog.get(source)?.origin.as_host().cloned());
@@ -68,7 +69,7 @@ impl Mirror {
                     "permissions are not mirrored until the index has a code host of this name"
                 );
             }
-            let pause = match host.map(|host| self.refresh(&host.selector)) {
+            let pause = match host.map(|host| self.refresh(&mut census, &host.selector)) {
                 None => SOURCE_CHECK,
                 Some(Ok(())) => self.config.interval,
                 Some(Err(error)) => {
@@ -77,6 +78,7 @@ impl Mirror {
                         Error::RateLimited { retry_at, .. } => {
                             retry_at.duration_since(SystemTime::now()).unwrap_or_default() + SOURCE_CHECK
                         }
+                        Error::NoMirror(_) => self.config.interval,
                         _ => RETRY.min(self.config.interval),
                     }
                 }
@@ -85,49 +87,35 @@ impl Mirror {
         }
     }
 
-    fn refresh(&self, selector: &HostSelector) -> Result<(), Error> {
-        let mut listed = hosts::list(selector)?;
-        let ids: HashSet<u64> = listed.iter().map(|repository| repository.id).collect();
-        let gone: Vec<u64> = self.entries().keys().copied().filter(|id| !ids.contains(id)).collect();
-        gone.into_iter().for_each(|id| self.set(id, None));
-        // The oldest first, so that rounds which a rate limit cuts short still reach them all.
-        listed.sort_by_cached_key(|repository| self.entries().get(&repository.id).map(|entry| entry.expires));
-
-        let (mut census, mut users, mut failure) = (Census::new(selector)?, HashMap::new(), None);
-        for repository in &listed {
-            match self.read(&mut census, repository, &mut users) {
-                Ok(readers) => self.set(repository.id, Some(readers)),
-                Err(error @ Error::RateLimited { .. }) => return Err(error),
-                Err(error) => {
-                    if matches!(error, Error::Refused { .. } | Error::NotFound { .. }) {
-                        self.set(repository.id, None);
-                    }
-                    failure = Some(error);
-                }
+    fn refresh(&self, census: &mut Census, selector: &HostSelector) -> Result<(), Error> {
+        // Lets all repositories share one copy of each user's name.
+        let mut users: HashMap<String, Option<Arc<str>>> = HashMap::new();
+        let mut user_of = |login| {
+            users.entry(login).or_insert_with_key(|login| self.config.user_of(login).map(Arc::from)).clone()
+        };
+        let mut failure = None;
+        census.run(selector, self.config.share_public, |finding| match finding {
+            Finding::Listed(ids) => {
+                let gone: Vec<u64> = self.entries().keys().copied().filter(|id| !ids.contains(id)).collect();
+                gone.into_iter().for_each(|id| self.set(id, None));
             }
-        }
+            Finding::Repository(id, Ok(Access::Public)) => self.set(id, Some(Readers::Everyone)),
+            Finding::Repository(id, Ok(Access::Accounts(logins))) => {
+                self.set(id, Some(Readers::Users(logins.into_iter().filter_map(&mut user_of).collect())));
+            }
+            Finding::Repository(id, Err(error)) => {
+                if !matches!(error, Error::Failed { .. }) {
+                    self.set(id, None);
+                }
+                failure = Some(error);
+            }
+        })?;
         // Another round at once would ask about all the others again.
         if let Some(error) = failure {
             let (source, cause) = (&self.config.source, error.to_string());
             tracing::warn!(source, cause, "the permissions of some repositories cannot be read");
         }
         Ok(())
-    }
-
-    /// `users` lets all repositories share one copy of each name.
-    fn read(
-        &self,
-        census: &mut Census,
-        repository: &Repository,
-        users: &mut HashMap<String, Option<Arc<str>>>,
-    ) -> Result<Readers, Error> {
-        if self.config.share_public && census.is_public(repository)? {
-            return Ok(Readers::Everyone);
-        }
-        let user_of = |login| {
-            users.entry(login).or_insert_with_key(|login| self.config.user_of(login).map(Arc::from)).clone()
-        };
-        Ok(Readers::Users(census.readers(repository)?.into_iter().filter_map(user_of).collect()))
     }
 
     fn set(&self, repository: u64, readers: Option<Readers>) {

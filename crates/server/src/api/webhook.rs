@@ -14,7 +14,7 @@ use crate::service::Service;
 /// GitHub sends no larger event.
 const MAX_EVENT_BYTES: usize = 25 << 20;
 
-/// Syncs a repository now. GitHub, GitLab or Gitea must have signed the event with the webhook secret.
+/// Syncs a repository now. The code host must have signed the event with the webhook secret, or sent that.
 #[utoipa::path(
     post,
     path = "/api/v1/webhook",

@@ -7,8 +7,8 @@ use url::{Host, Url};
 
 use super::credentials::Credentials;
 use super::error::{Error, Result};
-use crate::secret::Secret;
-use crate::secret::SecretError;
+use crate::hosts::GitLogin;
+use crate::secret::{SHORTEST_TOKEN, Secret, SecretError, token_user};
 
 /// A parsed git URL, or the path of a repository.
 pub(crate) enum Address {
@@ -117,13 +117,22 @@ impl Credentials {
             // GitLab wants this name for OAuth tokens; otherwise the three hosts take any.
             username: credentials.map_or_else(|| Secret::new("oauth2"), |typed| typed.username),
             password: Some(token),
+            is_bearer: false,
+        })
+    }
+
+    /// Like [`token`](Self::token), presented as `login` says.
+    pub(crate) fn token_as(url: &str, token: Secret, login: GitLogin) -> Option<Self> {
+        let credentials = Self::token(url, token)?;
+        Some(match login {
+            GitLogin::Password { user } => Self { username: Secret::new(user), ..credentials },
+            GitLogin::Bearer => Self { is_bearer: true, ..credentials },
         })
     }
 }
 
 fn credentials_in(url: &Url) -> Option<Credentials> {
     // `https://TOKEN@host` is as common as `https://name@host`, and only the length tells them apart.
-    const SHORTEST_TOKEN: usize = 32;
     let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let username = decode(url.username());
     let is_token = username.len() >= SHORTEST_TOKEN && !username.contains('@');
@@ -132,7 +141,14 @@ fn credentials_in(url: &Url) -> Option<Credentials> {
         origin: url.origin().ascii_serialization(),
         username: Secret::new(username),
         password,
+        is_bearer: false,
     })
+}
+
+/// The user name in an HTTP URL, unless it comes with a password or looks like a token.
+pub(super) fn typed_user(url: &str) -> Option<String> {
+    let Ok(Address::Network { credentials: Some(typed), .. }) = Address::parse(url) else { return None };
+    token_user(typed.username.expose()).filter(|_| typed.password.is_none())
 }
 
 pub(crate) fn network_url(text: &str) -> Option<Url> {

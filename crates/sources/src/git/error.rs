@@ -24,7 +24,7 @@ pub enum Error {
     #[error("cannot read the git repository at {}: {message}", .path.display())]
     Damaged { path: PathBuf, message: String },
     #[error(
-        "{} is a partial clone and lacks the old files; fetch them with `git fetch --refetch --no-filter`",
+        "{} is a partial clone and lacks some files on purpose; fetch them with `git fetch --refetch --no-filter`",
         .0.display()
     )]
     PartialClone(PathBuf),

@@ -42,6 +42,8 @@ pub enum LeftOut {
     Symlink,
     Submodule,
     Unreadable,
+    /// A partial clone's filter has kept the object out.
+    NotFetched,
 }
 
 impl fmt::Display for LeftOut {
@@ -50,6 +52,9 @@ impl fmt::Display for LeftOut {
             Self::Symlink => "symbolic link, not followed",
             Self::Submodule => "submodule, not fetched",
             Self::Unreadable => "unreadable: its git object is missing or corrupt",
+            Self::NotFetched => {
+                "unreadable: this partial clone lacks it until `git fetch --refetch --no-filter`"
+            }
         })
     }
 }
@@ -167,8 +172,11 @@ fn fill_sizes<'a>(store: &Store, contents: impl Iterator<Item = &'a mut Content>
         Content::LeftOut(_) => None,
     });
     let (ids, contents): (Vec<_>, Vec<_>) = blobs.unzip();
-    for ((id, content), size) in ids.iter().zip(contents).zip(store.sizes(&ids)?) {
-        *content = size.map_or(Content::LeftOut(LeftOut::Unreadable), |size| Content::Blob { id: *id, size });
+    let sizes = store.sizes(&ids)?;
+    let is_filtered = sizes.contains(&None) && store.is_partial_clone();
+    let missing = Content::LeftOut(if is_filtered { LeftOut::NotFetched } else { LeftOut::Unreadable });
+    for ((id, content), size) in ids.iter().zip(contents).zip(sizes) {
+        *content = size.map_or(missing, |size| Content::Blob { id: *id, size });
     }
     Ok(())
 }

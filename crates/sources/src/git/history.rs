@@ -113,11 +113,6 @@ impl Repository {
     pub fn lacks(&self, commit: ObjectId) -> Error {
         self.store.damaged(format_args!("commit {commit} is missing"))
     }
-
-    fn is_partial_clone(&self) -> bool {
-        let mut packs = fs::read_dir(self.common.join("objects/pack")).into_iter().flatten().flatten();
-        packs.any(|entry| entry.path().extension().is_some_and(|extension| extension == "promisor"))
-    }
 }
 
 impl CommitReader<'_> {
@@ -147,10 +142,7 @@ impl CommitReader<'_> {
         });
         match outcome {
             _ if stopped.is_some() => Ok(stopped),
-            Err(Error::Damaged { path, .. }) if self.repository.is_partial_clone() => {
-                Err(Error::PartialClone(path))
-            }
-            outcome => outcome.map(|()| None),
+            outcome => outcome.map(|()| None).map_err(|error| self.repository.store.explain(error)),
         }
     }
 

@@ -8,13 +8,15 @@ use std::{fs, io};
 
 use nearmiss_index::{create_private_folder, write_private};
 
+use super::default_branch;
 use super::object::ObjectId;
 use super::store::{DAMAGE_MARKER, is_git_dir};
 
 /// A file whose presence says that a clone holds its commits' ancestors too.
 pub(super) const HISTORY_MARKER: &str = "nearmiss-history";
 
-const KEPT: [&str; 7] = ["HEAD", "config", HISTORY_MARKER, "objects", "packed-refs", "refs", "shallow"];
+const KEPT: [&str; 8] =
+    ["HEAD", "config", HISTORY_MARKER, default_branch::FILE, "objects", "packed-refs", "refs", "shallow"];
 
 /// Makes an existing clone safe to run git in, and returns whether it can be used. `sample` is any of the
 /// remote's object ids, which tells the hash format.

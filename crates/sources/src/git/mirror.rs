@@ -18,7 +18,7 @@ use super::object::ObjectId;
 use super::reader::ObjectReader;
 use super::refs::{self, BranchFilter, Refs, Revision};
 use super::store::{Store, is_git_dir};
-use super::{clone, files};
+use super::{clone, default_branch, files};
 
 /// Set from another thread to end a transfer.
 pub type StopSignal = Arc<AtomicBool>;
@@ -99,11 +99,16 @@ impl Mirror {
                 // server. The folder's name is random, so that no repository can have been planted under it.
                 let absent = clone_dir.with_extension(format!("{:016x}", fastrand::u64(..)));
                 let outside = Store { path: absent, is_clone: false };
-                let wanted = Refs::of_server(&server, &outside)?.choose(&filter, &text)?;
+                let listed = Refs::of_server(&server, &outside, default_branch::recall(clone_dir))?;
+                let costly_default = listed.costly_default_branch();
+                let wanted = listed.choose(&filter, &text)?;
                 if !clone_dir.exists() && are_known(&refs::revisions(&wanted)) {
                     return Ok(None);
                 }
                 let chosen = clone::update(&store, &server, wanted, remote.history)?;
+                if let Some(branch) = costly_default {
+                    default_branch::remember(clone_dir, &branch);
+                }
                 (store, chosen)
             }
         };
@@ -117,14 +122,14 @@ impl Mirror {
 
     /// Each distinct file of `revisions` once, sorted by path. Takes three processes at most.
     pub fn files(&self, revisions: &[Revision]) -> Result<Vec<File>> {
-        files::list(&self.store, revisions)
+        files::list(&self.store, revisions).map_err(|error| self.store.explain(error))
     }
 
     /// The paths that differ between two commits, sorted. Takes two processes at most.
     ///
     /// Gives `None` if `old` is no longer there to compare with; [`Self::files`] then tells the whole state.
     pub fn changes(&self, old: ObjectId, new: ObjectId) -> Result<Option<Vec<Change>>> {
-        files::changes(&self.store, old, new)
+        files::changes(&self.store, old, new).map_err(|error| self.store.explain(error))
     }
 
     /// The revisions with their ancestors. A clone has these only if [`Remote::history`] was set.

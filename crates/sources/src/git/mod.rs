@@ -7,6 +7,7 @@ mod address;
 mod checkout;
 mod clone;
 mod credentials;
+mod default_branch;
 mod error;
 mod files;
 mod history;

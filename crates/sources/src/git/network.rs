@@ -77,7 +77,7 @@ impl Server<'_> {
         // user's ssh command.
         command.envs([("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")]);
         if let Some(credentials) = self.credentials {
-            credentials.give_to(&mut command);
+            credentials.give_to(&mut command, self.url);
         }
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);

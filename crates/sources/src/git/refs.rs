@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use globset::{Glob, GlobSet};
 use nearmiss_index::table;
 
+use super::default_branch::MANY_OTHER_REFS;
 use super::error::{Error, Result};
 use super::network::Server;
 use super::object::ObjectId;
@@ -70,11 +71,33 @@ impl BranchFilter {
 pub(super) struct Refs {
     head: Option<Ref>,
     all: Vec<Ref>,
+    /// How many refs the server listed that are neither branches nor tags.
+    others: usize,
 }
 
 impl Refs {
-    pub fn of_server(server: &Server, store: &Store) -> Result<Self> {
-        let listing = server.run(store, &["ls-remote", "--symref"], String::new())?;
+    /// Lists a server's refs. If `default_branch` is given and still exists, it is taken for HEAD, and only
+    /// branches and tags are asked for.
+    pub fn of_server(server: &Server, store: &Store, default_branch: Option<String>) -> Result<Self> {
+        if let Some(name) = default_branch {
+            let mut refs = Self::ask(server, store, &["ls-remote", "--heads", "--tags"])?;
+            refs.head =
+                refs.all.iter().find(|found| found.full_name == name).map(|it| Ref::new(&name, it.tip));
+            if refs.head.is_some() {
+                return Ok(refs);
+            }
+        }
+        Self::ask(server, store, &["ls-remote", "--symref"])
+    }
+
+    /// The default branch's full name, if it is worth remembering because asking for it took a long listing.
+    pub fn costly_default_branch(&self) -> Option<String> {
+        let name = &self.head.as_ref()?.full_name;
+        (self.others >= MANY_OTHER_REFS && name.starts_with(BRANCHES)).then(|| name.clone())
+    }
+
+    fn ask(server: &Server, store: &Store, arguments: &[&str]) -> Result<Self> {
+        let listing = server.run(store, arguments, String::new())?;
         let (mut refs, mut head_name) = (Self::default(), "HEAD");
         let listing = listing.to_str_lossy();
         for (value, name) in listing.lines().filter_map(|line| line.split_once('\t')) {
@@ -87,7 +110,7 @@ impl Refs {
                         _ => refs.all.push(Ref::new(name, id)),
                     }
                 }
-                _ => {}
+                _ => refs.others += 1,
             }
         }
         Ok(refs)
@@ -130,7 +153,7 @@ impl Refs {
 
     /// The default branch, then the branches and the tags that match, each in order of name.
     pub fn choose(self, filter: &BranchFilter, url: &str) -> Result<Vec<Ref>> {
-        let Self { head, mut all } = self;
+        let Self { head, mut all, .. } = self;
         let Some(head) = head else {
             return if all.is_empty() { Ok(all) } else { Err(Error::MissingDefaultBranch(url.to_owned())) };
         };

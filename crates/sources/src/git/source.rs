@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use nearmiss_index::table::{self, FileTable, RevisionSet, SourceDetails, Stamp};
 use serde::{Deserialize, Serialize};
 
-use super::address::{Address, without_credentials};
+use super::address::{Address, network_url, typed_user, without_credentials};
 use super::credentials::Credentials;
 use super::error::Error;
 use super::files::{Content, LeftOut};
@@ -16,7 +16,7 @@ use super::object::{ObjectId, is_lfs_pointer};
 use super::reader::ObjectReader;
 use super::refs::Revision;
 use crate::git::check_transport;
-use crate::hosts::HostKind;
+use crate::hosts::{GitLogin, HostKind, Installation};
 use crate::secret::{Secret, SecretSource};
 use crate::sync::{Contents, Listed, Listing, ReadOutcome, Reader, Result, is_unreadable};
 
@@ -35,6 +35,12 @@ pub struct GitSource {
     pub history: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub token: Option<SecretSource>,
+    /// The user name that goes with the token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token_user: Option<String>,
+    /// The GitHub App that gives the token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) installation: Option<Box<Installation>>,
     /// The token may travel unencrypted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allow_http: bool,
@@ -65,7 +71,29 @@ impl GitSource {
     pub fn new(typed_url: &str, branches: Vec<String>, token: Option<SecretSource>) -> Self {
         let url = without_credentials(typed_url);
         let typed_url = (url != typed_url).then(|| Secret::new(typed_url));
-        Self { url, branches, history: false, token, allow_http: false, found_on: None, typed_url }
+        let mut source = Self {
+            url,
+            branches,
+            history: false,
+            token,
+            token_user: None,
+            installation: None,
+            allow_http: false,
+            found_on: None,
+            typed_url,
+        };
+        source.keep_typed_user();
+        source
+    }
+
+    /// Moves a user name from the typed URL to where it is stored. Only a token shows that it is a name:
+    /// without one, it may be a short token itself.
+    pub(crate) fn keep_typed_user(&mut self) {
+        if self.token.is_some()
+            && let Some(user) = self.typed_url.as_ref().and_then(|url| typed_user(url.expose()))
+        {
+            (self.token_user, self.typed_url) = (Some(user), None);
+        }
     }
 
     /// Whether the URL came with a login that a later process will not have.
@@ -82,7 +110,10 @@ impl GitSource {
         stop: StopSignal,
     ) -> Result<Option<Listing>> {
         let url = self.typed_url.as_ref().map_or(self.url.as_str(), Secret::expose);
-        let token = self.token.as_ref().map(SecretSource::read).transpose()?;
+        let token = match &self.installation {
+            Some(installation) => Some(installation.token()?),
+            None => self.token.as_ref().map(SecretSource::read).transpose()?,
+        };
         let has_password = matches!(
             Address::parse(url)?,
             Address::Network { credentials: Some(typed), .. } if typed.password.is_some()
@@ -95,7 +126,7 @@ impl GitSource {
             Some((table, source)) if has_unreadable(table, &source)? => None,
             indexed => indexed,
         };
-        let credentials = token.and_then(|token| Credentials::token(url, token));
+        let credentials = token.and_then(|token| self.credentials(url, token));
         let remote = Remote {
             branches: self.branches.clone(),
             history: self.history,
@@ -124,6 +155,19 @@ impl GitSource {
         let history = self.history.then(|| mirror.history(details.clone()));
         let contents = Box::new(Objects { mirror, history, idle: Mutex::default() });
         Ok(Some(Listing { files, scope: Vec::new(), details, contents }))
+    }
+
+    fn credentials(&self, url: &str, token: Secret) -> Option<Credentials> {
+        let user = self.token_user.as_deref();
+        // Bitbucket Cloud is the one host that needs a certain user name and is known by its address.
+        let by_address = network_url(url).and_then(|url| HostKind::of_remote(&url));
+        let by_address =
+            by_address.filter(|kind| *kind == HostKind::BitbucketCloud && self.typed_url.is_none());
+        match (self.found_on.map(|member| member.kind).or(by_address), user) {
+            (Some(kind), _) => Credentials::token_as(url, token, kind.host().git_login(user)),
+            (None, Some(user)) => Credentials::token_as(url, token, GitLogin::Password { user }),
+            (None, None) => Credentials::token(url, token),
+        }
     }
 
     fn details(&self, revisions: &[Revision]) -> SourceDetails {

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::thread;
+use std::{fs, thread};
 
 use bstr::ByteSlice;
 
@@ -128,6 +128,23 @@ impl Store {
         self.run(&BATCH_CHECK, &id_lines(ids), |output| {
             Ok(ids.iter().map(|id| read_header(output, id).ok().map(|header| header.size)).collect())
         })
+    }
+
+    /// Whether the repository was cloned with a filter, and so lacks objects on purpose.
+    pub fn is_partial_clone(&self) -> bool {
+        // A worktree's own folder names the one that holds the objects.
+        let common = fs::read_to_string(self.path.join("commondir")).unwrap_or_default();
+        let packs = fs::read_dir(self.path.join(common.trim()).join("objects/pack"));
+        let mut packs = packs.into_iter().flatten().flatten();
+        !self.is_clone && packs.any(|pack| pack.path().extension().is_some_and(|it| it == "promisor"))
+    }
+
+    /// Blames a failed read on a partial clone's filter, if the repository is one.
+    pub fn explain(&self, error: Error) -> Error {
+        match error {
+            Error::Damaged { .. } if self.is_partial_clone() => Error::PartialClone(self.path.clone()),
+            error => error,
+        }
     }
 
     /// The error for a failed read. A clone is also marked, so that the next update remakes it.

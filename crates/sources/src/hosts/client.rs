@@ -1,24 +1,23 @@
 //! Requests to a host's API: the token, retries and rate limits.
 
 use std::thread;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
-use serde::de::DeserializeOwned;
+use serde_json::Value;
 use ureq::Agent;
-use ureq::http::{HeaderMap, StatusCode};
+use ureq::http::Request;
 use ureq::tls::{RootCerts, TlsConfig};
 use url::Url;
 
-use super::error::{Error, Result};
-use super::kind::HostKind;
+use super::error::{Error, Result, shown};
+use super::github_app::Installation;
+use super::reply::Reply;
 use super::selector::HostSelector;
 use crate::secret::Secret;
 
 const MAX_RETRIES: u32 = 3;
 const MAX_REDIRECTS: u32 = 5;
 const LARGEST_REPLY: u64 = 64 << 20;
-/// The wait that GitHub advises for a rate limit that states no time.
-const UNSTATED_WAIT: Duration = Duration::from_secs(60);
 /// The cap on a stated wait: a longer one is taken for a mistake.
 const MAX_LIMIT: Duration = Duration::from_secs(24 * 3600);
 
@@ -43,18 +42,19 @@ impl Default for RetryPolicy {
     }
 }
 
-pub(super) struct Client<'a> {
+/// Asks one host, with one selector's credentials.
+pub(crate) struct Client<'a> {
     pub selector: &'a HostSelector,
-    pub token: Option<Secret>,
+    login: Login,
     agent: Agent,
     retry_policy: RetryPolicy,
 }
 
-pub(super) struct Reply {
-    pub url: Url,
-    status: StatusCode,
-    headers: HeaderMap,
-    body: Vec<u8>,
+enum Login {
+    Anonymous,
+    Token(Secret),
+    /// The token is looked up for each request, since a round can outlast it.
+    App(Installation),
 }
 
 /// HTTP settings that trust the system's certificates, follow no redirects, and leave statuses to the caller.
@@ -75,13 +75,25 @@ pub fn client_settings() -> ureq::config::ConfigBuilder<ureq::typestate::AgentSc
 
 impl<'a> Client<'a> {
     pub fn new(selector: &'a HostSelector, retry_policy: RetryPolicy) -> Result<Self> {
-        let settings = client_settings().timeout_global(Some(retry_policy.timeout));
-        Ok(Self {
-            selector,
-            token: selector.read_token()?,
-            agent: settings.build().new_agent(),
-            retry_policy,
-        })
+        let login = match selector.installation() {
+            Some(installation) => Login::App(installation),
+            None => selector.read_token()?.map_or(Login::Anonymous, Login::Token),
+        };
+        Ok(Self::with_login(selector, login, retry_policy))
+    }
+
+    /// A client that sends `token` in place of the selector's credentials.
+    pub(super) fn with_token(selector: &'a HostSelector, token: Secret) -> Self {
+        Self::with_login(selector, Login::Token(token), RetryPolicy::default())
+    }
+
+    fn with_login(selector: &'a HostSelector, login: Login, retry_policy: RetryPolicy) -> Self {
+        let agent = client_settings().timeout_global(Some(retry_policy.timeout)).build().new_agent();
+        Self { selector, login, agent, retry_policy }
+    }
+
+    pub fn is_anonymous(&self) -> bool {
+        matches!(self.login, Login::Anonymous)
     }
 
     /// Gets a path and query below the API's root.
@@ -89,129 +101,122 @@ impl<'a> Client<'a> {
         self.get_url(Url::parse(&(self.selector.api_address() + route)).map_err(|_| Error::BadAddress)?)
     }
 
+    pub fn get_url(&self, url: Url) -> Result<Reply> {
+        self.request(url, None)
+    }
+
+    /// Posts JSON. Only a rate limit is waited out; what to do after a failure is up to the caller.
+    pub fn post(&self, url: &str, body: &Value) -> Result<Reply> {
+        self.request(Url::parse(url).map_err(|_| Error::BadAddress)?, Some(body))
+    }
+
+    /// The error for a host whose replies make no sense.
+    pub fn failed(&self, message: &str) -> Error {
+        Error::Failed { url: self.selector.address.clone(), message: message.to_owned() }
+    }
+
     /// Follows redirects, as after an owner's rename, but only within the origin.
-    pub fn get_url(&self, mut url: Url) -> Result<Reply> {
+    fn request(&self, mut url: Url, body: Option<&Value>) -> Result<Reply> {
         for _ in 0..=MAX_REDIRECTS {
-            let reply = self.get_patiently(&url)?;
+            let token = match &self.login {
+                Login::Anonymous => None,
+                Login::Token(token) => Some(token.clone()),
+                Login::App(installation) => Some(installation.token()?),
+            };
+            let reply = self.send_patiently(&url, body, token.as_ref())?;
             match reply.header("location").and_then(|location| url.join(location).ok()) {
                 Some(target) if reply.status.is_redirection() && target.origin() == url.origin() => {
                     url = target
                 }
                 Some(target) if reply.status.is_redirection() => {
                     let origin = target.origin().ascii_serialization();
-                    return Err(failed(
-                        &url,
-                        format!("it redirects to {origin}; use that address if it is right"),
-                    ));
+                    let advice = format!("it redirects to {origin}; use that address if it is right");
+                    return Err(Error::failed(&url, advice));
                 }
-                _ => return self.accept(reply),
+                _ => return self.accept(reply, token.as_ref()),
             }
         }
-        Err(failed(&url, "it redirects too often"))
+        Err(Error::failed(&url, "it redirects too often"))
     }
 
-    fn get_patiently(&self, url: &Url) -> Result<Reply> {
+    fn send_patiently(&self, url: &Url, body: Option<&Value>, token: Option<&Secret>) -> Result<Reply> {
         let mut retries = 0;
         loop {
-            let outcome = self.send(url);
+            let outcome = self.send(url, body, token);
             let is_last = retries == MAX_RETRIES;
             let stated_wait = outcome.as_ref().ok().and_then(Reply::stated_wait);
             if let Some(wait) = stated_wait
                 && (is_last || wait > self.retry_policy.longest_wait)
             {
                 let retry_at = SystemTime::now() + wait.min(MAX_LIMIT);
-                return Err(Error::RateLimited { url: shown(url), retry_at });
+                let missing_token = self.is_anonymous().then(|| self.selector.token_source());
+                return Err(Error::RateLimited { url: shown(url), retry_at, missing_token });
             }
-            let may_pass = stated_wait.is_some()
-                || outcome.as_ref().map_or(true, |reply| reply.status.is_server_error());
+            let has_failed = outcome.as_ref().map_or(true, |reply| reply.status.is_server_error());
+            let may_pass = stated_wait.is_some() || has_failed && body.is_none();
             if is_last || !may_pass {
-                return outcome.map_err(|error| failed(url, error));
+                return outcome.map_err(|error| Error::failed(url, error));
             }
             thread::sleep(stated_wait.unwrap_or_default().max(self.retry_policy.backoff * (1 << retries)));
             retries += 1;
         }
     }
 
-    fn send(&self, url: &Url) -> Result<Reply, ureq::Error> {
-        let mut request = self.agent.get(url.as_str());
-        request = match self.selector.kind {
-            HostKind::GitHub => request.header("accept", "application/vnd.github+json"),
-            HostKind::GitLab | HostKind::Gitea => request.header("accept", "application/json"),
-        };
-        if let Some(token) = &self.token {
-            request = request.header("authorization", format!("Bearer {}", token.expose()));
+    fn send(&self, url: &Url, body: Option<&Value>, token: Option<&Secret>) -> Result<Reply, ureq::Error> {
+        let mut request = Request::builder().uri(url.as_str());
+        for (name, value) in self.selector.kind.host().headers() {
+            request = request.header(*name, *value);
         }
-        let (head, body) = request.call()?.into_parts();
+        if let Some(token) = token {
+            request = request.header("authorization", self.authorization(token).expose());
+        }
+        let response = match body {
+            None => self.agent.run(request.body(())?),
+            Some(body) => {
+                let request = request.method("POST").header("content-type", "application/json");
+                self.agent.run(request.body(body.to_string())?)
+            }
+        };
+        let (head, body) = response?.into_parts();
         let body = body.into_with_config().limit(LARGEST_REPLY).read_to_vec()?;
         Ok(Reply { url: url.clone(), status: head.status, headers: head.headers, body })
     }
 
-    fn accept(&self, reply: Reply) -> Result<Reply> {
-        if reply.status == StatusCode::OK {
+    fn authorization(&self, token: &Secret) -> Secret {
+        self.selector.kind.host().authorization(self.selector.token_user.as_deref(), token)
+    }
+
+    fn accept(&self, reply: Reply, token: Option<&Secret>) -> Result<Reply> {
+        if matches!(reply.status.as_u16(), 200 | 201) {
             return Ok(reply);
         }
-        let explanation = reply.explanation();
-        let explanation = self.token.as_ref().map_or(explanation.clone(), |token| token.redact(&explanation));
+        let mut explanation = reply.explanation();
+        if let Some(token) = token {
+            // Basic authentication sends the token in another spelling.
+            let header = self.authorization(token);
+            let sent = Secret::new(header.expose().rsplit(' ').next().unwrap_or_default());
+            explanation = token.redact(&sent.redact(&explanation));
+        }
         let explanation: String =
             explanation.chars().filter(|letter| !letter.is_control()).take(300).collect();
         let message = format!("{}: {explanation}", reply.status).trim_end_matches([':', ' ']).to_owned();
+        if let (Login::App(installation), 401) = (&self.login, reply.status.as_u16()) {
+            installation.forget_token();
+        }
         let url = shown(&reply.url);
         Err(match reply.status.as_u16() {
-            401 | 403 => Error::Refused { url, message, token: self.selector.token_source().to_string() },
+            // Azure DevOps answers a bad token with 203 and its sign-in page.
+            203 | 401 | 403 => Error::Refused { url, message, advice: self.selector.credentials_advice() },
             404 => Error::NotFound { url },
             _ => Error::Failed { url, message },
         })
     }
 }
 
-impl Reply {
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok()
+/// Tries `second` if `first` was not found, as when an owner is a user and no organisation.
+pub(super) fn or_if_missing(first: Result<Reply>, second: impl FnOnce() -> Result<Reply>) -> Result<Reply> {
+    match first {
+        Err(Error::NotFound { .. }) => second(),
+        outcome => outcome,
     }
-
-    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        // The parser's own message would quote the reply.
-        serde_json::from_slice(&self.body).map_err(|_| {
-            failed(&self.url, "the reply is not what this kind of host sends; check the address")
-        })
-    }
-
-    fn explanation(&self) -> String {
-        let body: serde_json::Value = self.json().unwrap_or_default();
-        ["message", "error_description"]
-            .iter()
-            .find_map(|key| body[key].as_str())
-            .unwrap_or_default()
-            .to_owned()
-    }
-
-    /// How long to wait before retrying, if this reply reports a rate limit or gives a time.
-    fn stated_wait(&self) -> Option<Duration> {
-        if !matches!(self.status.as_u16(), 403 | 429 | 503) {
-            return None;
-        }
-        let date = |name| httpdate::parse_http_date(self.header(name)?).ok();
-        let seconds = |name| self.header(name)?.parse().ok().map(Duration::from_secs);
-        // Measured on the host's clock, which may differ from ours.
-        let now = date("date").unwrap_or_else(SystemTime::now);
-        let until = |time: SystemTime| time.duration_since(now).unwrap_or_default();
-        let reset = |remaining, reset| {
-            self.header(remaining).filter(|left| *left == "0")?;
-            UNIX_EPOCH.checked_add(seconds(reset)?).map(until)
-        };
-        let is_limit = self.status == 429 || self.explanation().to_lowercase().contains("rate limit");
-        seconds("retry-after")
-            .or_else(|| date("retry-after").map(until))
-            .or_else(|| reset("x-ratelimit-remaining", "x-ratelimit-reset"))
-            .or_else(|| reset("ratelimit-remaining", "ratelimit-reset"))
-            .or(is_limit.then_some(UNSTATED_WAIT))
-    }
-}
-
-fn shown(url: &Url) -> String {
-    url[..url::Position::AfterPath].to_owned()
-}
-
-fn failed(url: &Url, message: impl ToString) -> Error {
-    Error::Failed { url: shown(url), message: message.to_string() }
 }

@@ -1,22 +1,38 @@
-//! Discovers the repositories of an organisation, group or user on GitHub, GitLab and Gitea.
+//! Code hosts: an owner's repositories, who may read them, links to them and their webhooks.
+//!
+//! What differs between hosts is behind the `Host` trait of `host.rs`, with one file for each host.
 
+mod azure_devops;
+mod bitbucket_cloud;
+mod bitbucket_dc;
+mod census;
 mod client;
-mod described;
 mod error;
+mod gerrit;
+mod gitea;
+mod github;
+mod github_app;
+mod gitlab;
+mod host;
 mod kind;
+mod link;
 mod listing;
 mod pages;
-mod readers;
+mod reply;
 mod repository;
 mod selector;
 mod source;
 pub mod webhook;
 
 pub use self::error::{Error, Result};
+pub use census::{Access, Census, Finding};
 pub use client::{RetryPolicy, client_settings};
+pub use github_app::GitHubApp;
+pub(crate) use github_app::Installation;
+pub(crate) use host::GitLogin;
 pub use kind::HostKind;
+pub(crate) use link::FileLink;
 pub use listing::{list, list_with};
-pub use readers::Census;
 pub use repository::Repository;
 pub use selector::HostSelector;
 pub use source::HostSource;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::error::{Error, Result};
+use super::github_app::{GitHubApp, Installation};
 use super::kind::HostKind;
 use super::repository::Repository;
 use crate::git;
@@ -17,7 +18,7 @@ pub struct HostSelector {
     pub kind: HostKind,
     /// The host's front page, without a final slash.
     pub address: String,
-    /// An organisation, a user, or a group's full path.
+    /// An organisation, a user, or a group's full path. Empty for Gerrit, which has no owners.
     pub owner: String,
     /// Globs over [`Repository::name`] and [`Repository::full_name`]. With none, everything is included.
     pub include: Vec<String>,
@@ -26,6 +27,12 @@ pub struct HostSelector {
     pub archived: bool,
     /// Where the token is kept. With `None`, the host's usual environment variable is used if it is set.
     pub token: Option<SecretSource>,
+    /// The user name that goes with the token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token_user: Option<String>,
+    /// Used in place of a token. Only for GitHub.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub app: Option<GitHubApp>,
     /// The token may travel unencrypted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allow_http: bool,
@@ -36,32 +43,18 @@ impl HostSelector {
     pub fn parse(kind: HostKind, text: &str) -> Result<Self> {
         let text = text.trim_end_matches('/');
         let bad = || Error::BadSelector { kind, text: git::redacted(text) };
-        let (address, owner) = match text.find("://").map(|scheme| scheme + 3) {
-            None => (kind.public_address(), text),
-            Some(host) => {
-                // Groups nest, so on GitLab the whole path is the owner.
-                let slash =
-                    if kind == HostKind::GitLab { text[host..].find('/') } else { text[host..].rfind('/') };
-                let (address, owner) = text.split_at(host + slash.ok_or_else(bad)?);
-                (address.to_owned(), &owner[1..])
-            }
-        };
-        let is_name = |part: &str| {
-            !matches!(part, "" | "." | "..")
-                && part.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
-        };
-        if !owner.split('/').all(is_name) || (kind != HostKind::GitLab && owner.contains('/')) {
-            return Err(bad());
-        }
+        let (address, owner) = kind.host().split(text).ok_or_else(bad)?;
         Ok(Self {
             kind,
-            address: checked_address(&address)?,
+            address: checked_address(address)?,
             owner: owner.to_owned(),
             include: Vec::new(),
             exclude: Vec::new(),
             forks: true,
             archived: true,
             token: None,
+            token_user: None,
+            app: None,
             allow_http: false,
         })
     }
@@ -73,13 +66,7 @@ impl HostSelector {
     }
 
     pub(super) fn token_source(&self) -> SecretSource {
-        let variable = match self.kind {
-            // GITHUB_TOKEN is often set unasked, and is for github.com alone.
-            HostKind::GitHub if self.address != self.kind.public_address() => "GITHUB_ENTERPRISE_TOKEN",
-            HostKind::GitHub => "GITHUB_TOKEN",
-            HostKind::GitLab => "GITLAB_TOKEN",
-            HostKind::Gitea => "GITEA_TOKEN",
-        };
+        let variable = self.kind.host().token_variable(&self.address);
         self.token.clone().unwrap_or_else(|| SecretSource::Variable(variable.to_owned()))
     }
 
@@ -94,15 +81,33 @@ impl HostSelector {
     }
 
     pub(super) fn api_address(&self) -> String {
-        let address = &self.address;
-        match self.kind {
-            HostKind::GitHub if *address == self.kind.public_address() || address.ends_with(".ghe.com") => {
-                address.replacen("://", "://api.", 1)
+        self.kind.host().api_address(&self.address)
+    }
+
+    /// The app's installation for this owner, if an app is used in place of a token.
+    pub(super) fn installation(&self) -> Option<Installation> {
+        Some(Installation {
+            app: self.app.clone()?,
+            address: self.address.clone(),
+            owner: self.owner.clone(),
+            allow_http: self.allow_http,
+        })
+    }
+
+    /// What to check when the host refuses access.
+    pub(super) fn credentials_advice(&self) -> String {
+        match &self.app {
+            Some(GitHubApp { id, key }) => {
+                format!("check that {key} holds a key of the GitHub App {id}, and the app's permissions")
             }
-            HostKind::GitHub => format!("{address}/api/v3"),
-            HostKind::GitLab => format!("{address}/api/v4"),
-            HostKind::Gitea => format!("{address}/api/v1"),
+            None => format!("check the token in {} and its scopes", self.token_source()),
         }
+    }
+
+    /// What follows the owner in a repository's full name; `None` if it has another owner.
+    pub(crate) fn name_below_owner<'a>(&self, full_name: &'a str) -> Option<&'a str> {
+        let (owner, rest) = full_name.split_at_checked(self.owner.len())?;
+        rest.strip_prefix('/').filter(|_| owner.eq_ignore_ascii_case(&self.owner))
     }
 
     /// Returns a predicate for whether a repository is wanted.
@@ -110,7 +115,8 @@ impl HostSelector {
         let (include, exclude) = (glob_set(&self.include)?, glob_set(&self.exclude)?);
         Ok(move |repository: &Repository| {
             let is_in = |set: &GlobSet| set.is_match(&repository.name) || set.is_match(&repository.full_name);
-            (include.is_empty() || is_in(&include))
+            repository.unavailable.is_none()
+                && (include.is_empty() || is_in(&include))
                 && !is_in(&exclude)
                 && (self.forks || !repository.is_fork)
                 && (self.archived || !repository.is_archived)
@@ -139,6 +145,8 @@ mod tests {
         for (kind, text, api, variable) in [
             (HostKind::GitHub, "acme", "https://api.github.com", "GITHUB_TOKEN"),
             (HostKind::GitHub, "https://git.test/acme", "https://git.test/api/v3", "GITHUB_ENTERPRISE_TOKEN"),
+            (HostKind::BitbucketCloud, "acme", "https://api.bitbucket.org/2.0", "BITBUCKET_TOKEN"),
+            (HostKind::AzureDevOps, "acme", "https://dev.azure.com", "AZURE_DEVOPS_TOKEN"),
             (HostKind::GitLab, "acme/tools", "https://gitlab.com/api/v4", "GITLAB_TOKEN"),
             (
                 HostKind::Gitea,

@@ -24,12 +24,18 @@ pub struct HostSource {
 }
 
 /// What is remembered from earlier listings.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Memory {
     /// Seconds since 1970 before which the host must not be asked.
     retry_at: u64,
     /// The last listing used a token. One without would lack the private repositories, and so remove them.
     needs_token: bool,
+    /// The limit behind `retry_at` was the one for requests without a token.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_anonymous_limit: bool,
+    /// The sorted ids of the repositories that were listed and left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<u64>,
 }
 
 impl HostSource {
@@ -39,29 +45,49 @@ impl HostSource {
 
     /// Every repository that the host shows, wanted or not.
     pub(crate) fn discover(&mut self) -> Result<Vec<Repository>> {
-        if now() < self.memory.retry_at {
-            let retry_at = UNIX_EPOCH + Duration::from_secs(self.memory.retry_at);
-            return Err(Error::RateLimited { url: self.selector.address.clone(), retry_at });
+        let Self { selector, memory, .. } = self;
+        if memory.needs_token && selector.app.is_none() {
+            selector.token_source().read()?;
         }
-        if self.memory.needs_token {
-            self.selector.token_source().read()?;
+        let is_anonymous = selector.app.is_none() && selector.read_token()?.is_none();
+        // A token brings a limit of its own, so there is no need to wait for the other.
+        if now() < memory.retry_at && (is_anonymous || !memory.is_anonymous_limit) {
+            return Err(Error::RateLimited {
+                url: selector.address.clone(),
+                retry_at: UNIX_EPOCH + Duration::from_secs(memory.retry_at),
+                missing_token: is_anonymous.then(|| selector.token_source()),
+            });
         }
-        let listed = list_all(&self.selector, RetryPolicy::default());
+        let listed = list_all(selector, RetryPolicy::default());
         match &listed {
-            Ok(_) => self.memory.needs_token = self.selector.read_token()?.is_some(),
+            Ok(listed) => {
+                let is_wanted = selector.filter()?;
+                memory.needs_token = !is_anonymous;
+                memory.left_out = listed.iter().filter(|found| !is_wanted(found)).map(|it| it.id).collect();
+                memory.left_out.sort_unstable();
+            }
             Err(Error::RateLimited { retry_at, .. }) => {
-                self.memory.retry_at = retry_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() + 1;
+                memory.retry_at = retry_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() + 1;
+                memory.is_anonymous_limit = is_anonymous;
             }
             Err(_) => {}
         }
         listed
     }
 
+    /// Whether the last listing had the repository with this id, and left it out.
+    pub(crate) fn has_left_out(&self, repository: u64) -> bool {
+        self.memory.left_out.binary_search(&repository).is_ok()
+    }
+
     /// The git source for one of the host's repositories. `id` is the host source's own id.
     pub(crate) fn member(&self, id: u64, repository: &Repository) -> GitSource {
-        let token = self.memory.needs_token.then(|| self.selector.token_source());
+        let has_token = self.memory.needs_token && self.selector.app.is_none();
+        let token = has_token.then(|| self.selector.token_source());
         let mut source = GitSource::new(&repository.clone_url, self.branches.clone(), token);
         source.allow_http = self.selector.allow_http;
+        source.token_user = self.selector.token_user.clone();
+        source.installation = self.selector.installation().map(Box::new);
         source.history = self.history;
         source.found_on = Some(Membership {
             host: id,

@@ -13,6 +13,7 @@ pub(super) fn reconcile(
     catalog: &mut Catalog,
     source: &Source,
     host: &HostSource,
+    wanted: &[Repository],
     listed: &[Repository],
 ) -> (Vec<Source>, Vec<Outcome>) {
     let repository_of = |member: &Source| member.origin.found_on(source.id);
@@ -20,7 +21,7 @@ pub(super) fn reconcile(
     let members = catalog.sources.extract_if(.., |member| repository_of(member).is_some());
     let mut known: HashMap<_, _> = members.map(|member| (repository_of(&member), member)).collect();
     let (mut changed, mut outcomes) = (Vec::new(), Vec::new());
-    for repository in listed {
+    for repository in wanted {
         let name = format!("{}/{}", source.name, repository.name);
         let taken = catalog.get(&name).map(Source::name_taken);
         if let Some(error) = taken.or_else(|| check_name(&name).err()) {
@@ -40,6 +41,16 @@ pub(super) fn reconcile(
             outcomes.push(Outcome { name: member.name.clone(), result: Ok(Change::RenamedFrom(old.name)) });
         }
         catalog.put(member);
+    }
+    // Say once why a repository is missing: when it leaves, or when it is first listed.
+    let before = catalog.current(source).and_then(|old| old.origin.as_host());
+    for repository in listed {
+        let Some(reason) = repository.unavailable else { continue };
+        let was_member = known.remove(&Some(repository.id)).is_some();
+        if was_member || !before.is_some_and(|before| before.has_left_out(repository.id)) {
+            let name = format!("{}/{}", source.name, repository.name);
+            outcomes.push(Outcome { name, result: Ok(Change::LeftOut(reason)) });
+        }
     }
     outcomes.extend(known.into_values().map(|gone| Outcome { name: gone.name, result: Ok(Change::Removed) }));
     (changed, outcomes)

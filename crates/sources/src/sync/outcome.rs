@@ -17,6 +17,8 @@ pub enum Change {
     RenamedFrom(String),
     /// The source's host or configuration file no longer lists it.
     Removed,
+    /// The host lists the repository, but it cannot be fetched, for this reason.
+    LeftOut(&'static str),
     /// The configuration file does not declare the source, and may not remove it: another file declares it
     /// too, or the file that declared it is unknown or gone.
     Kept {
@@ -33,6 +35,7 @@ impl Outcome {
             Ok(Change::Read(files)) => tracing::info!(source, files, "synced"),
             Ok(Change::RenamedFrom(from)) => tracing::info!(source, from, "renamed"),
             Ok(Change::Removed) => tracing::info!(source, "removed"),
+            Ok(Change::LeftOut(reason)) => tracing::info!(source, reason, "left out"),
             Ok(Change::Kept { declared_by: Some(file) }) => {
                 tracing::info!(source, file, "kept for another file")
             }

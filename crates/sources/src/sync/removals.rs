@@ -99,13 +99,15 @@ pub(super) fn check_files(source: &Source, old: &[FileEntry], new: &[FileEntry])
 }
 
 /// Compares a host's `known` repositories with all that it has `listed`, of which `wanted` pass the user's
-/// patterns. Repositories that the patterns leave out do not count as lost.
+/// patterns. Repositories that the patterns leave out do not count as lost, but those that the host has
+/// disabled do.
 pub(super) fn check_repositories(
     host: &Source,
     known: &[&Source],
     listed: &[Repository],
     wanted: usize,
 ) -> Result<(), Removal> {
+    let listed: Vec<_> = listed.iter().filter(|repository| repository.unavailable.is_none()).collect();
     let ids: HashSet<u64> = listed.iter().map(|repository| repository.id).collect();
     let members = known.iter().filter_map(|source| source.origin.membership());
     let gone: Vec<_> = members.filter(|member| !ids.contains(&member.repository)).collect();

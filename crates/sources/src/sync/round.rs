@@ -231,7 +231,7 @@ impl<'a, 'b> Round<'a, 'b> {
         let known: Vec<_> = catalog.members(source.id).collect();
         removals::check_repositories(source, &known, listed, wanted.len())
             .map_err(|removal| removal.of_source(self.syncer.shards.writer.directory(), &source.name))?;
-        let (changed, outcomes) = discovery::reconcile(catalog, source, host, &wanted);
+        let (changed, outcomes) = discovery::reconcile(catalog, source, host, &wanted, listed);
         catalog.put(source.clone());
         self.outcomes.extend(outcomes);
         self.syncer.shards.follow_catalog()?;

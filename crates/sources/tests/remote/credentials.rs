@@ -1,9 +1,11 @@
-use nearmiss_sources::git::{Credentials, Mirror, Remote};
+use nearmiss_sources::catalog::Origin;
+use nearmiss_sources::git::{Credentials, GitSource, Mirror, Remote};
 use nearmiss_sources::secret::Secret;
 use nearmiss_testkit::{Edit, Flavour, Listed, MockHost, Response, Server};
 use tempfile::TempDir;
 
-use crate::{contents, files_under};
+use crate::scene::{Scene, not_found};
+use crate::{contents, files_under, token_file};
 
 const TOKEN: &str = "token-0123456789-0123456789-0123456789";
 
@@ -57,4 +59,26 @@ fn a_token_does_not_follow_a_redirect_to_another_origin() {
     assert!(Mirror::update(clone.path(), &with_token(&(first.url() + "/tool.git"), TOKEN)).is_err());
     let requests = elsewhere.server.take_requests();
     assert!(!requests.is_empty() && requests.iter().all(|request| request.header("authorization").is_none()));
+}
+
+#[test]
+fn the_user_name_of_a_token_is_kept_for_later_syncs() {
+    let scene = Scene::new();
+    let server = scene.serve("/tool.git", |login| login == "gitlab+deploy-token-7:hush", |_| not_found());
+    let url = |login: &str| server.url().replace("://", &format!("://{login}")) + "/tool.git";
+    let source = |login: &str, token| Origin::Git(GitSource::new(&url(login), Vec::new(), token));
+    let token = token_file(scene.folder.path(), "hush");
+    assert_eq!(scene.add("tool", source("gitlab+deploy-token-7@", token.clone())), ["tool: Read(1)"]);
+    assert_eq!(scene.sync(), ["tool: Read(0)"]);
+    assert_eq!(scene.add("tool", source("", None)), ["tool: Read(0)"]);
+    assert!(scene.catalog().sources[0].origin.options().contains("--token-user gitlab+deploy-token-7"));
+
+    // Each of these names may be a secret.
+    for origin in [
+        source("short@", None),
+        source("short:x-oauth-basic@", token.clone()),
+        source(&format!("{TOKEN}@"), token),
+    ] {
+        assert!(!serde_json::to_string(&origin).unwrap().contains("token_user"));
+    }
 }

@@ -1,8 +1,9 @@
+use std::collections::HashMap;
 use std::sync::mpsc;
 use std::time::Duration;
 
 use nearmiss_sources::git::{Credentials, Mirror, Remote, web_url_on};
-use nearmiss_sources::hosts::{HostKind, HostSelector, list};
+use nearmiss_sources::hosts::{Access, Census, Finding, HostKind, HostSelector, list};
 use nearmiss_sources::secret::Secret;
 use nearmiss_testkit::{Gitea, Response, Server};
 use serde_json::json;
@@ -54,13 +55,37 @@ fn discovers_clones_and_hears_from_a_real_gitea() {
     let (sender, deliveries) = mpsc::channel();
     let receiver =
         Server::start(move |request| sender.send(request.clone()).ok().map(|()| Response::new(200, "")));
-    let settings = json!({"url": receiver.url(), "content_type": "json", "secret": "key"});
-    let hook = json!({"type": "gitea", "active": true, "events": ["push"], "config": settings});
-    gitea.api("POST", "/repos/acme/a/hooks", hook);
+    for content_type in ["json", "form"] {
+        let settings = json!({"url": receiver.url(), "content_type": content_type, "secret": "key"});
+        let hook = json!({"type": "gitea", "active": true, "events": ["push"], "config": settings});
+        gitea.api("POST", "/repos/acme/a/hooks", hook);
+    }
     gitea.add_file("acme/a", "more", "text");
-    let delivery = deliveries.recv_timeout(Duration::from_secs(120)).unwrap();
-    let headers: Vec<_> =
-        delivery.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-    let push = webhook::verify(&headers, str::from_utf8(&delivery.body).unwrap(), "key").unwrap().unwrap();
-    assert_eq!((push.repository_id, &push.clone_urls[0]), (public.id, &public.clone_url));
+    let mut unseen = vec![b'{', b'p'];
+    while !unseen.is_empty() {
+        let delivery = deliveries.recv_timeout(Duration::from_secs(120)).unwrap();
+        unseen.retain(|first_byte| *first_byte != delivery.body[0]);
+        let headers: Vec<_> =
+            delivery.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        let push =
+            webhook::verify(&headers, str::from_utf8(&delivery.body).unwrap(), "key").unwrap().unwrap();
+        assert_eq!((push.repository_id, &push.clone_urls[0]), (public.id, &public.clone_url));
+        assert_eq!(push.full_name, "acme/a");
+    }
+
+    gitea.api(
+        "POST",
+        "/admin/users",
+        json!({"username": "guest", "email": "guest@example.com", "password": gitea.token}),
+    );
+    gitea.api("PUT", "/repos/acme/secret/collaborators/guest", json!({"permission": "read"}));
+    let mut access = HashMap::new();
+    let record = |finding| {
+        if let Finding::Repository(id, found) = finding {
+            access.insert(id, found.unwrap());
+        }
+    };
+    Census::default().run(&signed_in, true, record).unwrap();
+    assert_eq!(access[&public.id], Access::Public);
+    assert_eq!(access[&private.id], Access::Accounts(["guest".into(), "tester".into()].into()));
 }

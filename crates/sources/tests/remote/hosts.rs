@@ -67,11 +67,15 @@ fn a_failed_page_fails_the_listing() {
         assert!(matches!(failure(Response::new(403, "")), Error::Refused { .. }));
         assert!(matches!(failure(page("<html>")), Error::Failed { .. }));
         assert!(matches!(failure(page(r#"{"incomplete_results":true,"items":[]}"#)), Error::Failed { .. }));
-        assert!(matches!(failure(page(r#"{"ok":false,"data":[]}"#)), Error::Incomplete(_)));
-        assert!(matches!(failure(page("[]")), Error::Incomplete(_)));
-        assert!(matches!(failure(page("[]").header("link", "<?page=2>; rel=next")), Error::Incomplete(_)));
-        let partial = Response::new(200, "[]").header("x-github-sso", "partial-results; organizations=1");
-        assert!(failure(partial).to_string().contains("single sign-on"));
+        let empty = if flavour == Flavour::Gitea { r#"{"ok":true,"data":[]}"# } else { "[]" };
+        assert!(matches!(failure(page(empty)), Error::Incomplete(_)));
+        assert!(matches!(failure(page(empty).header("link", "<?page=2>; rel=next")), Error::Incomplete(_)));
+        if flavour == Flavour::Gitea {
+            assert!(matches!(failure(page(r#"{"ok":false,"data":[]}"#)), Error::Incomplete(_)));
+        } else if flavour == Flavour::GitHub {
+            let partial = Response::new(200, "[]").header("x-github-sso", "partial-results; organizations=1");
+            assert!(failure(partial).to_string().contains("single sign-on"));
+        }
         assert_eq!(list_with_fault(&host, Fault::ReplyOnce(Response::new(502, ""))).unwrap().len(), 70);
     }
 }

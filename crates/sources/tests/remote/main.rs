@@ -1,12 +1,18 @@
 //! Git and code hosts, against real git and servers on loopback.
 
+mod census;
 mod credentials;
+mod discovery;
 mod git;
 #[cfg(unix)]
 mod gitea;
+mod github_app;
 mod hosts;
 mod names;
+mod other_hosts;
+mod polling;
 mod refresher;
+mod scene;
 mod webhook;
 
 use std::path::Path;

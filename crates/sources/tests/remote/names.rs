@@ -23,6 +23,12 @@ fn tells_kinds_of_source_apart_and_names_them() {
         ("ssh://git@h.test:2222/a/tool", "Git", "tool"),
         ("git@h.test:tool.git", "Git", "tool"),
         ("git@[::1]:/srv/tool.git", "Git", "tool"),
+        ("bitbucket:acme", "Host", "acme"),
+        ("bitbucket:acme/tool.git", "Git", "tool"),
+        ("bitbucket-dc:https://h.test/~me", "Host", "~me"),
+        ("azure-devops:acme", "Host", "acme"),
+        ("gerrit:https://h.test/r", "Host", "h.test"),
+        ("gerrit:tool", "Git", "tool"),
         ("GitHub:acme", "Host", "acme"),
         ("gitlab:https://h.test/acme/team/", "Host", "team"),
     ] {
@@ -40,6 +46,9 @@ fn refuses_what_is_no_source_without_showing_passwords() {
         "github:a/b",
         "gitlab:a/../b",
         "gitea:a?b",
+        "bitbucket-dc:KEY",
+        "azure-devops:acme/project",
+        "gerrit:https://me:hush@h.test",
         "gitea:https://h.test",
         "gitea:https://me:hush@h.test/acme",
         "ftp://me:hush@h.test/a",
@@ -81,6 +90,26 @@ fn links_to_lines() {
         link("ssh://git@codeberg.org:22/a/b", b"R.md", None).unwrap(),
         "https://codeberg.org/a/b/src/commit/ID/R.md"
     );
+    for (remote, start) in [
+        ("git@bitbucket.org:a/b.git", "https://bitbucket.org/a/b/src/ID/R.md#lines-2"),
+        (
+            "ssh://git@bitbucket.test:7999/prj/b.git",
+            "https://bitbucket.test/projects/PRJ/repos/b/browse/R.md?at=ID#2",
+        ),
+        (
+            "https://bitbucket.test/scm/~me/b.git",
+            "https://bitbucket.test/users/me/repos/b/browse/R.md?at=ID#2",
+        ),
+        (
+            "git@ssh.dev.azure.com:v3/a/p/b",
+            "https://dev.azure.com/a/p/_git/b?path=/R.md&version=GCID&line=2&",
+        ),
+        ("https://gerrit.test/r/p/b", "https://gerrit.test/r/plugins/gitiles/p/b/+show/ID/R.md#2"),
+        ("ssh://me@gerrit.test:29418/p/b", "https://gerrit.test/plugins/gitiles/p/b/+show/ID/R.md#2"),
+    ] {
+        let made = link(remote, b"R.md", Some(2)).unwrap();
+        assert!(made.starts_with(start), "{made}");
+    }
     assert_eq!(link("https://h.test/a/b", b"c", None), None);
     assert_eq!(link("/srv/github/a.git", b"c", None), None);
 }

@@ -82,7 +82,7 @@ fn a_push_syncs_its_own_repository_even_a_new_one() {
     let commits =
         [&first, &second, &third].map(|repository| repository.commit("main", &[Write("file", "NEW")]));
     for (repository_id, name) in [(2, "b"), (3, "c")] {
-        refresher.push(Push { repository_id, clone_urls: vec![host.clone_url(name)] });
+        refresher.push(Push { repository_id, full_name: format!("acme/{name}"), ..Push::default() });
         assert_eq!(syncs.recv().unwrap(), [format!("acme/{name}")]);
     }
     let snapshot = open(&index).unwrap();
@@ -106,7 +106,11 @@ fn a_silent_server_delays_neither_a_push_nor_a_stop() {
     let (refresher, syncs) = start(&index, NEVER, &sources);
     wait_until(|| holds_commit(&index, &commit));
     let commit = repository.commit("main", &[Write("file", "NEW")]);
-    refresher.push(Push { repository_id: 1, clone_urls: vec!["git@127.0.0.1:Acme/tool.git".into()] });
+    refresher.push(Push {
+        repository_id: 1,
+        clone_urls: vec!["git@127.0.0.1:Acme/tool.git".into()],
+        ..Push::default()
+    });
     wait_until(|| holds_commit(&index, &commit));
     assert!(syncs.try_recv().is_err());
     drop(refresher);

@@ -4,6 +4,7 @@ use data_encoding::{BASE64, HEXLOWER};
 use nearmiss_sources::hosts::webhook::{self, Push, WebhookError};
 use nearmiss_sources::secret::Secret;
 use ring::hmac;
+use serde_json::{Value, json};
 
 const GITHUB: &str =
     r#"{"repository":{"id":5,"clone_url":"https://h.test/a.git","ssh_url":"git@h.test:a.git"}}"#;
@@ -20,9 +21,28 @@ fn sign(key: &str, message: &str) -> Vec<u8> {
     hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key.as_bytes()), message.as_bytes()).as_ref().to_vec()
 }
 
+/// Delivers an event that is signed in `signature_header`. With another secret it must be refused.
+pub fn signed(event_header: (&str, &str), signature_header: &str, event: &Value) -> Option<Push> {
+    let body = event.to_string();
+    let signature = format!("sha256={}", HEXLOWER.encode(&sign("key", &body)));
+    deliver(&[event_header, (signature_header, &signature)], &body)
+}
+
+/// Like [`signed`], with the secret as a password.
+pub fn basic(event: &Value) -> Option<Push> {
+    deliver(&[("authorization", &format!("Basic {}", BASE64.encode(b"anybody:key")))], &event.to_string())
+}
+
+fn deliver(headers: &[(&str, &str)], body: &str) -> Option<Push> {
+    assert_eq!(verify(headers, body, "other"), Err(WebhookError::WrongSignature));
+    verify(headers, body, "key").unwrap()
+}
+
 fn pushed() -> Result<Option<Push>, WebhookError> {
     Ok(Some(Push {
         repository_id: 5,
+        full_name: "a".into(),
+        changes_listing: false,
         clone_urls: vec!["https://h.test/a.git".into(), "git@h.test:a.git".into()],
     }))
 }
@@ -38,7 +58,10 @@ fn github_and_gitea_sign_the_body() {
             verify(&[(event_header, event), (signature_header, &signature)], body, secret)
         };
         assert_eq!(send("push", GITHUB, GITHUB, "key"), pushed());
-        assert_eq!(send("delete", &form, &form, "key"), pushed());
+        // Of a form, Gitea signs only the JSON.
+        let (right, wrong) = if prefix.is_empty() { (GITHUB, &*form) } else { (&*form, GITHUB) };
+        assert_eq!(send("delete", right, &form, "key"), pushed());
+        assert_eq!(send("delete", wrong, &form, "key"), Err(WebhookError::WrongSignature));
         assert_eq!(send("ping", "{}", "{}", "key"), Ok(None));
         assert_eq!(send("push", "{}", "{}", "key"), Err(WebhookError::Malformed));
         assert_eq!(send("push", "{}", GITHUB, "key"), Err(WebhookError::WrongSignature));
@@ -72,4 +95,24 @@ fn gitlab_signs_the_body_and_the_time() {
     assert_eq!(send("key", now), pushed());
     assert_eq!(send("other", now), Err(WebhookError::WrongSignature));
     assert_eq!(send("key", now - 3600), Err(WebhookError::Expired));
+}
+
+#[test]
+fn gitlab_system_hooks_name_their_event_in_the_body() {
+    let send = |event: Value| {
+        let push =
+            deliver(&[("X-Gitlab-Event", "System Hook"), ("X-Gitlab-Token", "key")], &event.to_string());
+        push.map(|push| (push.repository_id, push.full_name, push.changes_listing))
+    };
+    for name in ["push", "tag_push", "repository_update"] {
+        let event =
+            json!({"event_name": name, "project_id": 15, "project": {"path_with_namespace": "acme/a"}});
+        assert_eq!(send(event), Some((15, "acme/a".into(), false)));
+    }
+    for name in ["project_create", "project_destroy", "project_rename", "project_transfer", "project_update"]
+    {
+        let event = json!({"event_name": name, "project_id": 73, "path_with_namespace": "acme/a"});
+        assert_eq!(send(event), Some((73, "acme/a".into(), true)));
+    }
+    assert_eq!(send(json!({"event_name": "user_add_to_team", "project_id": 74})), None);
 }
