@@ -43,6 +43,8 @@ pub struct OidcConfig {
     pub required_claims: BTreeMap<String, Vec<String>>,
     /// Whether a provider that lets anybody sign up by default has been set not to.
     pub sign_up_is_closed: bool,
+    /// Those that an ID token may name beside the client.
+    pub trusted_audiences: Vec<String>,
 }
 
 /// A reverse proxy that signs users in, and names them in headers.
@@ -80,6 +82,8 @@ struct OidcTable {
     required_claims: BTreeMap<String, Spanned<Value>>,
     #[serde(default)]
     sign_up_is_closed: bool,
+    #[serde(default)]
+    trusted_audiences: Vec<String>,
 }
 
 impl LoginConfig {
@@ -119,6 +123,7 @@ impl OidcConfig {
                 .map(required_claim)
                 .collect::<Result<_, _>>()?,
             sign_up_is_closed: table.sign_up_is_closed,
+            trusted_audiences: table.trusted_audiences,
         })
     }
 }

@@ -7,6 +7,7 @@ import { Page } from "../widgets/Page";
 const FAILURES = new Map([
   ["expired", "That sign-in took too long, or began in another browser. Try again."],
   ["refused", "Your provider did not let you in."],
+  ["groups", "You are in too many groups for your provider to name them. The server’s log has the fix."],
   ["provider", "The sign-in could not be completed. The server’s log says why."],
 ]);
 

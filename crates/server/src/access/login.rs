@@ -66,6 +66,11 @@ impl Login {
         })
     }
 
+    /// Asks the provider, if there is one, for its description and keys.
+    pub fn check_provider(&self) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+        self.provider.iter().try_for_each(|provider| provider.check())
+    }
+
     /// A login that takes API tokens only.
     pub fn by_token(store: Arc<dyn Store>) -> Self {
         Self {

@@ -8,6 +8,7 @@
 mod approvals;
 mod audience;
 mod audit;
+mod claims;
 mod cookies;
 mod gate;
 mod grant_check;

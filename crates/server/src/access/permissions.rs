@@ -65,6 +65,11 @@ impl Permissions {
         }
     }
 
+    /// Whether any grant names a group.
+    pub fn grants_to_groups(&self) -> bool {
+        self.grants.iter().any(|grant| !grant.groups.is_empty())
+    }
+
     /// A user's rights. Mirrored repositories go by the names that they have in `snapshot`.
     pub fn principal_of(&self, user: &User, snapshot: Option<&Snapshot>) -> Arc<Principal> {
         let mut cache = self.cache.lock().expect("no holder panics");

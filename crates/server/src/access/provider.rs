@@ -7,16 +7,19 @@ use std::time::{Duration, Instant};
 use data_encoding::BASE64URL_NOPAD;
 use nearmiss_config::OidcConfig;
 use nearmiss_sources::hosts::client_settings;
+use openidconnect::ClaimsVerificationError::InvalidAudience;
 use openidconnect::core::{CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreProviderMetadata};
 use openidconnect::url::Url;
 use openidconnect::{
-    AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet,
-    EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse, PkceCodeChallenge,
-    PkceCodeVerifier, RedirectUrl, Scope, TokenResponse,
+    Audience, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet,
+    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse,
+    PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, TokenResponse,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ureq::Agent;
+
+use super::claims::{Claims, Person};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_REPLY_BYTES: u64 = 1 << 20;
@@ -45,12 +48,6 @@ pub struct Attempt {
     pub state: String,
     nonce: Nonce,
     verifier: PkceCodeVerifier,
-}
-
-/// The name and groups that the provider vouches for.
-pub struct Person {
-    pub name: String,
-    pub groups: Vec<String>,
 }
 
 impl Provider {
@@ -88,44 +85,34 @@ impl Provider {
             client.exchange_code(AuthorizationCode::new(code))?.set_pkce_verifier(attempt.verifier);
         let tokens = exchange.request(&|request| self.send(request))?;
         let id_token = tokens.id_token().ok_or("the provider sent no ID token")?;
-        id_token.claims(&client.id_token_verifier(), &attempt.nonce)?;
+        let is_trusted = |audience: &Audience| self.config.trusted_audiences.contains(audience);
+        let verifier = client.id_token_verifier().set_other_audience_verifier_fn(is_trusted);
+        let checked = id_token.claims(&verifier, &attempt.nonce).map_err(|cause| match cause {
+            InvalidAudience(_) => {
+                format!("{cause}; list any audience beside `client_id` in `trusted_audiences`").into()
+            }
+            _ => Box::<dyn Error + Send + Sync>::from(cause),
+        })?;
+        // Every client of a project is in its tokens' audience.
+        if checked.audiences().len() > 1
+            && checked.authorized_party().is_some_and(|it| it != client.client_id())
+        {
+            return Err("the ID token was made for another client".into());
+        }
 
         // The library has checked the ID token, but keeps only the standard claims.
         let verified = id_token.to_string();
         let payload = BASE64URL_NOPAD.decode(verified.split('.').nth(1).unwrap_or_default().as_bytes())?;
-        let mut sets: Vec<Map<String, Value>> = vec![serde_json::from_slice(&payload)?];
-        let OidcConfig { user_claim, groups_claim, required_claims, .. } = &self.config;
-        let mut needed = required_claims.keys().chain([user_claim, groups_claim]);
-        let is_whole = needed.all(|claim| sets[0].contains_key(claim));
-        if let Some(url) = client.user_info_url().filter(|_| !is_whole) {
-            let more = self.user_info(url.as_str(), tokens.access_token().secret())?;
-            if more.get("sub") != sets[0].get("sub") {
-                return Err("the provider's user info is about somebody else".into());
-            }
-            sets.push(more);
+        let mut claims = Claims::new(&self.config, serde_json::from_slice(&payload)?);
+        if let Some(url) = client.user_info_url().filter(|_| !claims.are_whole()) {
+            claims.add(self.user_info(url.as_str(), tokens.access_token().secret())?)?;
         }
-        let name = self.name_in(&sets)?;
-        match required_claims.iter().find(|(claim, allowed)| !has_one_of(&sets, claim, allowed)) {
-            Some((claim, _)) => Err(format!("{name:?} lacks the `{claim}` of `required_claims`").into()),
-            None => Ok(Person { name, groups: self.groups_in(&sets) }),
-        }
+        Ok(claims.into_person()?)
     }
 
-    fn name_in(&self, sets: &[Map<String, Value>]) -> Result<String> {
-        let claim = &self.config.user_claim;
-        let mut names = sets.iter().filter_map(|set| Some((set.get(claim)?.as_str()?, set))).peekable();
-        names
-            .peek()
-            .ok_or_else(|| format!("the provider sent no `{claim}`; check `scopes` and `user_claim`"))?;
-        let found = names.find(|(name, set)| !name.trim().is_empty() && is_verified(set, claim));
-        let advice =
-            || format!("`{claim}` is empty or unverified; verify it, or choose another `user_claim`");
-        Ok(found.ok_or_else(advice)?.0.to_owned())
-    }
-
-    fn groups_in(&self, sets: &[Map<String, Value>]) -> Vec<String> {
-        let groups = values_of(sets, &self.config.groups_claim);
-        groups.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+    /// Fails unless the provider describes itself and its keys as that of this issuer.
+    pub fn check(&self) -> Result<()> {
+        self.client(self.discover()?).map(drop)
     }
 
     fn user_info(&self, url: &str, access_token: &str) -> Result<Map<String, Value>> {
@@ -160,22 +147,4 @@ impl Provider {
         let (head, body) = reply?.into_parts();
         Ok(HttpResponse::from_parts(head, body.into_with_config().limit(MAX_REPLY_BYTES).read_to_vec()?))
     }
-}
-
-fn has_one_of(sets: &[Map<String, Value>], claim: &str, allowed: &[String]) -> bool {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    values_of(sets, claim).iter().any(|value| allowed.contains(&text(value)))
-}
-
-/// A claim's list, or its one value, from the first set that has it.
-fn values_of<'a>(sets: &'a [Map<String, Value>], claim: &str) -> &'a [Value] {
-    match sets.iter().filter(|set| is_verified(set, claim)).find_map(|set| set.get(claim)) {
-        Some(Value::Array(values)) => values,
-        one => one.map_or(&[], std::slice::from_ref),
-    }
-}
-
-/// An email address counts only if it is verified: at many providers anybody can type in anybody's address.
-fn is_verified(set: &Map<String, Value>, claim: &str) -> bool {
-    claim != "email" || set.get("email_verified").is_some_and(|it| it == true || it == "true")
 }

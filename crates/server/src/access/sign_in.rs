@@ -114,7 +114,11 @@ async fn return_from_provider(
         let code = asked.get("code").cloned().ok_or_else(refusal)?;
         let person = ask(&service, provider, |provider| provider.finish(attempt, code)).await;
         let person = person.map_err(|cause| failure(provider, "provider", &cause))?;
-        let user = login.permissions.user(&person.name, person.groups.iter().map(String::as_str));
+        if person.groups.is_none() && login.permissions.grants_to_groups() {
+            let cause = "is in too many groups for a token; have the provider send only those assigned to this application";
+            return Err(failure(provider, "groups", &format!("{:?} {cause}", person.name)));
+        }
+        let user = login.permissions.user(&person.name, person.groups.iter().flatten().map(String::as_str));
         let cookie = begin_session(&service, &head, Holder::User(user)).await;
         let cookie = cookie.map_err(|error| failure(provider, "provider", error.message()))?;
         // The address begins with our own, whatever `next` is.

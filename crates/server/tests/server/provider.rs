@@ -21,6 +21,7 @@ pub struct Scene {
     provider: Server,
     key: EcdsaKeyPair,
     id_token: Arc<Mutex<String>>,
+    user_info: Arc<Mutex<Value>>,
 }
 
 fn new_key() -> EcdsaKeyPair {
@@ -56,6 +57,8 @@ impl Scene {
     pub fn started_by(login_keys: &str, oidc_keys: &str, start: impl FnOnce(&str) -> Site) -> Self {
         let (key, id_token) = (new_key(), Arc::<Mutex<String>>::default());
         let [x, y] = [1..33, 33..65].map(|half| BASE64URL_NOPAD.encode(&key.public_key().as_ref()[half]));
+        let user_info = Arc::new(Mutex::new(json!({"sub": "1", "groups": ["cloud"]})));
+        let served_info = Arc::clone(&user_info);
         let next_token = Arc::clone(&id_token);
         let provider = Server::start(move |request| {
             let at = |path: &str| request.url.origin().ascii_serialization() + path;
@@ -64,7 +67,7 @@ impl Scene {
                 "/token" => {
                     json!({"access_token": "a", "token_type": "Bearer", "id_token": *next_token.lock().unwrap()})
                 }
-                "/me" => json!({"sub": "1", "groups": ["cloud"]}),
+                "/me" => served_info.lock().unwrap().clone(),
                 _ => json!({
                     "issuer": at(""), "authorization_endpoint": at("/authorize"), "token_endpoint": at("/token"),
                     "userinfo_endpoint": at("/me"), "jwks_uri": at("/keys"), "response_types_supported": ["code"],
@@ -81,7 +84,7 @@ impl Scene {
              [[permissions.grant]]\ngroups = ['cloud']\nrepos = ['org/*']",
             provider.url()
         );
-        Self { site: start(&file), provider, key, id_token }
+        Self { site: start(&file), provider, key, id_token, user_info }
     }
 
     /// The state, the cookie, and claims that would be right.
@@ -193,4 +196,64 @@ fn requiring_a_claim_ends_the_sessions_that_began_without_it() {
     let (_, session) = Scene::new().sign_in("");
     let seen = |keys| Scene::with(keys).site.seen_by(&[("cookie", &session)]);
     assert_eq!(["", "required_claims.hd = 'example.com'"].map(seen), ["org/kube", "401"]);
+}
+
+/// Signs in with an ID token that has `more` claims, or lacks those that are null there.
+fn outcome(keys: &str, more: Value, user_info: Value) -> [String; 2] {
+    let scene = Scene::with(keys);
+    *scene.user_info.lock().unwrap() = user_info;
+    let (state, cookie, mut claims) = scene.begin("");
+    let all = claims.as_object_mut().unwrap();
+    all.extend(more.as_object().unwrap().clone());
+    all.retain(|_, value| !value.is_null());
+    scene.finish(&state, &cookie, signed(&scene.key, "ES256", &claims))
+}
+
+const LET_IN: [&str; 2] = ["", "org/kube"];
+const REFUSED: [&str; 2] = ["?sign-in-failed=provider", "401"];
+
+#[test]
+fn entra_id_vouches_for_a_domain_or_an_object_id_and_says_when_groups_are_left_out() {
+    let info = || json!({"sub": "1", "email": "user@example.com"});
+    let token =
+        |edov: Value| json!({"email_verified": null, "xms_edov": edov, "oid": "0-1", "groups": ["cloud"]});
+    assert_eq!(outcome("", token(json!(true)), info()), LET_IN);
+    assert_eq!(outcome("", token(json!(false)), info()), REFUSED);
+    assert_eq!(outcome("", token(Value::Null), info()), REFUSED);
+    assert_eq!(outcome("user_claim = 'oid'", token(Value::Null), info()), LET_IN);
+
+    let overage = json!({
+        "_claim_names": {"groups": "src1"}, "_claim_sources": {"src1": {"endpoint": "https://graph.example/groups"}},
+    });
+    assert_eq!(outcome("", overage, info()), ["?sign-in-failed=groups", "401"]);
+}
+
+#[test]
+fn okta_verifies_an_address_only_in_the_user_info() {
+    for (is_verified, expected) in [(true, LET_IN), (false, REFUSED)] {
+        let info = json!({"sub": "1", "email": "user@example.com", "email_verified": is_verified});
+        assert_eq!(outcome("", json!({"email_verified": null, "groups": ["cloud"]}), info), expected);
+    }
+}
+
+#[test]
+fn auth0_writes_a_time_as_a_date_and_others_a_boolean_as_text() {
+    for (is_verified, expected) in [("true", LET_IN), ("false", REFUSED)] {
+        let token = json!({"updated_at": "2024-05-06T07:08:09.123Z", "email_verified": is_verified, "groups": ["cloud"]});
+        assert_eq!(outcome("", token, json!({"sub": "1"})), expected);
+    }
+}
+
+#[test]
+fn zitadel_names_its_project_in_the_audience() {
+    let trusting = "trusted_audiences = ['project']";
+    for (keys, audience, party, expected) in [
+        (trusting, &["search", "project"][..], "search", LET_IN),
+        ("", &["search", "project"], "search", REFUSED),
+        (trusting, &["search", "project"], "another", REFUSED),
+        (trusting, &["project"], "search", REFUSED),
+    ] {
+        let token = json!({"aud": audience, "azp": party, "groups": ["cloud"]});
+        assert_eq!(outcome(keys, token, json!({"sub": "1"})), expected, "{keys} {audience:?} {party}");
+    }
 }
