@@ -16,6 +16,9 @@ use crate::server::{ServerConfig, ServerTable};
 use crate::source::{SourceConfig, SourceTable};
 use crate::value::Optional;
 
+/// A commented file to start from. Each line that begins with `#` and no space is a setting that is switched off.
+pub const TEMPLATE: &str = include_str!("template.toml");
+
 /// A parsed configuration file. Every path in it is absolute. Secrets are named, and not yet read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Config {
@@ -32,7 +35,7 @@ pub struct Config {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct File {
+pub(crate) struct File {
     index: Optional<String>,
     source: Vec<Spanned<SourceTable>>,
     server: ServerTable,

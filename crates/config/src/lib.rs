@@ -12,7 +12,7 @@ mod source;
 pub mod trust;
 mod value;
 
-pub use self::config::Config;
+pub use self::config::{Config, TEMPLATE};
 pub use self::error::Error;
 pub use self::login::{LoginConfig, MAX_SESSION_LIFETIME, OidcConfig, ProxyConfig};
 pub use self::permissions::{Grant, MirrorConfig, PermissionsConfig, user_name};

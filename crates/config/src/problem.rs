@@ -4,6 +4,21 @@ use std::ops::Range;
 
 use nearmiss_lang::identifier::similar;
 
+use crate::config::File;
+
+/// The heading of each table. The first is the top of the file.
+const TABLES: [&str; 9] = [
+    "",
+    "[[source]]",
+    "[server]",
+    "[login]",
+    "[login.oidc]",
+    "[login.proxy]",
+    "[permissions]",
+    "[[permissions.grant]]",
+    "[[permissions.mirror]]",
+];
+
 pub(crate) struct Problem {
     pub offset: usize,
     pub message: String,
@@ -41,9 +56,25 @@ fn explain_unknown_key(message: &str) -> Option<String> {
         }
         other => other.to_owned(),
     };
+    let homes = if known.contains(&&*folded) { Vec::new() } else { tables_with(&folded) };
     let advice = match similar(&folded, known.iter().copied()).first() {
+        _ if !homes.is_empty() => format!("it belongs {}", homes.join(" or ")),
         Some(nearest) => format!("did you mean `{nearest}`?"),
         _ => format!("the keys here are {}", known.join(", ")),
     };
     Some(format!("unknown key `{}`; {advice}", key.escape_debug()))
+}
+
+/// Where a key may stand, which is found by trying it in each table.
+fn tables_with(key: &str) -> Vec<String> {
+    let is_plain = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    let knows = |heading: &&str| {
+        let tried = toml::from_str::<File>(&format!("{heading}\n{key} = 0"));
+        is_plain && !tried.is_err_and(|error| error.message().starts_with("unknown field"))
+    };
+    let place = |heading: &str| match heading {
+        "" => "at the top, before any table".to_owned(),
+        _ => format!("under {heading}"),
+    };
+    TABLES.into_iter().filter(knows).map(place).collect()
 }

@@ -155,3 +155,25 @@ fn mistakes_get_their_line_and_their_fix() {
         assert!(message.contains(expected) && !message.contains("hush"), "{message}");
     }
 }
+
+#[test]
+fn a_key_in_the_wrong_table_is_told_where_it_belongs() {
+    for (text, place) in [
+        ("listen = '127.0.0.1:1'", "under [server]"),
+        ("[server]\nindex = 'here'", "at the top, before any table"),
+        ("[login]\nIssuer = 'https://login.example.com'", "under [login.oidc]"),
+        ("[server]\ngroups = []", "under [permissions] or under [[permissions.grant]]"),
+    ] {
+        let error = Config::from_text("nearmiss.toml".as_ref(), text).unwrap_err().to_string();
+        assert!(error.ends_with(&format!("it belongs {place}")), "{error}");
+    }
+}
+
+#[test]
+fn the_template_is_valid_as_it_is_and_with_every_setting_switched_on() {
+    let parse = |text: &str| Config::from_text("nearmiss.toml".as_ref(), text).unwrap();
+    assert!(parse(nearmiss_config::TEMPLATE).sources.is_empty());
+    let lines = nearmiss_config::TEMPLATE.lines().filter(|line| !line.starts_with("# "));
+    let all = parse(&Vec::from_iter(lines.map(|line| line.trim_start_matches('#'))).join("\n"));
+    assert!(all.sources.len() == 3 && all.login.is_some_and(|login| login.oidc.is_some()));
+}

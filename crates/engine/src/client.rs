@@ -46,7 +46,7 @@ struct Cause {
 
 impl Client {
     pub(crate) fn new(address: &str) -> Result<Self> {
-        let address = address.trim().trim_end_matches('/');
+        let address = &*with_scheme(address.trim().trim_end_matches('/'));
         let parsed = address.parse::<ureq::http::Uri>().ok().filter(|uri| uri.query().is_none());
         let is_http = parsed.is_some_and(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
         let Some(url) = Url::parse(address).ok().filter(|_| is_http) else {
@@ -174,4 +174,14 @@ fn unavailable(message: impl Display) -> Error {
 /// A server that listens on every address prints the unspecified one, which also leads here.
 fn is_this_machine(url: &Url) -> bool {
     is_loopback(url) || matches!(url.host_str(), Some("0.0.0.0" | "[::]"))
+}
+
+/// `HOST:PORT` means what `nearmiss serve` speaks by default, unless the port is that of HTTPS.
+fn with_scheme(address: &str) -> String {
+    let authority = address.split('/').next().unwrap_or_default();
+    match authority.rsplit_once(':').and_then(|(_, port)| port.parse::<u16>().ok()) {
+        Some(443) => format!("https://{address}"),
+        Some(_) => format!("http://{address}"),
+        None => address.to_owned(),
+    }
 }

@@ -69,9 +69,8 @@ impl Directory {
         Ok(entries.flatten().filter_map(|entry| manifest_number(&entry.path())).max())
     }
 
-    /// Creates the folder, private to its owner. A folder that holds other things is refused, since a writer
-    /// deletes the files that its index does not need.
-    pub fn create(&self) -> Result<()> {
+    /// Refuses a folder that holds other things, since a writer deletes the files that its index does not need.
+    pub fn require_room(&self) -> Result<()> {
         let is_named_by_user = self.remote.is_none() && !self.is_disposable;
         if is_named_by_user
             && !matches!(self.generation(), Ok(Some(_)))
@@ -79,6 +78,12 @@ impl Directory {
         {
             return Err(Error::NotEmpty { folder: self.root.clone(), other });
         }
+        Ok(())
+    }
+
+    /// Creates the folder, private to its owner, if there is [room](Self::require_room).
+    pub fn create(&self) -> Result<()> {
+        self.require_room()?;
         ["data", "manifests"]
             .iter()
             .try_for_each(|name| create_private_folder(&self.root.join(name)))

@@ -33,7 +33,7 @@ pub struct Snapshot {
     /// Keeps a remote index's files in the cache.
     _lease: Option<Arc<File>>,
     /// For an [overlay](crate::write::Overlay), what it lies over.
-    base: Option<Arc<Snapshot>>,
+    pub(crate) base: Option<Arc<Snapshot>>,
 }
 
 /// How much of a shard is opened, and for a remote index downloaded.
@@ -321,7 +321,8 @@ impl Snapshot {
     /// Every data file that is open.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Container> {
         let sidecars = self.parts().flat_map(|part| &part.sidecars).map(|sidecar| &*sidecar.file);
-        let tables = self.all_shards().map(|shard| &shard.table.file);
+        let underlying = self.base.iter().flat_map(|base| &base.shards);
+        let tables = self.all_shards().chain(underlying).map(|shard| &shard.table.file);
         self.all_shards()
             .flat_map(|shard| &shard.parts)
             .map(|part| &part.segment.file)

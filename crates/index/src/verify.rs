@@ -17,6 +17,9 @@ const MAX_OPEN_WITH_FAULTS: Duration = Duration::from_secs(1);
 impl Snapshot {
     /// Reads every byte of every file that opened, and returns the damaged ones.
     pub fn verify(&self) -> Vec<(FileId, Error)> {
+        if let Some(base) = &self.base {
+            return base.verify();
+        }
         let parts: Vec<_> = self.all_shards().flat_map(|shard| &shard.parts).collect();
         let segments = parts.par_iter().filter_map(|part| Some((part.id(), part.segment.verify().err()?)));
         let sidecars = parts.par_iter().flat_map(|part| &part.sidecars);

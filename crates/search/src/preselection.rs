@@ -15,6 +15,8 @@ const MAX_PROBES: usize = 24;
 const MAX_COUNT: usize = 16;
 /// A shorter name has near misses in nearly every file.
 const MIN_TYPO_LENGTH: usize = 5;
+/// Of more words than this, enough are spelled right.
+const MAX_TYPO_WORDS: usize = 3;
 /// The chosen files hold one part in so many of all text, within these bounds.
 const SHARE: u64 = 128;
 const BUDGET: std::ops::RangeInclusive<u64> = 1 << 20..=8 << 20;
@@ -54,7 +56,7 @@ pub struct Evidence {
 }
 
 impl Preselection {
-    /// `None` if the query does not parse, or has only filters.
+    /// `None` if the query does not parse.
     pub fn of(query: &str) -> Option<Self> {
         let query = Query::parse(query).ok()?;
         let clauses =
@@ -67,7 +69,7 @@ impl Preselection {
             }
         }
         probes.truncate(MAX_PROBES);
-        (!probes.is_empty()).then_some(Self { clauses, probes })
+        Some(Self { clauses, probes })
     }
 
     /// `keys` is a buffer of the thread's own. `path` is from the searched folder.
@@ -75,7 +77,7 @@ impl Preselection {
         write_key(text, keys);
         let path_key = key(path);
         let counts = Vec::from_iter(self.probes.iter().map(|probe| probe.count(text, keys, &path_key) as u8));
-        counts.iter().find(|&&count| count > 0)?;
+        (counts.is_empty() || counts.iter().any(|&count| count > 0)).then_some(())?;
         let head = &text[..text.len().min(HEAD)];
         let (language, traits) = (Language::detect(path, head), Traits::detect(path, head));
         self.clauses.iter().find(|clause| may_admit(&clause.filters, path, language, traits))?;
@@ -120,9 +122,12 @@ fn probes_of(atom: &Atom, is_case_sensitive: Option<bool>) -> Option<Vec<Probe>>
     let finder = |text: &[u8]| Finder::new(&key(text)).into_owned();
     let text = query.name.as_ref().map_or(&query.text, |name| &name.text).as_bytes();
     let mut probes = vec![Probe::Text(finder(text)), Probe::Path(finder(text))];
-    if let key = key(text)
-        && key.len() >= MIN_TYPO_LENGTH
-        && query.name.is_some()
+    let words = query.words.iter().map(String::as_bytes);
+    let names = if query.name.is_some() { vec![text] } else { words.clone().collect() };
+    for key in names
+        .iter()
+        .map(|name| key(name))
+        .filter(|key| key.len() >= MIN_TYPO_LENGTH && names.len() <= MAX_TYPO_WORDS)
     {
         // The letter between the halves lets two neighbours be swapped there.
         let halves = [&key[..key.len() / 2], &key[key.len() / 2 + 1..]].map(finder).into();
@@ -132,7 +137,6 @@ fn probes_of(atom: &Atom, is_case_sensitive: Option<bool>) -> Option<Vec<Probe>>
     for word in query.words.iter().filter(|_| !query.text.contains(' ')) {
         probes.extend([Probe::Name, Probe::Declared].map(|probe| probe(finder(word.as_bytes()))));
     }
-    let words = query.words.iter().map(String::as_bytes);
     for word in
         words.flat_map(|word| subwords(word).into_iter().map(|at| &word[at])).filter(|it| it.len() > 2)
     {

@@ -149,7 +149,7 @@ impl Origin {
     }
 
     /// Whether the origin is a repository that was found through a code host.
-    pub(crate) fn is_discovered(&self) -> bool {
+    pub fn is_discovered(&self) -> bool {
         self.membership().is_some()
     }
 

@@ -106,7 +106,7 @@ fn a_phrase_is_found_across_any_blanks_without_reading_files_that_only_have_its_
     let before = unpacked();
     assert_eq!(search(&snapshot, "must not block case:yes", 1).hits.len(), 1);
     assert!(unpacked() - before < 40, "{}", unpacked() - before);
-    let hits = search(&snapshot, "must not block", 200).hits;
+    let hits = search(&snapshot, "must not block case:yes", 200).hits;
     let phrases = hits
         .iter()
         .filter(|hit| marked(hit).iter().any(|it| it.starts_with("must") && it.ends_with("block")));

@@ -72,6 +72,8 @@ pub enum Command {
     /// Set up Claude Code, Codex, Cursor, Gemini CLI, VS Code and opencode to use nearmiss
     #[command(subcommand)]
     Agents(AgentsCommand),
+    /// Write a commented nearmiss.toml here, to start from
+    InitConfig,
     /// Use this folder's nearmiss.toml without --config, until the file changes
     Trust(TrustArguments),
     /// Index sources

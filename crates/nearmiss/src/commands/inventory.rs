@@ -165,9 +165,11 @@ fn overview(directory: &Directory, snapshot: &Snapshot) -> Result<Vec<String>> {
         lines.push(format!("shards yet to be parsed for definitions: {count}"));
     }
     lines.extend(super::working::describe_freshness(directory));
+    // Two kinds of work may await the same text.
+    let text_bytes = shards.iter().flat_map(|shard| &shard.members).map(|member| member.text_bytes).sum();
     for (pass, work) in [(Pass::Quick, "searched for definitions and stems"), (Pass::Thorough, "parsed")] {
         if let bytes @ 1.. = pending_sidecars(snapshot, pass)? {
-            lines.push(format!("{} of text is yet to be {work}", DecimalBytes(bytes)));
+            lines.push(format!("{} of text is yet to be {work}", DecimalBytes(bytes.min(text_bytes))));
         }
     }
     Ok(lines)

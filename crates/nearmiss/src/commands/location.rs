@@ -163,7 +163,16 @@ impl Location {
         if self.searched()?.is_some() || managed.generation()?.is_some() {
             return Ok(managed);
         }
-        let private = working::current()?.directory;
-        Ok(if private.generation()?.is_some() { private } else { managed })
+        let working = working::current()?;
+        match working.directory.generation()? {
+            Some(_) => Ok(working.directory),
+            None if self.config()?.is_some() => Ok(managed),
+            None if working.is_updating_in_background() => {
+                bail!("there is no index yet; this folder's is being made, and `nearmiss index` waits for it")
+            }
+            None => bail!(
+                "there is no index; `nearmiss index` makes this folder's, and `nearmiss add` one of many sources"
+            ),
+        }
     }
 }

@@ -3,8 +3,10 @@
 mod add;
 mod agents;
 mod block_cache;
+mod checklist;
 mod confirm;
 mod definition;
+mod init_config;
 mod inspect;
 mod inventory;
 mod location;
@@ -47,7 +49,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         && !location.is_named()
         && let Some(action) = arguments.command.unconfirmed_action()
     {
-        confirm::confirm(&format!("{action} the index in {}", location.changed()?.location().display()))?;
+        let directory = location.changed()?;
+        let index = format!("the index in {}", directory.location().display());
+        confirm::confirm(&match arguments.command {
+            Command::Compact(_) if directory.generation()?.is_none() => {
+                format!("{action} the private indexes of your folders")
+            }
+            Command::Compact(_) => format!("{action} {index}, and the private ones of your folders"),
+            _ => format!("{action} {index}"),
+        })?;
     }
     match arguments.command {
         Command::Search(search) => search::run(&location, search),
@@ -59,6 +69,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Command::Grep { .. } => unreachable!("it has been run above"),
         Command::Serve(serve) => serve::run(&location, serve),
         Command::Mcp { folders } => mcp::run(&location, &folders),
+        Command::InitConfig => init_config::run(),
         Command::Trust(trust) => trust::run(trust),
         Command::Agents(command) => agents::run(&location, command),
         Command::Token(token @ TokenCommand::List) => token::run(&location.managed()?, token),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use nearmiss_config::Config;
+use nearmiss_config::{Config, ServerConfig};
 use nearmiss_engine::Rights;
 use nearmiss_server::access::{Access, Audience, AuditLog, Ledger, LedgerError, Login, Scope, Store};
 use nearmiss_server::{Settings, Tls};
@@ -48,7 +48,13 @@ pub struct SafetyArguments {
 
 impl SafetyArguments {
     /// Refuses unsafe settings. It runs before anything is indexed, so that a refusal is quick.
-    pub fn check(&self, config: &Config, is_loopback: bool) -> Result<()> {
+    pub fn check(&self, config: &Config, is_loopback: bool, path_prefix: &str) -> Result<()> {
+        if let Some(oidc) = config.login.as_ref().and_then(|login| login.oidc.as_ref()) {
+            ensure!(
+                oidc.url.path().trim_end_matches('/') == path_prefix,
+                "the path of `url` in [login.oidc] must be the path prefix, which is \"{path_prefix}/\""
+            );
+        }
         let has_permissions = config.permissions != Default::default();
         let has_tls = self.tls_certificate.is_some() || config.server.tls.is_some();
         let is_encrypted = has_tls || self.behind_tls_proxy || config.server.behind_tls_proxy;
@@ -75,11 +81,6 @@ impl SafetyArguments {
         let Config { server, login, permissions, .. } = config;
         let login = login.unwrap_or_default();
         if let Some(oidc) = &login.oidc {
-            ensure!(
-                oidc.url.path().trim_end_matches('/') == settings.path_prefix,
-                "the path of `url` in [login.oidc] must be the path prefix, which is \"{}/\"",
-                settings.path_prefix
-            );
             // An empty list lets any name through, except on loopback.
             if is_loopback || !settings.allowed_hosts.is_empty() {
                 settings.allowed_hosts.extend(oidc.url.host_str().map(str::to_owned));
@@ -91,7 +92,7 @@ impl SafetyArguments {
             Ledger::read(&*store)?;
             anyhow::Ok(Login::new(store, login, permissions)?)
         });
-        let audit_log = self.audit_log.or(server.audit_log).map(|path| {
+        let audit_log = self.audit_log.clone().or(server.audit_log.clone()).map(|path| {
             AuditLog::open(path.clone())
                 .with_context(|| format!("cannot write the audit log {}", path.display()))
         });
@@ -103,12 +104,19 @@ impl SafetyArguments {
             audit_log: audit_log.transpose()?,
             requests_per_minute: NonZeroU32::new(rate),
         };
-        let files = self.tls_certificate.zip(self.tls_key).or(server.tls);
-        settings.tls = files.map(|(certificate, key)| Tls::load(&certificate, &key)).transpose()?;
+        settings.tls = self.tls(&server).transpose()?;
         store.filter(|_| needs_token).map_or(Ok(()), |store| print_first_token(&*store))
     }
 
-    fn needs_login(&self, config: &Config) -> bool {
+    /// The certificate and its key, if any are named.
+    pub fn tls(&self, configured: &ServerConfig) -> Option<Result<Tls>> {
+        let (certificate, key) =
+            self.tls_certificate.clone().zip(self.tls_key.clone()).or(configured.tls.clone())?;
+        Some(Tls::load(&certificate, &key).map_err(Into::into))
+    }
+
+    /// Whether a flag or the file asks for a login.
+    pub fn needs_login(&self, config: &Config) -> bool {
         self.require_login || config.login.is_some()
     }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use nearmiss_config::{Config, ServerConfig};
+use nearmiss_engine::Engine;
 use nearmiss_index::{Directory, Snapshot};
 use nearmiss_server::{Served, Server, Settings};
 use nearmiss_sources::catalog::{Catalog, Origin};
@@ -19,6 +20,7 @@ use tracing_subscriber::filter::LevelFilter;
 
 use super::add::{self, AddArguments};
 use super::block_cache::BlockCacheArguments;
+use super::checklist::Checklist;
 use super::location::Location;
 use super::log;
 use super::nats::NatsArguments;
@@ -33,6 +35,9 @@ pub struct ServeArguments {
     /// Folders, git URLs or code hosts to index and serve, as `add` takes them
     #[arg(value_name = "SOURCE")]
     sources: Vec<OsString>,
+    /// Try each setting, source, credential, provider, bucket and bus, change nothing, and exit
+    #[arg(long)]
+    check: bool,
     /// The address and port; port 0 takes a free one [default: 127.0.0.1:6477]
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
@@ -77,13 +82,15 @@ pub fn run(location: &Location, arguments: ServeArguments) -> Result<ExitCode> {
     let config = location.config()?;
     let whole = config.clone().unwrap_or_default();
     let configured = whole.server.clone();
-    let address = address(arguments.listen.as_ref().or(configured.listen.as_ref()))?;
-    arguments.safety.check(&whole, address.ip().is_loopback())?;
+    if arguments.check {
+        return Ok(check(location, &whole, &arguments));
+    }
+    let (address, path_prefix) = safe_address(&arguments, &whole)?;
     let mut settings = Settings {
         address,
         webhook_secret: webhook_secret(&arguments, &configured)?,
         served: served(location, config, &arguments)?,
-        path_prefix: arguments.path_prefix.or(configured.path_prefix).unwrap_or_default(),
+        path_prefix,
         allowed_hosts: arguments
             .allow_host
             .iter()
@@ -104,6 +111,40 @@ pub fn run(location: &Location, arguments: ServeArguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn check(location: &Location, config: &Config, arguments: &ServeArguments) -> ExitCode {
+    let mut list = Checklist::default();
+    list.note("address", safe_address(arguments, config));
+    arguments.safety.tls(&config.server).map(|tls| list.note("certificate", tls));
+    webhook_secret(arguments, &config.server).transpose().map(|secret| list.note("webhook secret", secret));
+    arguments.nats.connect().transpose().map(|connection| list.note("NATS", connection));
+    if arguments.safety.needs_login(config) {
+        list.login(location, config);
+    }
+    let typed =
+        typed_sources(arguments).unwrap_or_else(|error| list.note("sources", Err(error)).unwrap_or_default());
+    if config.index.is_some() || !config.sources.is_empty() || location.named.is_some() || location.all {
+        list.index_and_sources(location.managed(), [config.declared().sources, typed].concat());
+    } else if typed.is_empty() {
+        list.note("working folder", Engine::guarded_folder(None).map_err(Into::into));
+    } else {
+        list.sources(typed);
+    }
+    list.status()
+}
+
+/// The address and the path prefix, if serving there is safe.
+fn safe_address(arguments: &ServeArguments, config: &Config) -> Result<(SocketAddr, String)> {
+    let address = address(arguments.listen.as_ref().or(config.server.listen.as_ref()))?;
+    let prefix = arguments.path_prefix.clone().or(config.server.path_prefix.clone()).unwrap_or_default();
+    arguments.safety.check(config, address.ip().is_loopback(), &prefix)?;
+    Ok((address, prefix))
+}
+
+fn typed_sources(arguments: &ServeArguments) -> Result<Vec<(String, Origin)>> {
+    let describe = |typed: &OsString| Ok(add::describe(typed, &AddArguments::default())?.into_source());
+    arguments.sources.iter().map(describe).collect()
+}
+
 fn address(named: Option<&String>) -> Result<SocketAddr> {
     let named = named.map_or(ADDRESS, String::as_str);
     let address = named.to_socket_addrs().ok().and_then(|mut found| found.next());
@@ -122,8 +163,7 @@ fn webhook_secret(arguments: &ServeArguments, configured: &ServerConfig) -> Resu
 
 fn served(location: &Location, config: Option<Config>, arguments: &ServeArguments) -> Result<Served> {
     let connection = arguments.nats.connect()?;
-    let describe = |typed: &OsString| Ok(add::describe(typed, &AddArguments::default())?.into_source());
-    let typed: Vec<(String, Origin)> = arguments.sources.iter().map(describe).collect::<Result<_>>()?;
+    let typed = typed_sources(arguments)?;
     let has_index =
         config.as_ref().is_some_and(|config| config.index.is_some() || !config.sources.is_empty());
     let directory = if has_index || connection.is_some() || location.searched()?.is_some() {

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
+use serde_json::Value;
 
 use crate::scratch::{Run, Scratch};
 
@@ -81,18 +82,33 @@ fn a_watcher_misses_no_change() {
     }
 }
 
-/// After a ranked search, which refreshes the index, the stored text alone gives ripgrep's answer.
+/// A ranked search gives ripgrep's answer, and after an update so does the stored text alone.
 fn check_indexing(scratch: &Scratch) {
-    let ran = scratch.nearmiss(&["search", "NEW"]).run();
-    assert_eq!(ran.status, 0, "{ran:?}");
-    let index = scratch.private_indexes().remove(0);
-    let stored = scratch.nearmiss(&["--index", index.to_str().unwrap(), "grep", "OLD|NEW"]).run().stdout;
     let sorted = |text: &[u8]| {
         let mut lines: Vec<_> = text.lines().map(|line| line.to_str_lossy().into_owned()).collect();
         lines.sort();
         lines
     };
-    assert_eq!(sorted(&stored.replace("working/", "")), sorted(&scratch.ripgrep(&["OLD|NEW"]).run().stdout));
+    let search = || {
+        let ran = scratch.nearmiss(&["search", "--json", "--limit=99", "/OLD|NEW/"]).run();
+        assert_eq!(ran.status, 0, "{ran:?}");
+        let found: Value = serde_json::from_slice(&ran.stdout).unwrap();
+        let text = |value: &Value| value.as_str().unwrap().trim_end().to_owned();
+        let lines = found["hits"].as_array().unwrap().iter().flat_map(|hit| {
+            let files = hit["copies"].as_array().unwrap().iter().chain([hit]);
+            files.map(move |file| format!("{}:{}\n", text(&file["path"]), text(&hit["fragments"][0]["text"])))
+        });
+        sorted(String::from_iter(lines).as_bytes())
+    };
+    let expected = sorted(&scratch.ripgrep(&["OLD|NEW"]).run().stdout);
+    assert_eq!(search(), Vec::from_iter(expected.iter().map(|line| line.trim_end())));
+
+    scratch.index_privately("");
+    let index = scratch.private_indexes().remove(0);
+    let stored = scratch.nearmiss(&["--index", index.to_str().unwrap(), "grep", "OLD|NEW"]).run().stdout;
+    assert_eq!(sorted(&stored.replace("working/", "")), expected);
+    // This one records what it has checked, for the next to rely on.
+    search();
 }
 
 fn indexed_project() -> Scratch {

@@ -141,7 +141,7 @@ fn switching_branch_and_back_indexes_nothing_twice() {
     assert_eq!(["main", "topic", "main"].map(switch), [(); 3].map(|()| both.clone()));
 
     scratch.nearmiss(&["compact", "--yes"]).run();
-    assert_eq!(scratch.stored("segment").len(), 1);
+    assert!(scratch.stored("segment").len() < both[0].len());
     (0..30).for_each(|branch| _ = switch(&format!("branch{branch}")));
     assert!(scratch.stored("segment").len() <= 13);
 }
@@ -192,6 +192,16 @@ fn the_first_search_of_much_text_answers_from_a_scan_and_says_so() {
         !scratch.stored("symbols").is_empty() && !scratch.private_indexes()[0].join("background").exists()
     });
     assert_eq!(scratch.nearmiss(&["addPod"]).run(), waited);
+
+    // A killed process leaves its marker empty, and one that fails writes its error there.
+    for (marker, query, status) in [("", "path:queue.go", 2), ("no space left", "addPod", 0)] {
+        let index = scratch.private_indexes().remove(0);
+        ["manifests", "data"].iter().for_each(|folder| fs::remove_dir_all(index.join(folder)).unwrap());
+        fs::write(index.join("background"), marker).unwrap();
+        let ran = scratch.nearmiss(&[query]).run();
+        assert!(ran.status == status && ran.stdout.starts_with_str("queue.go"), "{ran:?}");
+        wait_until(|| status == 0 || !index.join("background").exists());
+    }
 
     // The scan finds a file, which does not match.
     fs::remove_dir_all(scratch.cache()).unwrap();

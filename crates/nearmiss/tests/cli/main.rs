@@ -33,6 +33,8 @@ mod search;
 #[cfg(unix)]
 mod serve;
 #[cfg(unix)]
+mod set_up;
+#[cfg(unix)]
 mod sources;
 #[cfg(unix)]
 mod storage;

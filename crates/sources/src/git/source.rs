@@ -81,27 +81,11 @@ impl GitSource {
         indexed: Option<(&FileTable, table::Source)>,
         stop: StopSignal,
     ) -> Result<Option<Listing>> {
-        let url = self.typed_url.as_ref().map_or(self.url.as_str(), Secret::expose);
-        let token = self.token.as_ref().map(SecretSource::read).transpose()?;
-        let has_password = matches!(
-            Address::parse(url)?,
-            Address::Network { credentials: Some(typed), .. } if typed.password.is_some()
-        );
-        if token.is_some() || has_password {
-            check_transport(url, self.allow_http)?;
-        }
+        let remote = self.remote(stop)?;
         let indexed = match indexed {
             // List it afresh: files that were unreadable may be readable now, even at the same commit.
             Some((table, source)) if has_unreadable(table, &source)? => None,
             indexed => indexed,
-        };
-        let credentials = token.and_then(|token| Credentials::token(url, token));
-        let remote = Remote {
-            branches: self.branches.clone(),
-            history: self.history,
-            credentials,
-            stop,
-            ..Remote::new(url)
         };
         let known = indexed.as_ref().map(|(table, source)| table.details(source)).transpose()?;
         let are_known = |revisions: &[Revision]| known.as_ref() == Some(&self.details(revisions));
@@ -124,6 +108,33 @@ impl GitSource {
         let history = self.history.then(|| mirror.history(details.clone()));
         let contents = Box::new(Objects { mirror, history, idle: Mutex::default() });
         Ok(Some(Listing { files, scope: Vec::new(), details, contents }))
+    }
+
+    /// Lists the repository's revisions, and fetches nothing.
+    pub(crate) fn check(&self) -> Result<()> {
+        let no_clone = std::env::temp_dir().join(format!("nearmiss-{:016x}", fastrand::u64(..)));
+        Mirror::update_unless(&no_clone, &self.remote(StopSignal::default())?, |_| true)?;
+        Ok(())
+    }
+
+    fn remote(&self, stop: StopSignal) -> Result<Remote> {
+        let url = self.typed_url.as_ref().map_or(self.url.as_str(), Secret::expose);
+        let token = self.token.as_ref().map(SecretSource::read).transpose()?;
+        let has_password = matches!(
+            Address::parse(url)?,
+            Address::Network { credentials: Some(typed), .. } if typed.password.is_some()
+        );
+        if token.is_some() || has_password {
+            check_transport(url, self.allow_http)?;
+        }
+        let credentials = token.and_then(|token| Credentials::token(url, token));
+        Ok(Remote {
+            branches: self.branches.clone(),
+            history: self.history,
+            credentials,
+            stop,
+            ..Remote::new(url)
+        })
     }
 
     fn details(&self, revisions: &[Revision]) -> SourceDetails {

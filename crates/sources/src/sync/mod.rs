@@ -3,6 +3,7 @@
 //! A `round` has `fetch` make each source's `listing`. `files` turns that into rows, which `shards`
 //! publishes where `placement` says. Definitions follow in `sidecars`. `removals` says what may be dropped.
 
+mod check;
 mod clones;
 mod contention;
 mod declaration;

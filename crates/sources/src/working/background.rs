@@ -1,6 +1,7 @@
 //! The update that a short command leaves to a process of its own.
 
 use std::fs::{self, File, TryLockError};
+use std::io::Write;
 use std::path::PathBuf;
 
 use nearmiss_index::Error::{Io, SuspendedWriter};
@@ -10,7 +11,7 @@ use super::folder::WorkingFolder;
 use super::update::Occasion;
 use crate::sync::Result;
 
-/// A file beside the index. The process keeps it locked, and deletes it unless it fails or is killed.
+/// A file beside the index. The process keeps it locked while it runs, and leaves its error in it.
 const MARKER: &str = "background";
 
 /// The state of a folder's last update in the background.
@@ -28,7 +29,9 @@ impl WorkingFolder {
         let marker = nearmiss_index::write_private(&self.marker(), "");
         let marker = marker.map_err(|cause| Io { action: "create", path: self.marker(), cause })?;
         if marker.try_lock().is_ok() {
-            self.update_on(Occasion::Background, &Progress::default())?;
+            let updated = self.update_on(Occasion::Background, &Progress::default());
+            updated.inspect_err(|error| _ = write!(&marker, "{error}"))?;
+            self.judge_stored();
             let _ = fs::remove_file(self.marker());
         }
         Ok(())
@@ -36,7 +39,12 @@ impl WorkingFolder {
 
     /// Whether the guard allows an unasked update, the cache can be written, and nobody is writing it now.
     pub fn suits_unasked_update(&self) -> bool {
-        self.may_index_unasked() && self.background() != Background::Running && self.try_lock() == Some(true)
+        self.may_index_unasked() && !self.is_updating_in_background() && self.try_lock() == Some(true)
+    }
+
+    /// Whether a process is updating the index in the background now.
+    pub fn is_updating_in_background(&self) -> bool {
+        self.background() == Background::Running
     }
 
     /// Whether this process or another can write the index.
@@ -48,7 +56,8 @@ impl WorkingFolder {
         match File::open(self.marker()).map(|marker| marker.try_lock_shared()) {
             Err(_) => Background::Idle,
             Ok(Err(TryLockError::WouldBlock)) => Background::Running,
-            Ok(_) => Background::Failed,
+            Ok(_) if self.marker().metadata().is_ok_and(|it| it.len() > 0) => Background::Failed,
+            Ok(_) => Background::Idle,
         }
     }
 

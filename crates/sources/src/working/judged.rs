@@ -14,6 +14,7 @@ use super::survey;
 use crate::folder::path_from;
 use crate::folder::rule_files::{RuleFiles, makes_rules};
 use crate::folder::rules::repository_root;
+use crate::sync::Listed;
 
 /// The fingerprints of tables, each with a scope and the rules that its rows there obey.
 const RULES: &str = "rules";
@@ -61,6 +62,40 @@ impl WorkingFolder {
         self.judged().load().contains(&fingerprint(&rows, rules)).then_some(())?;
         let paths = survey::changes(&self.root, &rows, self.directory.root()).ok()?.changed;
         (!paths.iter().any(|path| makes_rules(file_name(path)))).then_some((rows, paths))
+    }
+
+    /// The paths at which a walk made after `rules` were read differs from a snapshot, if the rules caused none of
+    /// that. The snapshot is then noted as obeying them.
+    pub(super) fn walked_changes<'a>(
+        &self,
+        snapshot: &'a Snapshot,
+        rules: RuleInputs,
+        files: &[Listed],
+    ) -> Option<(Rows<'a>, Vec<Vec<u8>>)> {
+        let rows = self.rows(snapshot).ok()??;
+        let (table, paths) = (&rows.shard.table, rows.differences(files).ok()?);
+        let is_edit = |path: &Vec<u8>| {
+            let Ok(at) = files.binary_search_by(|file| file.path.cmp(path)) else {
+                return Some(self.root.join(path_from(path)).symlink_metadata().is_err());
+            };
+            let row = rows.find_anywhere(path).ok()?.map(|row| table.row(row)).transpose().ok()?;
+            let was_let_in =
+                row.is_none_or(|row| row.blob().is_some() && row.is_hidden() == files[at].is_hidden);
+            Some(was_let_in && files[at].left_out.is_none())
+        };
+        paths.iter().all(|path| !makes_rules(file_name(path)) && is_edit(path) == Some(true)).then_some(())?;
+        self.note_judged(snapshot, rules);
+        Some((rows, paths))
+    }
+
+    /// Saves the next search the walk that a new table calls for.
+    pub(super) fn judge_stored(&self) {
+        if let Some(stored) = self.open()
+            && let Some(rules) = self.rule_inputs(&stored)
+            && let Ok(listing) = self.list_all()
+        {
+            self.walked_changes(&stored, rules, &listing.files);
+        }
     }
 
     /// Notes that a snapshot's rows were chosen after `before` was read, if the rules are still the same.

@@ -10,10 +10,10 @@ use nearmiss_index::Snapshot;
 use nearmiss_index::sidecar::{self, Pass};
 use nearmiss_index::write::Progress;
 
-use super::background::Background;
 use super::fingerprints::{self, Fingerprints};
 use super::folder::WorkingFolder;
 use super::preview::Unindexed;
+use super::rows::Rows;
 use super::update::{Occasion, SOURCE_ID};
 use crate::folder::rules::Rules;
 use crate::folder::{Walk, ancestors, table_path};
@@ -81,19 +81,24 @@ impl WorkingFolder {
         let rules = stored.as_ref().filter(|_| watched.is_none()).and_then(|it| self.rule_inputs(it));
         let watched = watched.or_else(|| self.surveyed_changes(stored.as_ref()?, rules?));
         let whole = stored.as_ref().filter(|stored| self.has_sidecars(stored));
-        if let (Some(stored), Some((rows, paths))) = (whole, &watched) {
-            let overlaid = (!paths.is_empty()).then(|| self.overlay(stored, rows, paths, progress));
-            match overlaid {
-                None => return Ok(self.without_overlay(Arc::clone(stored))),
-                Some(Ok(Some(it))) => {
-                    return Ok(Refreshed { has_backlog: it.has_backlog, ..Refreshed::of(it.snapshot) });
-                }
-                // An update mends a damaged index, and reports any other failure.
-                Some(Ok(None) | Err(_)) => {}
+        let in_memory = |(rows, paths): &(Rows, Vec<Vec<u8>>)| {
+            if paths.is_empty() {
+                return Some(self.without_overlay(Arc::clone(whole?)));
             }
+            // An update mends a damaged index, and reports any other failure.
+            let overlaid = self.overlay(whole?, rows, paths, progress).ok()??;
+            Some(Refreshed { has_backlog: overlaid.has_backlog, ..Refreshed::of(overlaid.snapshot) })
+        };
+        if let Some(refreshed) = watched.as_ref().and_then(in_memory) {
+            return Ok(refreshed);
+        }
+        let is_walked = watched.is_none();
+        let dated = self.list_with(watched, progress)?;
+        let walked = || self.walked_changes(whole.filter(|_| is_walked)?, rules?, &dated.listing.files);
+        if let Some(refreshed) = walked().as_ref().and_then(in_memory) {
+            return Ok(refreshed);
         }
 
-        let dated = self.list_with(watched, progress)?;
         let judged = |snapshot: Arc<Snapshot>, unkept| {
             rules.inspect(|rules| self.note_judged(&snapshot, *rules));
             Ok(Refreshed { unkept, ..self.without_overlay(snapshot) })
@@ -105,11 +110,11 @@ impl WorkingFolder {
             return judged(snapshot, None);
         }
         if let Some(preview) = need.preview
-            && (stored.is_none() || whole.is_none() && self.background() == Background::Running)
+            && (stored.is_none() || whole.is_none() && self.is_updating_in_background())
             && let Some(unindexed) = self.unindexed(&dated.listing, progress)
             && let Some(snapshot) = preview(&unindexed)?
         {
-            let has_backlog = self.background() != Background::Running;
+            let has_backlog = !self.is_updating_in_background();
             return Ok(Refreshed { is_preview: true, has_backlog, ..Refreshed::of(snapshot.into()) });
         }
         let unkept = self.forbidding_mount(&dated.listing);
