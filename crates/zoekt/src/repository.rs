@@ -105,7 +105,9 @@ impl<'a> Repository<'a> {
         let links = link_to(details, 0, b"", None).and_then(|root| {
             let start = root.strip_suffix(&format!("{}/", details.revisions.first()?.commit))?;
             let file = [start, "{{.Version}}/{{.Path}}"].concat();
-            Some(Links { file, line: "#L{{.LineNumber}}".to_owned() })
+            let first_line = link_to(details, 0, b"", Some(1))?;
+            let anchor = first_line.strip_prefix(&root)?.strip_suffix('1')?;
+            Some(Links { file, line: [anchor, "{{.LineNumber}}"].concat() })
         });
         links.unwrap_or_default()
     }

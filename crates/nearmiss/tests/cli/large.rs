@@ -208,3 +208,24 @@ fn the_first_search_of_much_text_answers_from_a_scan_and_says_so() {
     assert_eq!(scratch.nearmiss(&["addPod -package"]).run().status, 1);
     wait_until(|| !scratch.private_indexes()[0].join("background").exists());
 }
+
+#[test]
+fn grep_reads_no_folder_on_its_way_to_files_that_the_index_knows() {
+    use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+
+    let (scratch, args) = (many_files(), ["-j2", "handle_37"]);
+    let queue = inotify::init(CreateFlags::NONBLOCK).unwrap();
+    inotify::add_watch(&queue, scratch.tree().join("pkg7"), WatchFlags::ACCESS).unwrap();
+    let reads_folder = |mut command: std::process::Command| {
+        assert_eq!(command.run().status, 0);
+        let mut buffer = [std::mem::MaybeUninit::uninit(); 4096];
+        let mut events = inotify::Reader::new(&queue, &mut buffer);
+        std::iter::from_fn(|| Some(events.next().ok()?.events()))
+            .filter(|it| it.contains(ReadFlags::ISDIR))
+            .count()
+            > 0
+    };
+    assert!(reads_folder(scratch.ripgrep(&args)));
+    reads_folder(scratch.grep(&args));
+    assert!(!reads_folder(scratch.grep(&args)));
+}
