@@ -1,6 +1,7 @@
 //! The command that an agent runs, and the variables that it needs.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use crate::{Error, Result};
 
@@ -33,6 +34,19 @@ const NETWORK_VARIABLES: &[&str] = &[
 const BUCKET_VARIABLES: &[&str] =
     &["AWS_EC2_METADATA_DISABLED", "AWS_ENDPOINT_URL", "AWS_REGION", "AWS_SKIP_SIGNATURE"];
 const BUCKET_SECRETS: &[&str] = &["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+const GOOGLE_VARIABLES: &[&str] = &["GCE_METADATA_HOST", "GOOGLE_BASE_URL", "GOOGLE_SKIP_SIGNATURE"];
+const GOOGLE_SECRETS: &[&str] =
+    &["GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_BEARER_TOKEN", "GOOGLE_SERVICE_ACCOUNT_KEY"];
+const AZURE_VARIABLES: &[&str] = &[
+    "AZURE_CLIENT_ID",
+    "AZURE_CREDENTIAL_TYPE",
+    "AZURE_SKIP_SIGNATURE",
+    "AZURE_STORAGE_ACCOUNT_NAME",
+    "AZURE_STORAGE_ENDPOINT",
+    "AZURE_TENANT_ID",
+];
+const AZURE_SECRETS: &[&str] =
+    &["AZURE_CLIENT_SECRET", "AZURE_STORAGE_ACCOUNT_KEY", "AZURE_STORAGE_SAS_TOKEN"];
 
 /// What the agent's server searches.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +54,20 @@ pub enum Searched {
     WorkingFolder,
     Index,
     Bucket,
+    GoogleBucket,
+    AzureContainer,
     Server,
+}
+
+impl Searched {
+    /// For the index at this address in object storage.
+    pub fn at(address: &Path) -> Self {
+        match address.to_string_lossy().to_ascii_lowercase().split_once("://") {
+            Some(("gs", _)) => Self::GoogleBucket,
+            Some(("az", _)) => Self::AzureContainer,
+            _ => Self::Bucket,
+        }
+    }
 }
 
 /// How an agent starts nearmiss.
@@ -74,6 +101,12 @@ impl Launch {
             Searched::WorkingFolder | Searched::Index => VARIABLES.to_vec(),
             Searched::Server => [VARIABLES, NETWORK_VARIABLES].concat(),
             Searched::Bucket => [VARIABLES, NETWORK_VARIABLES, BUCKET_VARIABLES, BUCKET_SECRETS].concat(),
+            Searched::GoogleBucket => {
+                [VARIABLES, NETWORK_VARIABLES, GOOGLE_VARIABLES, GOOGLE_SECRETS].concat()
+            }
+            Searched::AzureContainer => {
+                [VARIABLES, NETWORK_VARIABLES, AZURE_VARIABLES, AZURE_SECRETS].concat()
+            }
         }
     }
 
@@ -83,6 +116,8 @@ impl Launch {
             Searched::WorkingFolder | Searched::Index => &[],
             Searched::Server => &["NEARMISS_TOKEN"],
             Searched::Bucket => BUCKET_SECRETS,
+            Searched::GoogleBucket => GOOGLE_SECRETS,
+            Searched::AzureContainer => AZURE_SECRETS,
         }
     }
 }

@@ -1,13 +1,14 @@
 //! The local copy of a bucket's files, which processes may share.
 //!
-//! A read-only data file is in the bucket too, and may be evicted whenever no lease names it. A writable one
-//! is a writer's unpublished work. A lease is a file that lists names, in force while it is locked.
+//! A data file with an empty namesake in `stored` is in the bucket too, and may be evicted whenever no lease
+//! names it. One without is a writer's unpublished work. The mark is no mode bit, since Kubernetes rewrites
+//! those when it mounts a volume. A lease is a file that lists names, in force while it is locked.
 
 use std::collections::HashSet;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use nearmiss_index::remote::{Wanted, is_data_file, manifest_name};
 use nearmiss_index::{Error, Result, create_private_folder, private_options};
@@ -20,8 +21,8 @@ pub struct Cache {
     budget: u64,
 }
 
-pub struct CachedFile {
-    pub path: PathBuf,
+struct CachedFile {
+    path: PathBuf,
     name: String,
     metadata: Metadata,
 }
@@ -68,21 +69,26 @@ impl Cache {
 
     /// Moves a finished download into the cache as the data file `name`.
     pub fn admit(&self, arrival: NamedTempFile, name: &str) -> Result<()> {
-        self.mark_stored(arrival.path())?;
-        let synced = arrival.as_file().sync_data();
-        self.named(synced.and_then(|()| Ok(arrival.persist(self.root.join("data").join(name)).map(drop)?)))
+        self.named(arrival.as_file().sync_data())?;
+        self.exclusively(|| {
+            touch(&self.root.join("stored").join(name))?;
+            Ok(arrival.persist(self.root.join("data").join(name)).map(drop)?)
+        })
     }
 
-    /// Makes a file read-only, to record that the bucket has it too. Does nothing outside the cache.
+    /// Records that the bucket has a data file too. Does nothing for one outside the cache.
     pub fn mark_stored(&self, path: &Path) -> Result<()> {
-        if !path.starts_with(&self.root) {
-            return Ok(());
-        }
-        self.named(path.metadata().and_then(|metadata| {
-            let mut permissions = metadata.permissions();
-            permissions.set_readonly(true);
-            fs::set_permissions(path, permissions)
-        }))
+        let Some(name) = path.file_name().filter(|_| path.starts_with(&self.root)) else { return Ok(()) };
+        self.exclusively(|| touch(&self.root.join("stored").join(name)))
+    }
+
+    /// How long ago the store passed the check of this name, if it has.
+    pub fn time_since_check(&self, name: &str) -> Option<Duration> {
+        self.root.join("checks").join(name).metadata().ok()?.modified().ok()?.elapsed().ok()
+    }
+
+    pub fn record_check(&self, name: &str) -> Result<()> {
+        self.exclusively(|| touch(&self.root.join("checks").join(name)))
     }
 
     pub fn manifest(&self, number: u64) -> Option<Vec<u8>> {
@@ -110,14 +116,21 @@ impl Cache {
         })
     }
 
-    /// The data files that are in the bucket too.
-    pub fn stored_files(&self) -> impl Iterator<Item = CachedFile> {
-        self.files("data").filter(|file| file.metadata.permissions().readonly())
+    /// Deletes the data files that are in the bucket too.
+    pub fn delete_stored(&self) -> Result<()> {
+        self.exclusively(|| {
+            self.stored_files().for_each(|file| drop(fs::remove_file(file.path)));
+            Ok(())
+        })
     }
 
+    /// What cannot be deleted now is tried again by the next writer.
     pub fn delete_unpublished(&self) {
-        let files = self.files("data").filter(|file| !file.metadata.permissions().readonly());
-        files.filter(|file| is_data_file(&file.name)).for_each(|file| drop(fs::remove_file(file.path)));
+        let _ = self.exclusively(|| {
+            let files = self.files("data").filter(|file| is_data_file(&file.name) && !self.is_stored(file));
+            files.for_each(|file| drop(fs::remove_file(file.path)));
+            Ok(())
+        });
     }
 
     /// Deletes the stored files that are neither `live` nor leased.
@@ -141,7 +154,27 @@ impl Cache {
                 total = total.saturating_sub(file.metadata.len());
             }
         }
+        let kept: HashSet<String> = self.files("data").map(|file| file.name).collect();
+        let spent = self.files("stored").filter(|mark| !kept.contains(&mark.name));
+        spent.for_each(|mark| drop(fs::remove_file(mark.path)));
         Ok(())
+    }
+
+    fn stored_files(&self) -> impl Iterator<Item = CachedFile> {
+        self.files("data").filter(|file| self.is_stored(file))
+    }
+
+    fn is_stored(&self, file: &CachedFile) -> bool {
+        self.root.join("stored").join(&file.name).exists()
+    }
+
+    /// Makes `stored`. An older cache marked files by their mode, which may be lost, so all of its files
+    /// count as stored: those that no manifest names are then the first to be evicted.
+    fn create_marks(&self) -> io::Result<()> {
+        let draft = self.root.join("stored.draft");
+        create_private_folder(&draft)?;
+        self.files("data").try_for_each(|file| touch(&draft.join(file.name)))?;
+        fs::rename(draft, self.root.join("stored"))
     }
 
     /// The files that some process has locked. The others are deleted.
@@ -175,11 +208,14 @@ impl Cache {
     fn exclusively<T>(&self, work: impl FnOnce() -> io::Result<T>) -> Result<T> {
         nearmiss_index::tag_as_cache(&self.root)?;
         let locked = || {
-            for folder in ["arriving", "data", "leases", "manifests"] {
+            for folder in ["arriving", "checks", "data", "leases", "manifests"] {
                 create_private_folder(&self.root.join(folder))?;
             }
             let lock = private_options().create(true).open(self.root.join("cache.lock"))?;
             lock.lock()?;
+            if !self.root.join("stored").try_exists()? {
+                self.create_marks()?;
+            }
             work()
         };
         self.named(locked())
@@ -190,9 +226,14 @@ impl Cache {
     }
 }
 
+/// Creates an empty file, or renews its time.
+fn touch(path: &Path) -> io::Result<()> {
+    private_options().create(true).truncate(true).open(path).map(drop)
+}
+
 #[cfg(all(test, unix))]
 mod tests {
-    use std::os::unix::fs::MetadataExt;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
     use super::*;
 
@@ -202,10 +243,49 @@ mod tests {
         let cache = Cache::new(folder.path().join("cache"), 1);
         cache.keep_manifest(1, b"manifest").unwrap();
         cache.admit(cache.begin_arrival().unwrap(), "arrived").unwrap();
-        let files: Vec<_> = ["", "data", "manifests"].iter().flat_map(|name| cache.files(name)).collect();
-        assert_eq!(files.len(), 8);
+        let files: Vec<_> =
+            ["", "data", "manifests", "stored"].iter().flat_map(|name| cache.files(name)).collect();
+        assert_eq!(files.len(), 11);
         for file in files {
             assert_eq!(file.metadata.mode() & 0o077, 0, "{}", file.name);
         }
+    }
+
+    fn names(cache: &Cache, folder: &str) -> Vec<String> {
+        let mut names: Vec<_> = cache.files(folder).map(|file| file.name).collect();
+        names.sort();
+        names
+    }
+
+    #[test]
+    fn files_are_evicted_after_a_mount_has_made_them_writable() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::new(folder.path().join("cache"), 1000);
+        let [live, replaced, unpublished] = [1, 2, 3].map(|id| format!("{id:016x}.table"));
+        for name in [&live, &replaced] {
+            cache.admit(cache.begin_arrival().unwrap(), name).unwrap();
+        }
+        fs::write(cache.root.join("data").join(&unpublished), "work").unwrap();
+        for file in cache.files("data").chain(cache.files("stored")) {
+            fs::set_permissions(file.path, fs::Permissions::from_mode(0o660)).unwrap();
+        }
+        cache.delete_replaced(&[live.clone()].into()).unwrap();
+        assert_eq!(names(&cache, "data"), [&*live, &*unpublished]);
+        cache.delete_unpublished();
+        assert_eq!([names(&cache, "data"), names(&cache, "stored")], [[&*live]; 2]);
+    }
+
+    #[test]
+    fn a_cache_without_marks_keeps_its_live_files_and_loses_the_others() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::new(folder.path().to_owned(), 1000);
+        let [live, replaced] = [1, 2].map(|id| format!("{id:016x}.table"));
+        fs::create_dir(cache.root.join("data")).unwrap();
+        for name in [&live, &replaced] {
+            fs::write(cache.root.join("data").join(name), "table").unwrap();
+        }
+        cache.delete_unpublished();
+        cache.delete_replaced(&[live.clone()].into()).unwrap();
+        assert_eq!(names(&cache, "data"), [live]);
     }
 }

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use nearmiss_index::Result;
 use nearmiss_index::remote::{GRACE, files_of_manifest, is_data_file, manifest_name, manifest_number};
+use object_store::PutMode;
 
 use crate::{Bucket, manifest_key};
 
@@ -33,7 +34,7 @@ impl Bucket {
     }
 
     pub(crate) fn collect(&self) -> Result<()> {
-        self.objects.write(MARKER, b"\n")?;
+        self.objects.put(MARKER, b"\n", &PutMode::Overwrite)?;
         self.objects.written(MARKER)?.map_or(Ok(()), |now| self.collect_as_of(now))
     }
 

@@ -3,27 +3,37 @@
 //! The objects are laid out as the files of an index in a folder are, with the same names.
 
 mod cache;
+mod cause;
+mod conditions;
 mod garbage;
 mod objects;
+mod services;
 mod settings;
+mod variables;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use bytesize::ByteSize;
 use nearmiss_index::remote::{self, Fetched, Remote, Wanted, manifest_name, manifest_number};
 use nearmiss_index::{Directory, Error, Result};
+use object_store::PutMode;
 
 use self::cache::Cache;
-use self::objects::{Condition, Object, Objects};
+use self::objects::{Object, Objects};
 use self::settings::Settings;
+use self::variables::Variables;
 
 const TRANSFERS_AT_ONCE: usize = 6;
+/// How long polls go without a listing, which is billed like a write. Only a listing shows that the index
+/// was deleted or made anew. This is far below [`remote::GRACE`], so the next manifest cannot have come and
+/// gone meanwhile.
+const LISTING_INTERVAL: Duration = Duration::from_secs(60);
 
-/// Opens the index that `--index` names: a folder or `s3://bucket/prefix`. Makes no network request.
+/// Opens the index that `--index` names: a folder, or an `s3://`, `gs://` or `az://` address. Makes
+/// no network request.
 pub fn open(location: &Path) -> Result<Directory> {
     if !is_address(location) {
         return Ok(Directory::new(location));
@@ -39,13 +49,15 @@ pub fn is_address(location: &Path) -> bool {
     location.to_string_lossy().contains("://")
 }
 
-/// The [`Remote`] for an index on S3, with its local cache.
+/// The [`Remote`] for an index in a bucket, with its local cache.
 #[derive(Debug)]
 pub struct Bucket {
     objects: Objects,
     cache: Cache,
     /// The newest manifest seen, from which the next listing starts; 0 for none.
     newest: AtomicU64,
+    /// When `newest` was last listed; by the wall clock, which goes on while the machine sleeps.
+    listed: Mutex<Option<SystemTime>>,
     tags: Mutex<Tags>,
     /// When this process last checked whether garbage collection was due.
     collected: Mutex<Option<Instant>>,
@@ -61,14 +73,15 @@ struct Tags {
 impl Bucket {
     /// `variables` are the environment variables to take settings and credentials from.
     pub fn new(location: &Path, variables: impl IntoIterator<Item = (String, String)>) -> Result<Self> {
-        let settings =
-            Settings::new(location, variables).map_err(|cause| objects::failure("use", location, cause))?;
+        let settings = Settings::new(location, &Variables::new(variables))
+            .map_err(|cause| objects::failure("use", location, cause))?;
         let cache = Cache::new(settings.cache_folder.clone(), settings.cache_budget);
         let newest = Directory::new(cache.root()).generation()?.unwrap_or(0).into();
         Ok(Self {
-            objects: Objects::new(location, settings)?,
+            objects: Objects::new(location, settings),
             cache,
             newest,
+            listed: Mutex::default(),
             tags: Mutex::default(),
             collected: Mutex::default(),
         })
@@ -86,7 +99,7 @@ impl Bucket {
             .filter_map(|object| Some((manifest_number(object.name.as_ref())?, object.tag)))
             .max();
         self.tags.lock().expect("no holder panics").newest_listed =
-            newest.clone().and_then(|(number, tag)| Some((number, tag?)));
+            newest.clone().and_then(|(number, tag)| Some((number, unquoted(&tag?))));
         Ok(newest.map(|(number, _)| number))
     }
 
@@ -114,6 +127,7 @@ impl Remote for Bucket {
     }
 
     fn generation(&self) -> Result<Option<u64>> {
+        let began = SystemTime::now();
         let newest = match self.newest.load(Relaxed) {
             0 | 1 => self.newest_after(0)?,
             // If the manifest seen last and all later ones are gone, the index was deleted or made anew.
@@ -122,7 +136,18 @@ impl Remote for Bucket {
             }
         };
         self.newest.store(newest.unwrap_or(0), Relaxed);
+        *self.listed.lock().expect("no holder panics") = Some(began);
         Ok(newest)
+    }
+
+    fn poll_generation(&self) -> Result<Option<u64>> {
+        let listed = *self.listed.lock().expect("no holder panics");
+        let is_recent = listed.is_some_and(|time| time.elapsed().is_ok_and(|age| age < LISTING_INTERVAL));
+        let seen = self.newest.load(Relaxed);
+        if is_recent && self.objects.written(&manifest_key(seen + 1))?.is_none() {
+            return Ok((seen > 0).then_some(seen));
+        }
+        self.generation()
     }
 
     fn read_manifest(&self, number: u64) -> Result<Option<Vec<u8>>> {
@@ -131,20 +156,23 @@ impl Remote for Bucket {
         if let Some(bytes) = is_cached.then(|| self.cache.manifest(number)).flatten() {
             return Ok(Some(bytes));
         }
-        let Some(Object { bytes, tag }) = self.objects.read(&manifest_key(number))? else { return Ok(None) };
+        let Some(Object { bytes, version }) = self.objects.read(&manifest_key(number))? else {
+            return Ok(None);
+        };
         if remote::is_manifest(&bytes) {
             self.cache.keep_manifest(number, &bytes)?;
-            self.tags.lock().expect("no holder panics").last_read = tag.map(|tag| (number, tag));
+            self.tags.lock().expect("no holder panics").last_read =
+                version.e_tag.map(|tag| (number, unquoted(&tag)));
         }
         Ok(Some(bytes))
     }
 
     fn create_manifest(&self, number: u64, bytes: &[u8]) -> Result<bool> {
-        self.objects.write_if(&manifest_key(number), bytes, Condition::Absent)
+        self.write_if(&manifest_key(number), bytes, PutMode::Create)
     }
 
     fn upload(&self, files: &[PathBuf]) -> Result<()> {
-        self.objects.check_create_only()?;
+        self.check_create()?;
         let upload = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             self.objects.upload(&format!("data/{name}"), path)?;
@@ -169,8 +197,7 @@ impl Remote for Bucket {
     }
 
     fn clear_cache(&self) -> Result<()> {
-        self.cache.stored_files().for_each(|file| drop(fs::remove_file(file.path)));
-        Ok(())
+        self.cache.delete_stored()
     }
 
     fn collect_garbage(&self) {
@@ -191,10 +218,8 @@ impl Remote for Bucket {
 
     fn replace_document(&self, name: &str, old: &[u8], new: &[u8]) -> Result<bool> {
         match self.objects.read(name)? {
-            None if old.is_empty() => self.objects.write_if(name, new, Condition::Absent),
-            Some(object) if object.bytes == old => {
-                self.objects.write_if(name, new, Condition::Tagged(object.tag))
-            }
+            None if old.is_empty() => self.write_if(name, new, PutMode::Create),
+            Some(object) if object.bytes == old => self.write_if(name, new, PutMode::Update(object.version)),
             _ => Ok(false),
         }
     }
@@ -202,6 +227,11 @@ impl Remote for Bucket {
 
 fn manifest_key(number: u64) -> String {
     format!("manifests/{}", manifest_name(number))
+}
+
+/// Azure quotes an ETag in a header but not in a listing.
+fn unquoted(tag: &str) -> String {
+    tag.trim_matches('"').to_owned()
 }
 
 /// Runs `work` on several threads, returning results in the items' order. No item starts after a failure.

@@ -5,23 +5,25 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use futures_util::{StreamExt, TryStreamExt, future, stream};
 use nearmiss_index::{Error, Result};
-use object_store::aws::AmazonS3;
 use object_store::path::Path as Key;
-use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, UpdateVersion, WriteMultipart};
+use object_store::{
+    GetResult, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, UpdateVersion, WriteMultipart,
+};
 use tokio::runtime::{self, Runtime};
 
+use crate::cause::Cause;
+use crate::services::Service;
 use crate::settings::Settings;
 
 /// With S3's 10,000 parts, this allows files of 80 GB.
 const PART_SIZE: usize = 8 << 20;
 const PARTS_AT_ONCE: usize = 2;
-/// The object on which the store's conditional writes are tried.
-const PROBE: &str = "probe";
+/// The waits, in milliseconds, before a write that met others to its object is sent again.
+const CONTENTION_PAUSES: [u64; 5] = [100, 300, 1000, 2000, 4000];
 
 /// Made on first use. The runtime only keeps connections alive: a request runs on its caller's thread.
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
@@ -29,18 +31,18 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     built.expect("the system has threads to give")
 });
 
-/// A blocking S3 client for the objects below one prefix.
+/// A blocking client for the objects below one prefix.
 pub struct Objects {
-    store: AmazonS3,
+    service: &'static Service,
+    store: Box<dyn ObjectStore>,
     prefix: Key,
     location: PathBuf,
-    is_create_only: AtomicBool,
 }
 
-/// An object's content and ETag.
+/// An object's content, and the version that a conditional write names to replace it.
 pub struct Object {
     pub bytes: Vec<u8>,
-    pub tag: Option<String>,
+    pub version: UpdateVersion,
 }
 
 /// One entry of a listing.
@@ -51,21 +53,15 @@ pub struct Listed {
     pub written: SystemTime,
 }
 
-/// The precondition of a write: the object is absent, or has this ETag.
-pub enum Condition {
-    Absent,
-    Tagged(Option<String>),
-}
-
 type AnyError = Box<dyn std::error::Error>;
 
 impl Objects {
-    pub fn new(location: &Path, Settings { store, prefix, .. }: Settings) -> Result<Self> {
-        // It fails only if there is one already.
-        #[expect(deprecated, reason = "ring is the one provider, as for the HTTP client")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let store = store.build().map_err(|error| failure("use", location, explain(&error)))?;
-        Ok(Self { store, prefix, location: location.to_owned(), is_create_only: AtomicBool::new(false) })
+    pub fn new(location: &Path, Settings { service, store, prefix, .. }: Settings) -> Self {
+        Self { service, store, prefix, location: location.to_owned() }
+    }
+
+    pub fn service(&self) -> &'static Service {
+        self.service
     }
 
     pub fn location(&self) -> &Path {
@@ -95,7 +91,7 @@ impl Objects {
         })
     }
 
-    /// When the object was written, by the store's clock; `None` if it does not exist.
+    /// When the object was written, by the store's clock; `None` if it, or the bucket, does not exist.
     pub fn written(&self, name: &str) -> Result<Option<SystemTime>> {
         self.run("read", async {
             Ok(if_found(self.store.head(&self.key(name)).await)?.map(|object| object.last_modified.into()))
@@ -104,15 +100,17 @@ impl Objects {
 
     pub fn read(&self, name: &str) -> Result<Option<Object>> {
         self.run("read", async {
-            let Some(found) = if_found(self.store.get(&self.key(name)).await)? else { return Ok(None) };
-            Ok(Some(Object { tag: found.meta.e_tag.clone(), bytes: found.bytes().await?.into() }))
+            let Some(found) = self.get(name).await? else { return Ok(None) };
+            let version =
+                UpdateVersion { e_tag: found.meta.e_tag.clone(), version: found.meta.version.clone() };
+            Ok(Some(Object { version, bytes: found.bytes().await?.into() }))
         })
     }
 
     /// Streams the object into `out`. Returns whether it exists.
     pub fn download(&self, name: &str, out: &mut impl Write) -> Result<bool> {
         self.run("download from", async {
-            let Some(found) = if_found(self.store.get(&self.key(name)).await)? else { return Ok(false) };
+            let Some(found) = self.get(name).await? else { return Ok(false) };
             let mut pieces = found.into_stream();
             while let Some(piece) = pieces.try_next().await? {
                 out.write_all(&piece)?;
@@ -143,33 +141,21 @@ impl Objects {
         })
     }
 
-    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.put(name, bytes, PutMode::Overwrite).map(drop)
-    }
-
-    /// Writes the object if `condition` holds, and returns whether it did.
-    pub fn write_if(&self, name: &str, bytes: &[u8], condition: Condition) -> Result<bool> {
-        self.check_create_only()?;
-        let tagged = |e_tag| PutMode::Update(UpdateVersion { e_tag, version: None });
-        let mode = match condition {
-            Condition::Absent => PutMode::Create,
-            Condition::Tagged(_) if self.put(PROBE, b"\n", tagged(Some(format!("\"{:032}\"", 0))))? => {
-                return Err(self.ignores("If-Match"));
+    /// Writes the object if `mode` allows it, and returns whether it did.
+    pub fn put(&self, name: &str, bytes: &[u8], mode: &PutMode) -> Result<bool> {
+        use object_store::Error::{AlreadyExists, Precondition};
+        self.run("write to", async {
+            let mut pauses = CONTENTION_PAUSES.into_iter().map(Duration::from_millis);
+            loop {
+                match self.store.put_opts(&self.key(name), bytes.to_vec().into(), mode.clone().into()).await {
+                    Err(error) if Cause::of(&error).is_contention() => {
+                        tokio::time::sleep(pauses.next().ok_or(error)?).await;
+                    }
+                    Err(AlreadyExists { .. } | Precondition { .. }) => return Ok(false),
+                    put => return Ok(put.map(|_| true)?),
+                }
             }
-            Condition::Tagged(tag) => tagged(tag),
-        };
-        // A write whose response was lost is retried, and then conflicts with the object that it wrote.
-        Ok(self.put(name, bytes, mode)? || self.read(name)?.is_some_and(|object| object.bytes == bytes))
-    }
-
-    /// Fails if the store ignores `If-None-Match`, without which writers could overwrite each other.
-    pub fn check_create_only(&self) -> Result<()> {
-        let create = || self.put(PROBE, b"\n", PutMode::Create);
-        if !self.is_create_only.load(Relaxed) && create()? && create()? {
-            return Err(self.ignores("If-None-Match"));
-        }
-        self.is_create_only.store(true, Relaxed);
-        Ok(())
+        })
     }
 
     pub fn delete(&self, folder: &str, names: impl Iterator<Item = String>) -> Result<()> {
@@ -178,21 +164,11 @@ impl Objects {
         self.run("delete from", async { Ok(deleted.try_for_each(|_| future::ok(())).await?) })
     }
 
-    fn put(&self, name: &str, bytes: &[u8], mode: PutMode) -> Result<bool> {
-        use object_store::Error::{AlreadyExists, Precondition};
-        self.run("write to", async {
-            match self.store.put_opts(&self.key(name), bytes.to_vec().into(), mode.into()).await {
-                Err(AlreadyExists { .. } | Precondition { .. }) => Ok(false),
-                put => Ok(put.map(|_| true)?),
-            }
-        })
-    }
-
-    fn ignores(&self, header: &str) -> Error {
-        let cause = format!(
-            "the store ignores {header}, so writers could undo each other's work; use one that has conditional writes"
-        );
-        failure("write to", &self.location, cause)
+    async fn get(&self, name: &str) -> object_store::Result<Option<GetResult>> {
+        match self.store.get(&self.key(name)).await {
+            Err(error) if Cause::of(&error).is_missing_object() => Ok(None),
+            other => other.map(Some),
+        }
     }
 
     fn key(&self, name: &str) -> Key {
@@ -200,7 +176,8 @@ impl Objects {
     }
 
     fn run<T>(&self, action: &'static str, work: impl Future<Output = Result<T, AnyError>>) -> Result<T> {
-        RUNTIME.block_on(work).map_err(|error| failure(action, &self.location, explain(&*error)))
+        let explain = |error: AnyError| Cause::of(&*error).explain(self.service);
+        RUNTIME.block_on(work).map_err(|error| failure(action, &self.location, explain(error)))
     }
 }
 
@@ -215,25 +192,10 @@ pub fn failure(action: &'static str, location: &Path, cause: String) -> Error {
     Error::Remote { action, location: location.to_owned(), cause }
 }
 
+/// For requests whose 404 has no body to say what is missing.
 fn if_found<T>(result: object_store::Result<T>) -> object_store::Result<Option<T>> {
     match result {
         Err(object_store::Error::NotFound { .. }) => Ok(None),
         other => other.map(Some),
     }
-}
-
-/// The root cause, without the timings and request ids that would make each repeat look new.
-fn explain(error: &(dyn std::error::Error + 'static)) -> String {
-    let first =
-        std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string();
-    let element = |name| Some(first.split_once(&format!("<{name}>"))?.1.split_once('<')?.0);
-    let text = match element("Code") {
-        Some("NoSuchBucket") => "there is no such bucket; create it first".to_owned(),
-        Some(code @ ("AccessDenied" | "InvalidAccessKeyId" | "SignatureDoesNotMatch")) => {
-            format!("the store answers {code}; check the AWS_ credentials and what they may do")
-        }
-        Some(code) => format!("the store answers {code}: {}", element("Message").unwrap_or_default()),
-        None => first.clone(),
-    };
-    text.chars().map(|character| if character.is_control() { ' ' } else { character }).take(300).collect()
 }

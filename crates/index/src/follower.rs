@@ -42,7 +42,11 @@ impl Follower {
             loop {
                 let is_due = retry_at.is_some_and(|at| Instant::now() >= at)
                     || opened_stats.iter().any(OpenedStat::has_changed);
-                let opened = match directory.generation() {
+                let generation = match directory.remote() {
+                    Some(remote) => remote.poll_generation(),
+                    None => directory.generation(),
+                };
+                let opened = match generation {
                     Ok(generation) if seen == Some(generation) && !is_due => None,
                     Ok(generation) => {
                         let opened = open(&directory);

@@ -27,6 +27,10 @@ pub trait Remote: Debug + Send + Sync {
     /// The number of the newest manifest.
     fn generation(&self) -> Result<Option<u64>>;
 
+    /// A cheaper [`generation`](Self::generation) for readers that ask all the time. It sees a new manifest
+    /// at once, but may take a while to notice that the index was deleted or made anew.
+    fn poll_generation(&self) -> Result<Option<u64>>;
+
     fn read_manifest(&self, number: u64) -> Result<Option<Vec<u8>>>;
 
     /// Publishes a manifest. Returns `false`, and changes nothing, if another writer has taken the number.

@@ -143,6 +143,21 @@ fn an_agent_is_found_by_its_folder() {
 }
 
 #[test]
+fn a_bucket_gets_its_own_services_variables() {
+    for (address, wanted, other) in [
+        ("s3://code/main", "AWS_REGION", "AZURE_"),
+        ("gs://code/main", "GOOGLE_APPLICATION_CREDENTIALS", "AWS_"),
+        ("az://code/main", "AZURE_STORAGE_ACCOUNT_NAME", "AWS_"),
+    ] {
+        let mut home = Home::new();
+        home.launch = launch(&["--index", address], Searched::at(address.as_ref()));
+        home.install(ALL);
+        let settings = home.read(".codex/config.toml");
+        assert!(settings.contains(wanted) && !settings.contains(other), "{settings}");
+    }
+}
+
+#[test]
 fn variables_are_passed_by_name_and_never_by_value() {
     let mut home = Home::new();
     home.set("NEARMISS_TOKEN", "hunter2");

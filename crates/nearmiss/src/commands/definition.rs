@@ -113,7 +113,7 @@ pub enum Command {
     },
     /// Merge the index as far as it goes, leaving no deleted text on disk
     Compact(Confirmation),
-    /// Copy the index, with its tokens, to a folder or to s3://BUCKET/PREFIX
+    /// Copy the index, with its tokens, to a folder or to s3://BUCKET/PREFIX (or gs://, az://)
     Copy {
         /// Where to; it must hold no index
         // A flag, so that the query `copy tree` writes nothing.

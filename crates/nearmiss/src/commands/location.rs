@@ -20,7 +20,7 @@ use crate::terminal::messages::complain;
 #[derive(Args, Default)]
 #[command(next_display_order = 100)]
 pub struct LocationArguments {
-    /// Use the index in this folder or at s3://BUCKET/PREFIX, not the working folder's or your default one [env: NEARMISS_INDEX]
+    /// Use the index in this folder or at s3://BUCKET/PREFIX (or gs://, az://), not the working folder's or your default one [env: NEARMISS_INDEX]
     #[arg(long, value_name = "DIR", global = true)]
     pub index: Option<OsString>,
     /// Take the index and its sources from this file; by default from ./nearmiss.toml, once you have run `nearmiss trust` [env: NEARMISS_CONFIG]

@@ -33,8 +33,9 @@ pub struct Index {
 
 impl Index {
     /// Opens the index in `folder`. If there is none, the first [`add`](Self::add) makes it.
-    /// `s3://bucket/prefix` names an index in object storage, by the `AWS_*` variables; calls then block
-    /// on the network, and must not be made on an async runtime's own threads.
+    /// `s3://bucket/prefix` names an index in object storage, by the `AWS_*` variables, as do `gs://` by
+    /// `GOOGLE_*` and `az://` by `AZURE_*`; calls then block on the network, and must not be made on an
+    /// async runtime's own threads.
     ///
     /// ```
     /// # let folder = tempfile::tempdir()?;

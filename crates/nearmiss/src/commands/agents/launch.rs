@@ -22,7 +22,7 @@ pub fn launch(location: &Location, environment: &Environment, is_shared: bool) -
         ensure!(
             url.is_none_or(|url| url.username().is_empty() && url.password().is_none()),
             "the address has a login, which would be written into the agents' files; \
-             use NEARMISS_TOKEN, or for S3 the AWS_ variables"
+             use NEARMISS_TOKEN, or for a bucket the AWS_, GOOGLE_ or AZURE_ variables"
         );
     }
     if let Some(server) = &location.server {
@@ -30,13 +30,15 @@ pub fn launch(location: &Location, environment: &Environment, is_shared: bool) -
         flags.extend(["--server".into(), server.trim().into()]);
         searched = Searched::Server;
     } else if let Some(directory) = location.searched()? {
-        searched = if bucket.is_some() { Searched::Bucket } else { Searched::Index };
+        searched = bucket.as_deref().map_or(Searched::Index, Searched::at);
         if bucket.is_none() {
             Snapshot::open(&directory)?;
         }
-    } else if env::var_os("NEARMISS_INDEX").is_some_and(|it| nearmiss_bucket::is_address(Path::new(&it))) {
+    } else if let Some(address) =
+        env::var_os("NEARMISS_INDEX").filter(|it| nearmiss_bucket::is_address(Path::new(it)))
+    {
         // The server will follow the variable, and then needs the bucket's keys.
-        searched = Searched::Bucket;
+        searched = Searched::at(Path::new(&address));
     }
     if let Some(index) = &location.named {
         flags.extend(["--index".into(), bucket.map_or_else(|| path::absolute(index), Ok)?.into()]);

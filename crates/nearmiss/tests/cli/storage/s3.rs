@@ -118,6 +118,7 @@ fn every_command_works_as_on_a_folder(s3: &Machine, seaweed: &Seaweed) {
         .assert_fails_with("check the AWS_");
     let elsewhere = Machine { index: seaweed.index("x").replace("nearmiss", "absent"), ..s3.clone() };
     elsewhere.run(&["list"]).assert_fails_with("s3://absent/x");
+    elsewhere.run(&["token", "list"]).assert_fails_with("no such bucket");
 }
 
 fn a_copy_goes_there_and_back(s3: &Machine, _: &Seaweed) {
@@ -397,7 +398,7 @@ fn a_store_that_ignores_the_condition_is_refused() {
 fn bad_settings_are_refused_before_any_request() {
     let (store, scratch) = (Server::start(|_| Some(Response::new(400, ""))), Scratch::new());
     let machine = with_keys(&scratch, store.url());
-    for index in ["s3://", "s3:///x", "s3://a b/c", "s3://code/../x", "gs://code/x"] {
+    for index in ["s3://", "s3:///x", "s3://a b/c", "s3://code/../x", "ftp://code/x"] {
         Machine { index: index.to_owned(), ..machine.clone() }
             .run(&["list"])
             .assert_fails_with("s3://BUCKET/PREFIX");
