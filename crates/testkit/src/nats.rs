@@ -27,6 +27,8 @@ pub enum NatsLogin {
     Token,
     /// A `.creds` file.
     Credentials,
+    /// The same, for an account whose streams must each have a size, as on hosted NATS.
+    MeteredCredentials,
 }
 
 /// It ends when dropped.
@@ -58,8 +60,9 @@ impl Nats {
                 settings["authorization"] = json!({"token": "test-token"});
                 vec![("NATS_TOKEN", "test-token".to_owned())]
             }
-            NatsLogin::Credentials => {
-                issue_credentials(&mut settings, folder.path());
+            NatsLogin::Credentials | NatsLogin::MeteredCredentials => {
+                let is_metered = matches!(options.login, NatsLogin::MeteredCredentials);
+                issue_credentials(&mut settings, folder.path(), is_metered);
                 vec![("NATS_CREDS", path("user.creds"))]
             }
         };
@@ -103,11 +106,12 @@ impl Nats {
 }
 
 /// Makes an operator, a system account, an account with JetStream, and its user.
-fn issue_credentials(settings: &mut Value, folder: &Path) {
+fn issue_credentials(settings: &mut Value, folder: &Path, is_metered: bool) {
     let (operator, user) = (KeyPair::new_operator(), KeyPair::new_user());
     let (system, account) = (KeyPair::new_account(), KeyPair::new_account());
-    let limits =
+    let mut limits =
         json!({"subs": -1, "conn": -1, "data": -1, "payload": -1, "mem_storage": -1, "disk_storage": -1});
+    limits["max_bytes_required"] = json!(is_metered);
     fs::write(folder.join("operator.jwt"), sign(&operator, &operator, json!({"type": "operator"}))).unwrap();
     settings["operator"] = json!(folder.join("operator.jwt"));
     settings["system_account"] = json!(system.public_key());

@@ -1,12 +1,13 @@
 //! The JetStream stream that holds jobs, through blocking calls.
 
+use std::error::Error as _;
 use std::fmt::Display;
 use std::time::Duration;
 
 use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
-use async_nats::jetstream::context::PublishErrorKind;
+use async_nats::jetstream::context::{CreateStreamError, CreateStreamErrorKind, PublishError};
 use async_nats::jetstream::message::PublishMessage;
-use async_nats::jetstream::{self, AckKind, stream};
+use async_nats::jetstream::{self, AckKind, ErrorCode, stream};
 use futures_util::TryStreamExt;
 
 use super::error::{Error, Result};
@@ -16,6 +17,8 @@ use crate::connection::{Connection, runtime};
 /// How long an idle worker waits for an urgent job before it looks for a routine one again.
 const IDLE_WAIT: Duration = Duration::from_millis(500);
 const ANSWER_TIME: Duration = Duration::from_secs(5);
+/// The stream's size where the account requires one, all of which is reserved. A job takes about 100 bytes.
+const MAX_BYTES: i64 = 32 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Urgency {
@@ -58,7 +61,12 @@ impl Queue {
         };
         ask(async {
             let context = jetstream::new(connection.client.clone());
-            let stream = context.get_or_create_stream(settings).await;
+            let stream = match context.get_or_create_stream(settings.clone()).await {
+                Err(error) if requires_max_bytes(&error) => {
+                    context.get_or_create_stream(stream::Config { max_bytes: MAX_BYTES, ..settings }).await
+                }
+                stream => stream,
+            };
             stream.map(|stream| Self { connection: connection.clone(), context, stream })
         })
     }
@@ -74,7 +82,7 @@ impl Queue {
             }
             ask(async {
                 match self.context.send_publish(subject, message).await?.await {
-                    Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(()),
+                    Err(error) if is_queued_already(&error) => Ok(()),
                     stored => stored.map(drop),
                 }
             })?;
@@ -147,9 +155,69 @@ impl Delivery {
     }
 }
 
+fn requires_max_bytes(error: &CreateStreamError) -> bool {
+    matches!(error.kind(), CreateStreamErrorKind::JetStream(cause) if cause.error_code() == ErrorCode::STREAM_MAX_BYTES_REQUIRED)
+}
+
+/// A replicated stream gives the second code while the equal job is still being stored.
+fn is_queued_already(error: &PublishError) -> bool {
+    let cause = error.source().and_then(|cause| cause.downcast_ref::<jetstream::Error>());
+    let codes = [ErrorCode::STREAM_WRONG_LAST_SEQUENCE, ErrorCode::STREAM_WRONG_LAST_SEQUENCE_CONSTANT];
+    cause.is_some_and(|cause| codes.contains(&cause.error_code()))
+}
+
 fn ask<T, E: Display>(request: impl Future<Output = Result<T, E>>) -> Result<T> {
     match runtime().block_on(async { tokio::time::timeout(ANSWER_TIME, request).await }) {
         Ok(answer) => answer.map_err(|error| Error::Queue(error.to_string())),
         Err(_) => Err(Error::Queue("there is no answer".to_owned())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::StreamExt;
+    use nearmiss_testkit::{Nats, NatsLogin, NatsOptions};
+
+    use super::*;
+    use crate::connection::{Login, Settings};
+
+    fn open(nats: &Nats, login: Login) -> Queue {
+        let (url, name) = (nats.url.clone(), "test".to_owned());
+        let connection = Connection::open(&Settings { url, name, login, authority: None, identity: None });
+        Queue::open(&connection.unwrap()).unwrap()
+    }
+
+    #[test]
+    #[ignore = "needs nats-server"]
+    fn the_stream_gets_a_size_if_the_account_requires_one() {
+        for (login, size) in [(NatsLogin::Credentials, -1), (NatsLogin::MeteredCredentials, MAX_BYTES)] {
+            let nats = Nats::start(NatsOptions { login, ..NatsOptions::default() });
+            let queue = open(&nats, Login::Credentials(nats.environment()[0].1.clone().into()));
+            assert_eq!(queue.stream.cached_info().config.max_bytes, size);
+            queue.submit([Job::of_source(7), Job::of_source(7)], Urgency::Routine).unwrap();
+            let intake = queue.intake(Duration::from_secs(600)).unwrap();
+            assert_eq!(intake.next().unwrap().unwrap().sources(), [7]);
+            assert!(intake.next().unwrap().is_none());
+        }
+    }
+
+    #[test]
+    #[ignore = "needs nats-server"]
+    fn losing_to_an_equal_job_is_no_failure() {
+        let nats = Nats::start(NatsOptions::default());
+        let mut queue = open(&nats, Login::None);
+        // No stream has these subjects, so the test can answer as a newer server does.
+        queue.connection.name = "newer".to_owned();
+        for (code, is_ok) in [(10071, true), (10164, true), (10077, false)] {
+            let client = queue.connection.client.clone();
+            let mut jobs = ask(client.subscribe("newer.jobs.>")).unwrap();
+            runtime().spawn(async move {
+                let inbox = jobs.next().await.unwrap().reply.unwrap();
+                let reply =
+                    format!(r#"{{"error":{{"code":400,"err_code":{code},"description":"refused"}}}}"#);
+                client.publish(inbox, reply.into()).await.unwrap();
+            });
+            assert_eq!(queue.submit([Job::of_source(7)], Urgency::Routine).is_ok(), is_ok, "{code}");
+        }
     }
 }
