@@ -23,6 +23,7 @@ mod served;
 mod service;
 mod settings;
 mod tls;
+mod worker_monitor;
 mod zoekt;
 
 pub use self::listener::{Server, until_signal};
@@ -30,3 +31,4 @@ pub use self::mcp::{serve_folders_on_stdio, serve_stdio};
 pub use self::served::Served;
 pub use self::settings::Settings;
 pub use self::tls::{Tls, TlsError};
+pub use self::worker_monitor::monitor_worker;

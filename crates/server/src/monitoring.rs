@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 
 use crate::access::Identity;
 use crate::error::ApiError;
-use crate::metrics::Metrics;
+use crate::metrics::{Metrics, OPEN_METRICS};
 use crate::service::Service;
 
 /// The layer that counts, times and logs each request.
@@ -48,13 +48,17 @@ pub async fn metrics(
             "metrics tell of all sources; use a token made with `nearmiss token create NAME --metrics`";
         return Err(ApiError::new(StatusCode::FORBIDDEN, "forbidden", message));
     }
-    let Metrics { registry, generation, index_bytes, .. } = &service.metrics;
-    if let Some(snapshot) = service.engine.last_opened() {
-        generation.set(snapshot.generation().cast_signed());
-        index_bytes.set(snapshot.partition_sizes().iter().sum::<u64>().cast_signed());
-    }
+    let measured = Arc::clone(&service);
+    let measure = move || {
+        // A scrape must show a sync that no search has come upon yet.
+        let Service { engine, metrics, .. } = &*measured;
+        if let Some(snapshot) = engine.published().ok().flatten().or_else(|| engine.last_opened()) {
+            metrics.describe(&snapshot);
+        }
+    };
+    tokio::task::spawn_blocking(measure).await.map_err(|_| ApiError::internal())?;
+    let registry = &service.metrics.registry;
     let mut text = String::new();
     prometheus_client::encoding::text::encode(&mut text, registry).map_err(|_| ApiError::internal())?;
-    let kind = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    Ok(([(header::CONTENT_TYPE, kind)], text).into_response())
+    Ok(([(header::CONTENT_TYPE, OPEN_METRICS)], text).into_response())
 }

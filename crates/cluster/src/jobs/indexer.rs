@@ -16,6 +16,7 @@ use super::error::Result;
 use super::plan::{Job, plan};
 use super::queue::{Delivery, Intake, Queue, Urgency};
 use crate::connection::Connection;
+use crate::status::Status;
 
 /// The waits between a failing job's attempts. After the last attempt, the job is left to the next poll.
 const BACK_OFF: [Duration; 4] =
@@ -36,16 +37,30 @@ struct Worker {
     directory: Directory,
     patience: Duration,
     progress: Arc<Progress>,
+    status: Arc<Status>,
 }
 
 impl Indexer {
     /// Starts the worker. Its job is redelivered to another once it has been silent for the timeout
     /// `patience`.
-    pub fn start(connection: Connection, directory: Directory, patience: Duration) -> Result<Self> {
+    pub fn start(
+        connection: Connection,
+        directory: Directory,
+        patience: Duration,
+        status: Arc<Status>,
+    ) -> Result<Self> {
         let progress = Arc::new(Progress::default());
-        let worker = Worker { connection, directory, patience, progress: Arc::clone(&progress) };
+        let worker = Worker { connection, directory, patience, progress: Arc::clone(&progress), status };
         let intake = worker.intake()?;
-        Ok(Self { progress, thread: Some(thread::spawn(move || worker.run(intake))) })
+        let has_reached_index = worker.reach_index().is_ok();
+        let thread = thread::spawn(move || {
+            // A worker with wrong credentials would keep a job from the others for ever.
+            if !has_reached_index {
+                worker.outlast(|| worker.reach_index());
+            }
+            worker.run(intake);
+        });
+        Ok(Self { progress, thread: Some(thread) })
     }
 }
 
@@ -59,6 +74,12 @@ impl Drop for Indexer {
 impl Worker {
     fn intake(&self) -> Result<Intake> {
         Queue::open(&self.connection)?.intake(self.patience)
+    }
+
+    fn reach_index(&self) -> Result<()> {
+        self.directory.generation()?;
+        self.status.update(|lacks| lacks.store = false);
+        Ok(())
     }
 
     fn run(&self, mut intake: Intake) {
@@ -86,6 +107,10 @@ impl Worker {
             // An outage is not the job's fault, so it costs none of its attempts.
             self.outlast(|| self.attempt(&sources, attempt))
         });
+        if !self.progress.is_cancelled() {
+            self.status.jobs.inc();
+            self.status.job_failures.inc_by((is_done == Some(false)).into());
+        }
         match (is_done, BACK_OFF.get(attempt - 1)) {
             _ if self.progress.is_cancelled() => delivery.give_back(None),
             (Some(false), Some(&delay)) => delivery.give_back(Some(delay)),

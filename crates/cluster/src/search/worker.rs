@@ -16,6 +16,7 @@ use tokio::sync::watch;
 use super::call::{Call, HANDOVER, Subjects};
 use super::transport;
 use crate::connection::{Connection, runtime};
+use crate::status::Status;
 
 const QUEUE_GROUP: &str = "workers";
 const MAX_CACHED_PRINCIPALS: usize = 256;
@@ -29,6 +30,7 @@ pub struct Worker {
 struct Shared {
     connection: Connection,
     principals: Mutex<HashMap<Rights, Arc<Principal>>>,
+    status: Arc<Status>,
     stop: watch::Receiver<()>,
 }
 
@@ -39,6 +41,13 @@ struct Partition {
     cache: RequestCache,
 }
 
+/// What the worker has of one state of the index.
+struct Held {
+    is_all: bool,
+    generation: u64,
+    bytes: u64,
+}
+
 /// For each partition, the way to give its listener a newer snapshot.
 type Listeners = BTreeMap<Subjects, watch::Sender<Arc<Partition>>>;
 
@@ -47,15 +56,23 @@ struct CancelOnDrop(Arc<AtomicBool>);
 
 impl Worker {
     /// Returns once it answers for the `wanted` partitions (by default all), or knows why it cannot yet.
-    pub fn start(connection: Connection, directory: Directory, wanted: Option<Vec<u32>>) -> Self {
+    pub fn start(
+        connection: Connection,
+        directory: Directory,
+        wanted: Option<Vec<u32>>,
+        status: Arc<Status>,
+    ) -> Self {
         nearmiss_index::survive_bus_errors();
         let (stop, stopped) = watch::channel(());
-        let shared = Arc::new(Shared { connection, principals: Mutex::default(), stop: stopped });
+        let shared = Arc::new(Shared { connection, principals: Mutex::default(), status, stop: stopped });
         let mut listeners = Listeners::new();
+        let required = wanted.clone().unwrap_or_default();
         let open = move |directory: &Directory| Snapshot::open_partitions(directory, wanted.as_deref());
         let follower = Follower::start(directory, open, move |opened| match opened {
             Ok(snapshots) => {
-                listeners = runtime().block_on(shared.serve(snapshots, std::mem::take(&mut listeners)))
+                let held = Held::of(&snapshots, &required);
+                listeners = runtime().block_on(shared.serve(snapshots, std::mem::take(&mut listeners)));
+                held.report(&shared.status);
             }
             Err(error) => tracing::warn!(cause = error.to_string(), "the index cannot be followed"),
         });
@@ -63,12 +80,37 @@ impl Worker {
     }
 }
 
+impl Held {
+    /// Logs why `snapshots` are not all that the worker should hold.
+    fn of(snapshots: &[Snapshot], required: &[u32]) -> Self {
+        let is_held = |partition: &u32| snapshots.iter().any(|it| it.partition() == Some(*partition));
+        let missing = required.iter().find(|partition| !is_held(partition));
+        if let Some(partition) = missing {
+            tracing::warn!(partition, "the index has no such partition; `nearmiss partition` lists them");
+        }
+        let is_whole = snapshots.iter().all(|it| it.faults().is_empty());
+        if !is_whole {
+            tracing::warn!("a partition has a damaged file; `nearmiss verify --repair` mends it");
+        }
+        Self {
+            is_all: missing.is_none() && is_whole,
+            generation: snapshots.first().map_or(0, Snapshot::generation),
+            bytes: snapshots.iter().map(Snapshot::size).sum(),
+        }
+    }
+
+    fn report(&self, status: &Status) {
+        status.update(|lacks| {
+            lacks.partitions = !self.is_all;
+            status.generation.set(self.generation.cast_signed());
+            status.index_bytes.set(self.bytes.cast_signed());
+        });
+    }
+}
+
 impl Shared {
     async fn serve(self: &Arc<Self>, snapshots: Vec<Snapshot>, mut before: Listeners) -> Listeners {
         let (connection, mut listeners) = (&self.connection, Listeners::new());
-        if snapshots.is_empty() {
-            tracing::warn!("the index has none of this worker's partitions; `nearmiss partition` lists them");
-        }
         for snapshot in snapshots {
             let partition = snapshot.partition().unwrap_or_default();
             let subjects = Subjects::new(connection, snapshot.partitioning(), partition);
@@ -134,6 +176,7 @@ impl Shared {
 
     fn answer(&self, partition: &Partition, call: &[u8], is_cancelled: &AtomicBool) -> Option<Vec<u8>> {
         let Call { rights, time_left, is_scan, request } = postcard::from_bytes(call).ok()?;
+        self.status.requests.inc();
         let handlers = nearmiss_engine::HANDLERS.iter().chain(nearmiss_zoekt::HANDLERS);
         let reply = self.principal_of(&rights).with_access(time_left, Some(is_cancelled), |access| {
             let mut visible = open_visible(&partition.snapshot, access);

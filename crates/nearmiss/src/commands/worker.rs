@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -9,9 +10,10 @@ use clap::{Args, ValueEnum};
 use nearmiss_cluster::connection::{Connection, runtime};
 use nearmiss_cluster::jobs::{Indexer, request_sync};
 use nearmiss_cluster::search::Worker;
+use nearmiss_cluster::status::{Lacks, Status};
 use nearmiss_config::Config;
 use nearmiss_index::{Directory, Partitioning};
-use nearmiss_server::until_signal;
+use nearmiss_server::{monitor_worker, until_signal};
 use tracing_subscriber::filter::LevelFilter;
 
 use super::block_cache::BlockCacheArguments;
@@ -33,6 +35,9 @@ pub struct WorkerArguments {
     /// How long an indexing worker may be silent before its job goes to another
     #[arg(long, value_name = "TIME", value_parser = serve::time, default_value = "30s")]
     job_patience: Duration,
+    /// Serve /healthz and /metrics at this address and port, without a login
+    #[arg(long, value_name = "ADDR")]
+    monitor: Option<String>,
     #[command(flatten)]
     block_cache: BlockCacheArguments,
     /// off, error, warn, info or debug
@@ -62,12 +67,33 @@ pub fn run(directory: &Directory, arguments: WorkerArguments) -> Result<ExitCode
     let connection = arguments.nats.connect()?.context("a worker needs --nats URL")?;
     #[cfg(unix)]
     allow_many_files();
-    let index = || Indexer::start(connection.clone(), directory.clone(), arguments.job_patience);
+    let lacks = Lacks { partitions: has_role(Role::Search), store: has_role(Role::Index) };
+    let status = Arc::new(Status::new(connection.client.clone(), lacks));
+    if let Some(address) = &arguments.monitor {
+        monitor_worker(address, Arc::clone(&status)).with_context(|| {
+            format!("cannot listen on {address:?} (--monitor takes an address such as 127.0.0.1:6478)")
+        })?;
+    }
+    let index =
+        || Indexer::start(connection.clone(), directory.clone(), arguments.job_patience, Arc::clone(&status));
     let _indexing = has_role(Role::Index).then(index).transpose()?;
-    let _searching = has_role(Role::Search)
-        .then(|| Worker::start(connection.clone(), directory.clone(), arguments.partitions));
-    runtime().block_on(until_signal(|| writeln!(io::stdout(), "ready")))?;
+    let _searching = has_role(Role::Search).then(|| {
+        Worker::start(connection.clone(), directory.clone(), arguments.partitions, Arc::clone(&status))
+    });
+    runtime().block_on(until_signal(|| announce(status)))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Prints `ready`, now or once the worker is.
+fn announce(status: Arc<Status>) -> io::Result<()> {
+    if status.obstacle().is_none() {
+        return writeln!(io::stdout(), "ready");
+    }
+    std::thread::spawn(move || {
+        status.wait_until_ready();
+        writeln!(io::stdout(), "ready")
+    });
+    Ok(())
 }
 
 /// Each segment keeps a file open, and a partition may have thousands.

@@ -105,6 +105,18 @@ fn describes_its_routes_and_counts_requests() {
 }
 
 #[test]
+fn gauges_show_a_sync_without_another_request() {
+    let site = Site::start(crate::site::sources, |_| {});
+    let gauge = |name: &str| -> u64 {
+        let (metrics, start) = (site.fetch("metrics").into_body(), format!("nearmiss_{name} "));
+        metrics.lines().find_map(|line| line.strip_prefix(&start)).unwrap().parse().unwrap()
+    };
+    let names =
+        ["index_generation", "index_bytes", "last_sync_timestamp_seconds", "oldest_sync_timestamp_seconds"];
+    wait_until(|| names.into_iter().all(|name| gauge(name) > 0));
+}
+
+#[test]
 fn says_when_time_ran_out() {
     let site = Site::start(crate::site::sources, |settings| settings.time_limit = Duration::ZERO);
     wait_until(|| site.get("sources")["complete"] == true);

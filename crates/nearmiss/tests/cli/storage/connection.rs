@@ -8,6 +8,7 @@ use crate::scratch::Scratch;
 fn a_worker_logs_in_and_is_refused_without_its_login() {
     let scratch = Scratch::new();
     let machine = Machine::local(&scratch);
+    machine.succeed(&["partition", "1"]);
     for (login, tls) in
         [(NatsLogin::Password, false), (NatsLogin::Token, true), (NatsLogin::Credentials, false)]
     {
