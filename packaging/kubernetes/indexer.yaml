@@ -21,13 +21,17 @@ spec:
       containers:
         - name: nearmiss
           image: nearmiss
-          args: [worker, --nats=$(NATS_URL), --role=index, --log-json]
+          args: [worker, --nats=$(NATS_URL), --role=index, "--monitor=0.0.0.0:6478", --log-json]
           envFrom:
             - configMapRef: {name: nearmiss}
             - secretRef: {name: nearmiss}
             - secretRef: {name: nearmiss-hosts, optional: true}
           env:
             - {name: NEARMISS_CACHE_SIZE, value: 30GB}
+          ports:
+            - {name: monitor, containerPort: 6478}
+          readinessProbe:
+            httpGet: {path: /healthz, port: monitor}
           resources:
             requests: {cpu: "4", memory: 4Gi, ephemeral-storage: 100Gi}
           securityContext:

@@ -19,6 +19,8 @@ spec:
         runAsNonRoot: true
         runAsUser: 10001
         fsGroup: 10001
+        # Otherwise each mount opens every cached file to the group.
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       topologySpreadConstraints:
         - maxSkew: 1
@@ -33,18 +35,18 @@ spec:
             - sh
             - -c
             - >-
-              exec nearmiss worker --nats "$NATS_URL" --role search --log-json
-              --partition "`expr "${HOSTNAME##*-}" % "$PARTITIONS"`" >/tmp/ready
+              exec nearmiss worker --nats "$NATS_URL" --role search --monitor 0.0.0.0:6478 --log-json
+              --partition "`expr "${HOSTNAME##*-}" % "$PARTITIONS"`"
           envFrom:
             - configMapRef: {name: nearmiss}
             - secretRef: {name: nearmiss}
           env:
             # The volume also holds the files of the state that is being replaced.
             - {name: NEARMISS_CACHE_SIZE, value: 170GB}
-          # A worker prints a line once it has downloaded its partition.
+          ports:
+            - {name: monitor, containerPort: 6478}
           readinessProbe:
-            exec:
-              command: [test, -s, /tmp/ready]
+            httpGet: {path: /healthz, port: monitor}
           resources:
             requests: {cpu: "8", memory: 64Gi}
           securityContext:
@@ -64,7 +66,7 @@ spec:
         resources:
           requests: {storage: 200Gi}
 ---
-# A StatefulSet must name a service, though nothing connects to these pods.
+# A StatefulSet must name a service. Searches reach these pods through NATS.
 apiVersion: v1
 kind: Service
 metadata:

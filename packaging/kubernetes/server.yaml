@@ -29,10 +29,24 @@ spec:
             - --require-login
             # The ingress must have the TLS.
             - --behind-tls-proxy
+            # The Service's names. The ingress's name is in nearmiss.toml.
+            - --allow-host=nearmiss
+            - --allow-host=nearmiss.$(NAMESPACE)
+            - --allow-host=nearmiss.$(NAMESPACE).svc
+            - --allow-host=nearmiss.$(NAMESPACE).svc.cluster.local
             - --log-json
           envFrom:
             - configMapRef: {name: nearmiss}
             - secretRef: {name: nearmiss}
+            # For mirroring the code hosts' permissions.
+            - secretRef: {name: nearmiss-hosts, optional: true}
+          env:
+            - name: NAMESPACE
+              valueFrom:
+                fieldRef: {fieldPath: metadata.namespace}
+            - name: NEARMISS_SESSION_KEY
+              valueFrom:
+                secretKeyRef: {name: nearmiss-session, key: key}
           ports:
             - {name: http, containerPort: 6477}
           readinessProbe:
