@@ -90,7 +90,12 @@ impl SafetyArguments {
         let store = needs_login.then(|| location.token_store()).transpose()?;
         let login = store.clone().map(|store| {
             Ledger::read(&*store)?;
-            anyhow::Ok(Login::new(store, login, permissions)?)
+            let has_key = login.session_key.is_some();
+            let mut login = Login::new(store, login, permissions)?;
+            if !has_key {
+                login.keep_sessions_in(location.managed()?.root());
+            }
+            anyhow::Ok(login)
         });
         let audit_log = self.audit_log.clone().or(server.audit_log.clone()).map(|path| {
             AuditLog::open(path.clone())

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, header};
 use cookie::{Cookie, SameSite};
-use data_encoding::BASE64URL_NOPAD;
+use data_encoding::{BASE64URL_NOPAD, HEXLOWER};
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce};
 use ring::hkdf::{HKDF_SHA256, Salt};
 use serde::Serialize;
@@ -17,7 +17,11 @@ use super::random::random;
 const MAX_COOKIE_BYTES: usize = 4000;
 
 /// The key that encrypts and authenticates cookies, and agents' codes and tokens.
-pub struct SealingKey(LessSafeKey);
+pub struct SealingKey {
+    key: LessSafeKey,
+    /// Ends the names of its cookies. Browsers share cookies among a host's ports, so servers need names of their own.
+    label: String,
+}
 
 /// The cookies of one request.
 pub struct Jar<'a> {
@@ -31,15 +35,19 @@ impl SealingKey {
     /// Derives the key from a secret of any length.
     pub fn new(secret: &[u8]) -> Self {
         let strong = Salt::new(HKDF_SHA256, b"nearmiss cookies").extract(secret);
-        Self(LessSafeKey::new(
-            strong.expand(&[], &CHACHA20_POLY1305).expect("one key is short enough").into(),
-        ))
+        let key = strong.expand(&[], &CHACHA20_POLY1305).expect("one key is short enough");
+        let mut label = [0; 32];
+        strong
+            .expand(&[b"label"], HKDF_SHA256)
+            .and_then(|it| it.fill(&mut label))
+            .expect("it is one hash long");
+        Self { key: LessSafeKey::new(key.into()), label: HEXLOWER.encode(&label[..4]) }
     }
 
     /// What is sealed under one `name` does not open under another.
     pub fn seal(&self, name: &str, mut bytes: Vec<u8>) -> Option<String> {
         let nonce = random::<NONCE_LEN>();
-        self.0
+        self.key
             .seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::from(name), &mut bytes)
             .ok()?;
         Some(BASE64URL_NOPAD.encode(&[&nonce[..], &bytes].concat()))
@@ -50,7 +58,7 @@ impl SealingKey {
         let mut bytes = BASE64URL_NOPAD.decode(sealed.as_bytes()).ok()?;
         let (nonce, rest) = bytes.split_first_chunk_mut()?;
         let opened =
-            self.0.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::from(name), rest).ok()?;
+            self.key.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::from(name), rest).ok()?;
         serde_json::from_slice(opened).ok()
     }
 }
@@ -101,6 +109,6 @@ impl<'a> Jar<'a> {
             (true, "") => "__Host-",
             (true, _) => "__Secure-",
         };
-        format!("{prefix}nearmiss-{name}")
+        format!("{prefix}nearmiss-{name}-{}", self.key.label)
     }
 }

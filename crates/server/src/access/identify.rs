@@ -38,8 +38,9 @@ impl Login {
         if let Some(user) = self.proxy.as_ref().and_then(|proxy| proxy.user(head, &self.permissions)) {
             return Ok(self.of_user(user, service));
         }
-        match self.session_in(head, service).await? {
+        match self.jar(head, &service.settings).get::<Session>(session::COOKIE) {
             Some(session) => {
+                self.require_live(&session, &*self.ledger.recent().await?)?;
                 let identity = self.identity_of(&session.holder, service).await?;
                 Ok(Identity { credential: Some(Credential::Session(session)), ..identity })
             }
@@ -65,12 +66,20 @@ impl Login {
                 session
             }
         };
-        if !session.is_live(self.session_lifetime, &ledger) {
-            return Err(ApiError::unauthorized("the session has ended; sign in again"));
-        }
+        self.require_live(session, &ledger)?;
         match &session.holder {
             Holder::Token(hash) => live_token(&ledger, hash).map(drop),
             Holder::User(_) => Ok(()),
+        }
+    }
+
+    fn require_live(&self, session: &Session, ledger: &LoadedLedger) -> Result<(), ApiError> {
+        if session.is_live(self.session_lifetime, ledger) {
+            Ok(())
+        } else if session.time_left(self.session_lifetime).is_zero() {
+            Err(ApiError::unauthorized("the session has expired; sign in again"))
+        } else {
+            Err(ApiError::unauthorized("the session has ended with a sign-out; sign in again"))
         }
     }
 

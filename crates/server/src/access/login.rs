@@ -1,5 +1,6 @@
 //! A server's login: its tokens, its identity provider or proxy, and its permissions.
 
+use std::path::Path;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -18,7 +19,7 @@ use super::provider::Provider;
 use super::proxy::Proxy;
 use super::random::random;
 use super::store::Store;
-use super::{grant_check, public_issuers};
+use super::{grant_check, public_issuers, session_key};
 use crate::error::ApiError;
 
 const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
@@ -64,6 +65,25 @@ impl Login {
             proxy: config.proxy.map(Proxy::new).transpose()?,
             ..login
         })
+    }
+
+    /// For a configuration without a session key: takes the one that is kept below the index's folder `root`.
+    pub fn keep_sessions_in(&mut self, root: &Path) {
+        // Sessions that began at another provider, or under other requirements, must end.
+        let terms = self
+            .provider
+            .as_ref()
+            .map(|provider| &provider.config)
+            .map(|it| (&it.issuer, &it.client_id, &it.user_claim, &it.groups_claim, &it.required_claims));
+        match session_key::kept_in(root) {
+            Ok(key) => {
+                self.key = SealingKey::new(&[key, serde_json::json!(terms).to_string().into()].concat())
+            }
+            Err(cause) => tracing::warn!(
+                cause = cause.to_string(),
+                "no session key can be kept, so a restart ends all sessions"
+            ),
+        }
     }
 
     /// Asks the provider, if there is one, for its description and keys.

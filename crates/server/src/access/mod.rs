@@ -28,6 +28,7 @@ mod public_issuers;
 mod random;
 mod revocation;
 mod session;
+mod session_key;
 pub(crate) mod sign_in;
 mod store;
 

@@ -27,6 +27,8 @@ use crate::service::Service;
 
 /// How long a user has for signing in at the provider.
 pub(super) const ATTEMPT_TIME: Duration = Duration::from_secs(15 * 60);
+/// How long a cookie outlasts its session, so that the page can say that this has expired.
+const EXPIRED_COOKIE_TIME: Duration = Duration::from_secs(7 * 24 * 3600);
 /// The limit on the address to return to, which has to fit in a cookie.
 pub(super) const MAX_NEXT_BYTES: usize = 2000;
 
@@ -49,6 +51,9 @@ struct Description {
     name: Option<String>,
     has_provider: bool,
     can_sign_out: bool,
+    may_monitor: bool,
+    /// Why the browser's session is over, if it had one.
+    ended: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,10 +67,16 @@ struct Pending {
 async fn describe(State(service): Shared, head: Parts) -> Json<Description> {
     let login = service.settings.access.login.as_ref();
     let identity = match login {
-        Some(login) => login.identify(&head, &service).await.ok(),
-        None => None,
+        Some(login) => login.identify(&head, &service).await,
+        None => Ok(Identity::anybody()),
     };
+    let session = login.and_then(|login| login.jar(&head, &service.settings).get::<Session>(session::COOKIE));
+    let refusal = identity.as_ref().err().filter(|error| error.is_unauthorized() && session.is_some());
+    let ended = refusal.map(|error| error.message().to_owned());
+    let identity = identity.ok();
     Json(Description {
+        ended,
+        may_monitor: identity.as_ref().is_some_and(|identity| identity.may_monitor),
         has_provider: login.is_some_and(|login| login.provider.is_some()),
         can_sign_out: identity.as_ref().is_some_and(|identity| identity.has_session()),
         name: identity.and_then(|identity| identity.name().map(str::to_owned)),
@@ -151,7 +162,11 @@ async fn begin_session(service: &Service, head: &Parts, holder: Holder) -> Resul
     let mut identity = login.identity_of(&holder, service).await?;
     super::gate::charge(service, head, &mut identity)?;
     let session = Session::begin(holder, &*login.ledger.newest().await?);
-    let cookie = login.jar(head, &service.settings).set(session::COOKIE, &session, login.session_lifetime);
+    let cookie = login.jar(head, &service.settings).set(
+        session::COOKIE,
+        &session,
+        login.session_lifetime + EXPIRED_COOKIE_TIME,
+    );
     let cookie = cookie.ok_or_else(|| ApiError::unauthorized("the user's groups do not fit in a cookie"))?;
     record(service, head, &identity).map(|()| cookie)
 }

@@ -145,6 +145,7 @@ fn a_session_runs_out() {
     let site = Site::configured(sources, "[login]\nsession_lifetime = '1s'", |_| {});
     let cookie = cookie_in(&site.send("POST", "auth/token", &[OWN_PAGE], ""), "session").unwrap();
     wait_until(|| site.seen_by(&[("cookie", &cookie)]) == "401");
+    assert!(site.send_bare("GET", "auth/session", &[("cookie", &cookie)], "").body().contains("has expired"));
 }
 
 #[test]

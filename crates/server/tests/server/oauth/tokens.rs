@@ -38,7 +38,12 @@ fn a_token_sees_what_its_user_does_and_only_through_mcp() {
         );
     }
     let sealed = token.strip_prefix("nmt_agent_").unwrap();
-    assert_eq!(site.seen_by(&[("cookie", &format!("__Host-nearmiss-session={sealed}"))]), "401");
+    let bearer = site.bearer("browser", Scope::Repositories(Rights::matching(["*"])));
+    let cookie =
+        cookie_in(&site.send("POST", "auth/token", &[("authorization", &bearer), OWN_PAGE], ""), "session")
+            .unwrap();
+    let (name, _) = cookie.split_once('=').unwrap();
+    assert_eq!(site.seen_by(&[("cookie", &format!("{name}={sealed}"))]), "401");
     let code = agent.consent(&[]).code(site);
     for wrong in [&token[..token.len() - 4], &format!("nmt_agent_{code}")] {
         assert_eq!(call(site, wrong).status(), 401);
