@@ -80,7 +80,11 @@ impl<'a> Answers<'a> {
         self.keep("tree", repo, question::Tree { repo: name(), ..Default::default() }.answer(&index));
         self.keep("paths", repo, index.paths("e", limit, root));
         self.keep("revisions", repo, question::Revisions { repo: name() }.answer(&index));
-        self.keep("left out", repo, question::LeftOut { repo: name(), offset, limit }.answer(&index));
+        self.keep(
+            "left out",
+            repo,
+            question::LeftOut { repo: name(), offset, limit, q: String::new() }.answer(&index),
+        );
     }
 
     pub fn file(&mut self, place: Place) {

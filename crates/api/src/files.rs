@@ -21,6 +21,9 @@ pub struct File {
     pub start_line: u32,
     /// With its line endings. Bytes that are not UTF-8 are replaced.
     pub text: String,
+    /// Whether `text` has any such replacement. `raw` has the true bytes.
+    #[serde(default)]
+    pub has_invalid_utf8: bool,
     /// Whether `text` ends before the last line that was asked for.
     pub is_truncated: bool,
     /// Those of `test`, `vendored` and `generated` that apply.
@@ -94,6 +97,9 @@ pub enum EntryKind {
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Paths {
     pub files: Vec<FoundPath>,
+    /// The line that the query names, as `main.go:12` does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
     #[serde(flatten)]
     pub coverage: Coverage,
 }

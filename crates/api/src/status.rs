@@ -13,6 +13,9 @@ pub struct Status {
     pub generation: u64,
     /// 0 for a user who may not see every source.
     pub index_bytes: u64,
+    /// The one source is a working folder, which has no syncs: each answer has its latest changes.
+    #[serde(default)]
+    pub is_working_folder: bool,
     pub indexing: Option<Indexing>,
     #[serde(flatten)]
     pub sources: Sources,

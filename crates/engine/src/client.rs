@@ -92,7 +92,12 @@ impl Client {
     pub fn left_out(&self, source: &Source) -> Result<Vec<LeftOutFile>> {
         let mut files = Vec::new();
         for offset in (0..source.left_out as usize).step_by(LEFT_OUT_PAGE) {
-            let page = question::LeftOut { repo: source.name.clone(), offset, limit: LEFT_OUT_PAGE };
+            let page = question::LeftOut {
+                repo: source.name.clone(),
+                offset,
+                limit: LEFT_OUT_PAGE,
+                ..Default::default()
+            };
             files.extend(self.ask(&page)?.files);
         }
         Ok(files)

@@ -15,6 +15,7 @@ pub const HANDLERS: &[Handler] = &[
     Handler::of::<ranked::Stats>(),
     Handler::of::<ranked::TopK>(),
     Handler::of::<ranked::Fetch>(),
+    Handler::of::<ranked::Count>(),
     // Filters
     Handler::of::<empty_filters::JudgeFilters>(),
     // Grep

@@ -6,6 +6,7 @@ use std::thread::{self, JoinHandle};
 use nearmiss_index::Snapshot;
 use nearmiss_index::write::{Progress, ProgressReport};
 use nearmiss_sources::watch::{Notice, Target, Watcher};
+use nearmiss_sources::working::SOURCE_NAME;
 
 use super::first_build::FirstBuild;
 use super::view::{Backend, View};
@@ -69,7 +70,12 @@ impl Backend for Watched {
     }
 
     fn progress(&self) -> Option<ProgressReport> {
-        Some(self.progress.report())
+        let mut report = self.progress.report();
+        // The index's one source has a fixed name, and users know it by the folder's.
+        if let Some(doing) = report.task.strip_suffix(SOURCE_NAME).filter(|doing| doing.ends_with(' ')) {
+            report.task = [doing, self.working.searched().name].concat();
+        }
+        Some(report)
     }
 
     fn cancel(&self) {

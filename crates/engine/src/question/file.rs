@@ -61,6 +61,7 @@ impl Request for File {
                 read => (read?, None),
             };
         let traits = Traits::NAMED.iter().filter(|(_, wanted)| row.traits().contains(*wanted));
+        let text = String::from_utf8(read.text);
         Ok(api::File {
             repo: repository.name.to_owned(),
             path: lossy(path),
@@ -69,7 +70,8 @@ impl Request for File {
             size: read.size,
             line_count: read.line_count,
             start_line,
-            text: String::from_utf8(read.text).unwrap_or_else(|error| lossy(error.as_bytes())),
+            has_invalid_utf8: text.is_err(),
+            text: text.unwrap_or_else(|error| lossy(error.as_bytes())),
             is_truncated: read.is_truncated,
             is: traits.map(|(name, _)| (*name).to_owned()).collect(),
             url: link_to(&repository.details, repository.revision, path, None),

@@ -79,7 +79,7 @@ fn entry((path, found): (&[u8], tree::Entry)) -> Entry {
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "schema", derive(utoipa::IntoParams), into_params(parameter_in = Query))]
 pub struct Paths {
-    /// Letters of the path, in order, or a mistyped file name.
+    /// Letters of the path, in order, a mistyped file name, or a place such as `main.go:12`, a stack frame or a link.
     #[serde(default)]
     pub q: String,
     /// By default all.

@@ -1,11 +1,15 @@
 //! Ranked search, and help with typing a query.
 
+use std::ops::Not;
+
 use nearmiss_api as api;
-use nearmiss_search::{Result, has_regex, is_history_query};
+use nearmiss_search::query::{Input, Mode, Selection};
+use nearmiss_search::{Result, TypedPath, has_regex};
 use serde::{Deserialize, Serialize};
 
 use super::common::{Question, flag, number};
 use crate::call::Need;
+use crate::coordinator::search::Extras;
 use crate::coordinator::{Coordinator, Page};
 
 /// Finds code, best first, forgiving typos.
@@ -27,6 +31,49 @@ pub struct Search {
     /// Whether hits say what their scores are made of.
     #[serde(default, deserialize_with = "flag")]
     pub explain: bool,
+    /// `exact` or `regex`: takes `q` as one string or one regex. Filters at the ends of a regex still apply, and
+    /// so do those at the ends of a string that is nowhere as a whole.
+    #[cfg_attr(feature = "schema", param(value_type = Option<String>, pattern = "^(exact|regex)?$"))]
+    pub mode: Option<Mode>,
+    /// `true` or `false`: as `case:yes` or `case:no`, unless `q` has one of these.
+    pub case: Option<bool>,
+    /// Only the source of this name.
+    #[serde(default)]
+    pub repo: String,
+    /// Only the branch or tag of this name.
+    #[serde(default)]
+    pub rev: String,
+    /// Only the files below this folder.
+    #[serde(default)]
+    pub folder: String,
+    /// Only this language and its dialects, in place of any that `q` asks for.
+    #[serde(default)]
+    pub lang: String,
+    /// Any of `test`, `vendored` and `generated`, with commas between: leaves those files out.
+    #[serde(default)]
+    pub hide: String,
+    /// Whether `total_files` and `facets` count all matching files, which may take much longer than a page.
+    /// A language's count then includes its dialects.
+    #[serde(default, deserialize_with = "flag", skip_serializing_if = "Not::not")]
+    pub count: bool,
+}
+
+impl Search {
+    /// Whether all the text may have to be read.
+    pub fn is_scan(&self) -> bool {
+        self.count || self.mode == Some(Mode::Regex) || has_regex(&self.q)
+    }
+
+    fn input(&self) -> Input {
+        let selection = Selection {
+            repo: self.repo.clone(),
+            revision: self.rev.clone(),
+            folder: self.folder.clone(),
+            language: self.lang.clone(),
+            hidden: self.hide.split(',').filter(|kind| !kind.is_empty()).map(str::to_owned).collect(),
+        };
+        Input { mode: self.mode, is_case_sensitive: self.case, selection, ..Input::of(&self.q) }
+    }
 }
 
 impl Question for Search {
@@ -34,14 +81,18 @@ impl Question for Search {
     const ROUTE: &'static str = "search";
 
     fn answer(&self, coordinator: &Coordinator) -> Result<Self::Answer> {
-        coordinator.search(&self.q, Page { offset: self.offset, limit: self.limit }, self.explain)
+        let extras = Extras { explains: self.explain, counts_all: self.count };
+        coordinator.search_input(self.input(), Page { offset: self.offset, limit: self.limit }, extras)
     }
 
     fn need(&self) -> Need {
-        if is_history_query(&self.q) {
+        if self.input().readings().0.is_history() {
             return Need::of_history();
         }
-        Need { first_page_of: (self.offset == 0).then(|| self.q.clone()), ..Need::of_query(&self.q) }
+        let mut need = Need::of_query(&self.q);
+        need.is_exhaustive |= self.mode == Some(Mode::Regex);
+        need.paths.extend((!self.folder.is_empty()).then(|| TypedPath::new(&self.folder)));
+        Need { first_page_of: (self.offset == 0 && self.mode.is_none()).then(|| self.q.clone()), ..need }
     }
 
     fn empty(&self) -> Option<Self::Answer> {

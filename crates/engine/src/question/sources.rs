@@ -68,6 +68,9 @@ impl Request for Revisions {
 pub struct LeftOut {
     /// The source's name.
     pub repo: String,
+    /// Only the paths that hold this text in any case, and the folder that it lies in.
+    #[serde(default)]
+    pub q: String,
     /// How many files to return.
     #[serde(default = "number::<1000>")]
     #[cfg_attr(feature = "schema", param(default = 1000, maximum = 100000))]
@@ -91,7 +94,12 @@ impl Request for LeftOut {
     type Reply = api::LeftOut;
 
     fn run(&self, visible: &VisibleSnapshot) -> Result<api::LeftOut> {
-        let all = sources::left_out(&Repository::of(visible, &self.repo, "")?)?;
+        let mut all = sources::left_out(&Repository::of(visible, &self.repo, "")?)?;
+        let wanted = self.q.to_lowercase();
+        all.retain(|file| {
+            let path = lossy(file.path).to_lowercase();
+            path.contains(&wanted) || wanted.strip_prefix(&path).is_some_and(|rest| rest.starts_with('/'))
+        });
         let files = all.iter().skip(self.offset).take(self.limit).map(|file| api::LeftOutFile {
             path: lossy(file.path),
             reason: file.reason.to_owned(),

@@ -168,6 +168,10 @@ fn answers(coordinator: Coordinator, query: &str, page: Page, place: Place) -> V
         format!("{word} {}", query.rsplit(' ').next().filter(|it| it.contains(':')).unwrap_or("repo:e"));
     vec![
         format!("{:#?}", coordinator.search(query, page, true)),
+        format!(
+            "{:#?}",
+            question::Search { q: query.to_owned(), count: true, ..Default::default() }.answer(&coordinator)
+        ),
         format!("{scanned:?} {lines:#?}"),
         format!("{:#?}", coordinator.grep(&mistyped, limit, identity, |_| ControlFlow::Continue(()))),
         format!("{:#?}", coordinator.suggest(query, limit)),

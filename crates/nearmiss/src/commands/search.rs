@@ -56,6 +56,7 @@ pub fn run(location: &Location, arguments: SearchArguments) -> Result<ExitCode> 
         limit: arguments.limit.unwrap_or(LIMIT),
         offset: arguments.offset,
         explain: arguments.explain,
+        ..Default::default()
     };
     let ask = || {
         // The process is about to end, which unmaps the files sooner than closing them one by one.

@@ -126,7 +126,7 @@ impl Index {
     /// included. `page` says which hits to return, as in `0..10`, and may reach to 10,000.
     pub fn search(&self, query: &str, page: Range<usize>) -> Result<SearchResults> {
         let (q, offset, limit) = (query.to_owned(), page.start, page.len());
-        self.ask(&question::Search { q, offset, limit, explain: false }).map(SearchResults::of)
+        self.ask(&question::Search { q, offset, limit, ..Default::default() }).map(SearchResults::of)
     }
 
     /// Finds up to `limit` places where a name is defined, forgiving typos. The name may be qualified,

@@ -21,6 +21,8 @@ use crate::visible::{VisibleSegment, VisibleSnapshot};
 /// Uses beyond this many blocks add nothing.
 const MANY_USES: u32 = 512;
 const DEFINED: f32 = 4.0;
+/// Puts a name that has been typed in full first, so that a front end can tell that nothing is left to complete.
+const WHOLE_NAME: f32 = 100.0;
 
 /// A name that completes the typed text.
 #[derive(Clone, Serialize, Deserialize)]
@@ -50,8 +52,12 @@ impl Completer<'_> {
             vocabulary.pages_starting_with(&wanted)?.try_for_each(|page| {
                 vocabulary.scan_page(page, |view| {
                     if key_bytes(view.spelling).take(wanted.len()).eq(wanted.iter().copied()) {
-                        let is_as_typed = view.spelling.starts_with(typed.as_bytes());
-                        visit(view, if is_as_typed { 4.0 } else { 0.0 } - 0.1 * view.spelling.len() as f32);
+                        let fit = match view.spelling.strip_prefix(typed.as_bytes()) {
+                            Some([]) => WHOLE_NAME,
+                            Some(_) => 4.0,
+                            None => 0.0,
+                        };
+                        visit(view, fit - 0.1 * view.spelling.len() as f32);
                     }
                 })
             })

@@ -12,7 +12,6 @@ use super::ranker::{FileRanker, RankedFile};
 use crate::passage::Passage;
 use crate::query::QualifiedName;
 use crate::rank;
-use crate::warning::Warning;
 
 /// A definition or declaration, confirmed on the text.
 pub struct Definition<'a> {
@@ -29,9 +28,7 @@ pub struct Definition<'a> {
 /// The best `limit` definitions of a name, in order. Its qualifiers only order them.
 pub fn find<'a>(ranker: &FileRanker<'a>, wanted: &QualifiedName, limit: usize) -> Vec<Definition<'a>> {
     let visible = ranker.visible;
-    if ranker.has_pending_symbols() {
-        visible.warn(Warning::DefinitionsPending);
-    }
+    ranker.scope.warn_of_pending_symbols(visible);
     let (mut within, mut others) = (Vec::new(), Vec::new());
     for (file, posting) in candidates(ranker, wanted) {
         if within.len() >= limit || visible.must_stop() {

@@ -13,7 +13,6 @@ use super::ranker::{FileRanker, RankedFile};
 use super::references::scope_of;
 use super::uses::Uses;
 use crate::passage::{Passage, Span};
-use crate::warning::Warning;
 
 /// A type's header is looked for this many bytes before its supertype's name.
 const MAX_HEADER_BYTES: u32 = 400;
@@ -61,9 +60,7 @@ pub fn visit_subtypes<T: Send>(
             parsed.or_else(|| visible.tolerate(by_symbols(file, parent, asked))).unwrap_or_default();
         visit(Subtypes { repository: &repositories[&key], revision: key.1.clone(), subtypes })
     };
-    if ranker.has_pending_symbols() {
-        visible.warn(Warning::DefinitionsPending);
-    }
+    ranker.scope.warn_of_pending_symbols(visible);
     Ok(jobs.par_iter().with_max_len(1).filter(|_| !visible.must_stop()).flat_map_iter(read).collect())
 }
 

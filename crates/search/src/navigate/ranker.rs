@@ -4,10 +4,8 @@ use std::cmp::Ordering;
 
 use bstr::ByteSlice;
 use nearmiss_index::Result;
-use nearmiss_index::sidecar::symbols::pending_bytes;
 use nearmiss_index::table::file_name;
 use nearmiss_lang::Language;
-use nearmiss_lang::symbols::Extractor;
 
 use super::project::RepositoryKey;
 use super::repository::{Place, Repository};
@@ -115,15 +113,6 @@ impl<'a> FileRanker<'a> {
             })?;
         }
         Ok(points)
-    }
-
-    /// Whether some files in scope have not been searched for definitions yet.
-    pub(super) fn has_pending_symbols(&self) -> bool {
-        let is_pending = |segment: &VisibleSegment| {
-            !segment.part.has_symbols()
-                && pending_bytes(segment.part, Extractor::Lines).is_ok_and(|bytes| bytes > 0)
-        };
-        self.visible.segments.iter().any(|segment| self.scope.covers(segment.shard) && is_pending(segment))
     }
 
     pub(super) fn repository_key<'f>(&self, file: &RankedFile<'f>) -> RepositoryKey<'f> {

@@ -13,6 +13,7 @@ mod filter_name;
 mod filter_text;
 mod foreign;
 mod history;
+mod input;
 mod location;
 mod lookup;
 mod parse;
@@ -34,6 +35,7 @@ pub use self::error::{MAX_QUERY_BYTES, QueryError, within_limit};
 pub use self::filter::{Filter, Test};
 pub use self::filter_text::FilterText;
 pub use self::history::{CommitFilter, CommitTest, HistoryQuery, Target, is_history_query};
+pub use self::input::{Input, Mode, Selection};
 pub use self::location::Location;
 pub(crate) use self::location::{function_of_frame, without_places};
 pub use self::lookup::Lookup;
@@ -73,6 +75,14 @@ pub fn paths_named_in(query: &str) -> Vec<TypedPath> {
         _ => None,
     });
     named.collect()
+}
+
+/// The file that a text points at, as a stack frame, a link or a path on another machine does.
+pub fn place_in(text: &str) -> Option<Location> {
+    match Reading::of(text) {
+        Some(Reading::File(location)) => Some(location),
+        _ => location::locations(text).into_iter().find(|it| it.line.is_some() || text.starts_with('/')),
+    }
 }
 
 /// The rest of a query, as it was typed.

@@ -6,6 +6,8 @@ use nearmiss_index::{BitSet, Result};
 use nearmiss_lang::{Language, Traits};
 use serde::{Deserialize, Serialize};
 
+use super::searcher::Searcher;
+use crate::retrieve::Candidate;
 use crate::visible::VisibleSnapshot;
 
 /// Numbers of files, none of them zero. Those of partitions add up.
@@ -19,9 +21,39 @@ pub struct Counts {
     pub traits: BTreeMap<String, usize>,
 }
 
+/// For each shard, the rows that are known to match.
+pub(super) struct CountedRows(pub Vec<BitSet>);
+
+impl CountedRows {
+    pub fn none(visible: &VisibleSnapshot) -> Self {
+        Self(visible.snapshot.shards().iter().map(|shard| BitSet::empty(shard.table.row_count())).collect())
+    }
+
+    /// Adds candidates of a step that match, and the files in its scope that match alike.
+    pub fn add<'a>(
+        &mut self,
+        visible: &VisibleSnapshot,
+        searcher: &Searcher,
+        step: usize,
+        matching: impl Iterator<Item = &'a Candidate>,
+    ) -> Result<()> {
+        let is_by_content = searcher.query.steps[step].strategy.retriever.is_by_content();
+        let scope = searcher.scoped(visible, step).scope;
+        for candidate in matching {
+            let segment = candidate.segment(visible);
+            let rows = &mut self.0[segment.shard];
+            rows.insert(candidate.row);
+            if is_by_content && segment.part.rows_of(candidate.blob)?.len() > 1 {
+                scope.admitted_rows(segment, candidate.blob, |row| rows.insert(row))?;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Counts {
     /// Counts some rows of each shard.
-    pub(super) fn of(visible: &VisibleSnapshot, rows: &[BitSet]) -> Result<Self> {
+    pub(super) fn of(visible: &VisibleSnapshot, CountedRows(rows): &CountedRows) -> Result<Self> {
         let (mut counts, mut languages, mut traits) =
             (Self::default(), vec![0; Language::all().count()], [0; 3]);
         for (number, (shard, rows)) in visible.snapshot.shards().iter().zip(rows).enumerate() {
@@ -45,6 +77,11 @@ impl Counts {
         add(&mut counts.languages, (0..).map(|id| Language::from_id(id).name()).zip(languages));
         add(&mut counts.traits, Traits::NAMED.iter().map(|(name, _)| *name).zip(traits));
         Ok(counts)
+    }
+
+    /// How many files were counted.
+    pub fn total(&self) -> usize {
+        self.sources.values().sum()
     }
 
     /// Adds another partition's counts.

@@ -11,7 +11,7 @@ use nearmiss_lang::Language;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::counts::Counts;
+use super::counts::{CountedRows, Counts};
 use super::listed::{CopyOfHit, Listed, Listing};
 use super::matches::{FileId, Match};
 use super::search::{OpenStep, Search};
@@ -88,17 +88,19 @@ impl Fetch<'_> {
             visible.tolerate(fetch_hit(visible, &searcher, place, found, file, text))
         };
         let count = || {
-            let mut rows: Vec<BitSet> = visible
-                .snapshot
-                .shards()
-                .iter()
-                .map(|shard| BitSet::empty(shard.table.row_count()))
-                .collect();
-            files.values().for_each(|file| rows[file.segment.shard].insert(file.row));
+            let mut rows = CountedRows::none(visible);
+            files.values().for_each(|file| rows.0[file.segment.shard].insert(file.row));
             let mut copies = Vec::new();
             for open in self.steps.iter() {
-                visible.tolerate(count_candidates(visible, &searcher, open, &mut rows));
-                copies.extend(visible.tolerate(self.identical_files(visible, &searcher, open, &mut rows)));
+                if searcher.query.counts_candidates(open.step) {
+                    visible.tolerate(rows.add(
+                        visible,
+                        &searcher,
+                        open.step,
+                        searcher.queue(visible, open).all(),
+                    ));
+                }
+                copies.extend(visible.tolerate(self.identical_files(visible, &searcher, open, &mut rows.0)));
             }
             (copies.concat(), visible.tolerate(Counts::of(visible, &rows)).unwrap_or_default())
         };
@@ -211,28 +213,6 @@ impl Fetch<'_> {
         }
         Ok(copies)
     }
-}
-
-/// Counts a step's candidates, if all of them match.
-fn count_candidates(
-    visible: &VisibleSnapshot,
-    searcher: &Searcher,
-    open: &OpenStep,
-    counted: &mut [BitSet],
-) -> Result<()> {
-    if !searcher.query.counts_candidates(open.step) {
-        return Ok(());
-    }
-    let is_by_content = searcher.query.steps[open.step].strategy.retriever.is_by_content();
-    let scope = searcher.scoped(visible, open.step).scope;
-    for candidate in searcher.queue(visible, open).all() {
-        let segment = candidate.segment(visible);
-        counted[segment.shard].insert(candidate.row);
-        if is_by_content && segment.part.rows_of(candidate.blob)?.len() > 1 {
-            scope.admitted_rows(segment, candidate.blob, |row| counted[segment.shard].insert(row))?;
-        }
-    }
-    Ok(())
 }
 
 fn fetch_hit(

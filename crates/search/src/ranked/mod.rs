@@ -2,9 +2,10 @@
 //!
 //! A query is [compiled](CompiledQuery) into tiers of retrievers. For each tier that the coordinator opens,
 //! it sums the partitions' [`Stats`], and then asks for their [`TopK`] confirmed matches until the page is
-//! full. One [`Fetch`] ends the search. Each request holds all that its reply depends on.
+//! full. One [`Fetch`] ends the search, and a [`Count`] may follow. Each request holds all that its reply depends on.
 
 mod compiled;
+mod count_phase;
 mod counts;
 mod fetch;
 mod fingerprints;
@@ -16,6 +17,7 @@ mod search;
 mod searcher;
 
 pub use self::compiled::{CompiledQuery, Step};
+pub use self::count_phase::Count;
 pub use self::counts::Counts;
 pub use self::fetch::{Fetch, FetchedHit, MAX_COPIES};
 pub use self::listed::{CopyOfHit, Listed};

@@ -115,16 +115,11 @@ impl Queue {
     ) -> Result<Option<(Match, Passages)>> {
         let (segment, step) = (candidate.segment(input.visible), &input.query.steps[input.step]);
         let conditions = &input.query.clauses[step.clause].conditions;
-        let Some(more_marks) = conditions.check(input.conditions, segment, candidate.blob)? else {
+        let Some(finding) =
+            conditions.confirm(input.conditions, &*self.confirmer, input.visible, &mut candidate)?
+        else {
             return Ok(None);
         };
-        let Some(mut finding) = self.confirmer.confirm(input.visible, &mut candidate)? else {
-            return Ok(None);
-        };
-        if !conditions.are_explained_by(&finding, segment, candidate.blob)? {
-            return Ok(None);
-        }
-        finding.marks.extend(more_marks);
         let fingerprints = if step.strategy.retriever.is_by_content() {
             fingerprints::of(segment.part, &candidate, file.content, &finding)?
         } else {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::compiled::CompiledQuery;
-use crate::query::{Query, QueryError};
+use crate::query::{Input, Query, QueryError};
 use crate::retrieve::Statistics;
 
 /// One run of a query.
@@ -14,7 +14,7 @@ use crate::retrieve::Statistics;
 pub struct Search {
     /// Lets a partition find the work that it did for this run's earlier requests.
     pub(super) id: u64,
-    text: String,
+    input: Input,
     /// Filters of the text to leave out, as they were typed.
     dropped_filters: Vec<String>,
     /// Whether matches say what their scores are made of.
@@ -36,14 +36,14 @@ pub struct OpenStep {
 impl Search {
     /// `query` is `text`, parsed. With `explains`, matches say what their scores are made of.
     pub fn new(
-        text: &str,
+        input: &Input,
         query: &Query,
         dropped_filters: &[String],
         explains: bool,
     ) -> Result<Self, QueryError> {
         Ok(Self {
-            id: RandomState::new().hash_one(text),
-            text: text.to_owned(),
+            id: RandomState::new().hash_one(&input.text),
+            input: input.clone(),
             dropped_filters: dropped_filters.to_vec(),
             explains,
             compiled: Some(Arc::new(CompiledQuery::new(&query.without_filters(dropped_filters))?)),
@@ -55,7 +55,7 @@ impl Search {
         match &self.compiled {
             Some(compiled) => Ok(Arc::clone(compiled)),
             None => {
-                let query = Query::parse(&self.text)?;
+                let query = self.input.parse()?;
                 Ok(Arc::new(CompiledQuery::new(&query.without_filters(&self.dropped_filters))?))
             }
         }

@@ -7,6 +7,7 @@ use super::compiled::CompiledQuery;
 use super::queue::Queue;
 use super::search::{OpenStep, Search};
 use crate::error::Result;
+use crate::query::Atom;
 use crate::retrieve::ConditionScans;
 use crate::scope::Scope;
 use crate::scoped::ScopedSnapshot;
@@ -37,8 +38,17 @@ impl Searcher {
         let query = search.compiled()?;
         let scopes: Vec<Scope> =
             query.clauses.iter().map(|it| Scope::new(visible, &it.clause.filters)).collect();
-        for (_, scope) in query.clauses.iter().zip(&scopes).filter(|(clause, _)| !clause.is_fallback) {
+        for (clause, scope) in query.clauses.iter().zip(&scopes).filter(|(clause, _)| !clause.is_fallback) {
             scope.warn_of_unreadable(visible);
+            if clause
+                .clause
+                .wanted
+                .iter()
+                .chain(&clause.clause.unwanted)
+                .any(|it| matches!(it, Atom::Definition(_)))
+            {
+                scope.warn_of_pending_symbols(visible);
+            }
         }
         let conditions = query.clauses.iter().map(|_| OnceLock::new()).collect();
         let queues = query.steps.iter().map(|_| OnceLock::new()).collect();

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use nearmiss_index::Result;
 use nearmiss_lang::identifier::key_bytes;
 
+use super::candidate::Candidate;
 use super::needle::Needle;
 use super::needle_scan::NeedleScan;
-use super::retriever::Finding;
+use super::retriever::{Confirmer, Finding};
 use crate::match_class::MatchClass;
 use crate::passage::{Passage, Span};
 use crate::query::{Atom, Clause, QueryError, TextMark};
 use crate::scoped::ScopedSnapshot;
-use crate::visible::VisibleSegment;
+use crate::visible::{VisibleSegment, VisibleSnapshot};
 
 /// A clause's terms after its first, compiled. Each comes with whether it must hold or must not.
 pub struct Conditions {
@@ -50,8 +51,26 @@ impl Conditions {
         ConditionScans(self.texts.iter().map(scan).collect())
     }
 
+    /// The match in a candidate, if it has one and meets all conditions.
+    pub fn confirm(
+        &self,
+        scans: &ConditionScans,
+        confirmer: &dyn Confirmer,
+        visible: &VisibleSnapshot,
+        candidate: &mut Candidate,
+    ) -> Result<Option<Finding>> {
+        let (segment, blob) = (candidate.segment(visible), candidate.blob);
+        let Some(more_marks) = self.check(scans, segment, blob)? else { return Ok(None) };
+        let Some(mut finding) = confirmer.confirm(visible, candidate)? else { return Ok(None) };
+        if !self.are_explained_by(&finding, segment, blob)? {
+            return Ok(None);
+        }
+        finding.marks.extend(more_marks);
+        Ok(Some(finding))
+    }
+
     /// What to mark in a blob, if the blob meets all conditions.
-    pub fn check(
+    fn check(
         &self,
         scans: &ConditionScans,
         segment: &VisibleSegment,
@@ -76,7 +95,7 @@ impl Conditions {
     }
 
     /// Whether the lines of a finding account for each operator that was taken as pasted text.
-    pub fn are_explained_by(&self, finding: &Finding, segment: &VisibleSegment, blob: u32) -> Result<bool> {
+    fn are_explained_by(&self, finding: &Finding, segment: &VisibleSegment, blob: u32) -> Result<bool> {
         // A phrase has all of the text.
         if self.text_marks.is_empty() || matches!(finding.class, MatchClass::Exact | MatchClass::Case) {
             return Ok(true);

@@ -3,8 +3,10 @@
 pub(crate) mod paths;
 mod unreadable;
 
+use nearmiss_index::sidecar::symbols::pending_bytes;
 use nearmiss_index::table::{FileTable, Row};
-use nearmiss_index::{Result, Shard};
+use nearmiss_index::{Part, Result, Shard};
+use nearmiss_lang::symbols::Extractor;
 use nearmiss_lang::{Language, Traits};
 use rayon::prelude::*;
 
@@ -12,6 +14,7 @@ use self::paths::PathScope;
 use crate::query::{Filter, Test};
 use crate::rank;
 use crate::visible::{VisibleSegment, VisibleSnapshot};
+use crate::warning::Warning;
 
 /// The visible files that some filters select.
 pub struct Scope {
@@ -85,6 +88,16 @@ impl Scope {
     /// Whether any source of a shard is searched.
     pub fn covers(&self, shard: usize) -> bool {
         self.sources[shard].iter().any(Option::is_some)
+    }
+
+    /// Marks the answer as partial if some files in scope have not been searched for definitions yet.
+    pub fn warn_of_pending_symbols(&self, visible: &VisibleSnapshot) {
+        let is_pending = |part: &Part| {
+            !part.has_symbols() && pending_bytes(part, Extractor::Lines).is_ok_and(|bytes| bytes > 0)
+        };
+        if visible.segments.iter().any(|segment| self.covers(segment.shard) && is_pending(segment.part)) {
+            visible.warn(Warning::DefinitionsPending);
+        }
     }
 
     /// Whether any revision of a shard's source is searched.

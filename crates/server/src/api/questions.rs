@@ -34,7 +34,7 @@ pub async fn search(
 ) -> Result<impl IntoResponse, ApiError> {
     at_most("limit", asked.limit, MAX_SERVED_LIMIT)?;
     let started = Instant::now();
-    let found = caller.costly_if(has_regex(&asked.q)).ask(asked).await?;
+    let found = caller.costly_if(asked.is_scan()).ask(asked).await?;
     let timing = format!("search;dur={:.2}", started.elapsed().as_secs_f64() * 1000.0);
     Ok(([("server-timing", timing)], Json(found)))
 }
@@ -166,6 +166,7 @@ pub async fn sources(State(service): State<Arc<Service>>, caller: Caller) -> Ans
             index_bytes: snapshot
                 .filter(|_| sees_everything)
                 .map_or(0, |it| it.partition_sizes().iter().sum()),
+            is_working_folder: service.engine.folder().is_some(),
             indexing: indexing.map(|(task, done_bytes, total_bytes)| Indexing {
                 task,
                 done_bytes,

@@ -21,6 +21,9 @@ fn lists_sources_revisions_and_left_out_files() {
     assert_eq!(listed, ["org/kube:git:6:1:main:2", "tools:folder:2:1:null:0"]);
     assert_eq!(column(&site.get("revisions?repo=org/kube")["revisions"], "name"), ["main", "next"]);
     assert_eq!(column(&site.get("left-out?repo=org/kube")["files"], "path:reason"), ["logo.png:binary"]);
+    for (q, total) in [("PRIV", 1), (".private/key", 1), (".privateer", 0)] {
+        assert_eq!(site.get(&format!("left-out?repo=tools&q={q}"))["total"], total, "{q}");
+    }
     assert_eq!(site.get("file?repo=org/kube&path=logo.png")["left_out"], "binary");
     site.assert_refuses("raw?repo=org/kube&path=logo.png", 404, "not_found", "binary");
 }
@@ -109,5 +112,19 @@ fn goes_to_a_file_by_some_letters_or_a_mistyped_name() {
     assert_eq!(marked(&best("cachetest"), "path"), ["cache", "test"]);
     assert_eq!(marked(&best("txt&repo=org/kube"), "path"), ["txt"]);
     assert_eq!(best("next.go&repo=org/kube&rev=next")["path"], "pkg/next.go");
+    for place in [
+        "cache.go:8:3",
+        "cache.go%23L8",
+        "sched+cache:8",
+        "/go/src/kube/pkg/scheduler/cache.go:8+%2B0x1d",
+        "https://github.com/org/kube/blob/main/pkg/scheduler/cache.go%23L8",
+    ] {
+        let found = site.get(&format!("paths?q={place}"));
+        assert_eq!(
+            [&found["files"][0]["path"], &found["line"]],
+            [&json!("pkg/scheduler/cache.go"), &json!(8)],
+            "{place}"
+        );
+    }
     assert!(best("next.go").is_null() && best("queue&repo=org/kube").is_null());
 }

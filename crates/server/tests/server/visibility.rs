@@ -12,6 +12,11 @@ fn a_hidden_source_changes_no_answer() {
     let lacking = Site::start(|folder| sources(folder)[..1].to_vec(), |_| {}).indexed();
     let routes = [
         "search?q=secretHandshak",
+        "search?q=addPod&count=1&limit=0",
+        "search?q=addPod&mode=exact&count=1&repo=tools",
+        "search?q=addPod&folder=.private&lang=python&rev=next",
+        "paths?q=/home/me/tools/queue.py:2",
+        "left-out?repo=tools&q=.private/key",
         "suggest?q=secretH",
         "suggest?q=sercetHandshake",
         "suggest?q=repo:",

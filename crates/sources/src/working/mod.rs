@@ -24,3 +24,4 @@ pub use self::history::{CommittedFile, WorkingHistory};
 pub use self::preview::Unindexed;
 pub use self::refresh::{Need, Preview, Refreshed};
 pub(crate) use self::update::Occasion;
+pub use self::update::SOURCE_NAME;

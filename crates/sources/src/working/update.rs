@@ -15,7 +15,7 @@ use crate::sync::{self, Error, Listing, Result, Syncer};
 
 /// A private index has one source, the first to be given an id.
 pub(super) const SOURCE_ID: u64 = 1;
-pub(super) const SOURCE_NAME: &str = "working";
+pub const SOURCE_NAME: &str = "working";
 
 /// Why an index is updated.
 #[derive(Clone, Copy, PartialEq)]

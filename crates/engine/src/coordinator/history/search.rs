@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::Local;
 use nearmiss_api::{self as api, Coverage, Results};
 use nearmiss_search::history::{self, Findings, Order, Terms, Tolerance};
-use nearmiss_search::query::{HistoryQuery, Now};
+use nearmiss_search::query::{HistoryQuery, Input, Now};
 use nearmiss_search::scope::names_source;
 use nearmiss_search::spell::MAX_CORRECTIONS;
 use nearmiss_search::{Error, Result, VisibleSnapshot, Warning};
@@ -25,7 +25,7 @@ const MAX_NAMED: usize = 3;
 /// Asks a partition for its matching commits.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FindCommits {
-    query: String,
+    query: Input,
     /// All partitions must count `yesterday` from the same moment.
     now: Now,
     tolerance: Tolerance,
@@ -42,7 +42,7 @@ impl Request for FindCommits {
     type Reply = (Findings, Hits);
 
     fn run(&self, visible: &VisibleSnapshot) -> Result<Self::Reply> {
-        let (query, page) = (HistoryQuery::parse(&self.query, self.now)?, self.page.offset..self.page.end());
+        let (query, page) = (self.query.parse_history(self.now)?, self.page.offset..self.page.end());
         let (findings, hits) = history::find(visible, &query, &self.tolerance, self.depth, page)?;
         let hits = hits.into_iter().map(|hit| {
             let shown = api::CommitHit {
@@ -62,12 +62,12 @@ impl Request for FindCommits {
 
 impl Coordinator<'_> {
     /// One page of the commits that match a query with `type:commit` or `type:diff`.
-    pub(crate) fn search_history(&self, text: &str, page: Page) -> Result<Results> {
+    pub(crate) fn search_history(&self, input: &Input, page: Page) -> Result<Results> {
         let clock = Local::now();
         let now = Now { seconds: clock.timestamp(), offset: clock.offset().local_minus_utc() };
-        let (query, fanout) = (HistoryQuery::parse(text, now)?, self.fanout());
+        let (query, fanout) = (input.parse_history(now)?, self.fanout());
         let request =
-            FindCommits { query: text.to_owned(), now, tolerance: Tolerance::default(), depth: 0, page };
+            FindCommits { query: input.clone(), now, tolerance: Tolerance::default(), depth: 0, page };
         let (findings, hits) = find(&fanout, &Terms::compile(&query)?, request)?;
 
         let total = findings.iter().map(|it| it.total).sum();
@@ -81,7 +81,6 @@ impl Coordinator<'_> {
         }
         let Coverage { complete, warnings } = fanout.coverage();
         Ok(Results {
-            query: text.to_owned(),
             interpreted: query.describe(),
             total_is_exact: complete,
             has_more: page.end() < total,

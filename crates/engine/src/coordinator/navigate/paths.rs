@@ -2,7 +2,7 @@
 
 use nearmiss_api::{FoundPath, Line, Paths};
 use nearmiss_search::navigate::{Repository, paths};
-use nearmiss_search::query::within_limit;
+use nearmiss_search::query::{Location, place_in, within_limit};
 use nearmiss_search::{Place, Result, VisibleSnapshot};
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +10,35 @@ use super::place::PlaceBuf;
 use crate::coordinator::Coordinator;
 use crate::partition::Request;
 
+/// How many of a place's last parts are looked for.
+const MAX_PARTS: usize = 6;
+
 impl Coordinator<'_> {
     /// Up to `limit` files that fit each word of `typed`, in the repository and revision of `within`,
-    /// or in all if that names none.
+    /// or in all if that names none. A text that fits no path may be a place, as a search reads it.
     pub fn paths(&self, typed: &str, limit: usize, within: Place) -> Result<Paths> {
-        let request = FindPaths { typed: within_limit(typed)?.to_owned(), limit, within: within.into() };
+        let found = self.fitting_paths(within_limit(typed)?, limit, within)?;
+        if !found.files.is_empty() {
+            return Ok(found);
+        }
+        let place = place_in(typed);
+        let mut readings = Vec::from_iter(split_line(typed).map(|(path, line)| (path.to_owned(), line)));
+        // A place's outer folders may be those of another machine.
+        readings.extend(place.iter().flat_map(|Location { parts, line, .. }| {
+            (parts.len().saturating_sub(MAX_PARTS)..parts.len())
+                .map(|first| (parts[first..].join("/"), *line))
+        }));
+        for (path, line) in readings {
+            let found = self.fitting_paths(&path, limit, within)?;
+            if !found.files.is_empty() {
+                return Ok(Paths { line, ..found });
+            }
+        }
+        Ok(found)
+    }
+
+    fn fitting_paths(&self, typed: &str, limit: usize, within: Place) -> Result<Paths> {
+        let request = FindPaths { typed: typed.to_owned(), limit, within: within.into() };
         let fanout = self.fanout();
         let mut files = match within.repo {
             "" => fanout.collect(&request)?,
@@ -23,8 +47,16 @@ impl Coordinator<'_> {
         // The sort is stable, and the files of one repository are in order already.
         files.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.repo.cmp(&b.1.repo)));
         let files = files.into_iter().take(limit).map(|(_, file)| file);
-        Ok(Paths { files: files.collect(), coverage: fanout.coverage() })
+        Ok(Paths { files: files.collect(), line: None, coverage: fanout.coverage() })
     }
+}
+
+/// What stands before `:12`, `:12:5` or `#L12`, and the line once its digits have been typed.
+fn split_line(typed: &str) -> Option<(&str, Option<u32>)> {
+    let (path, position) = typed.split_once([':', '#'])?;
+    let numbers = position.strip_prefix('L').unwrap_or(position);
+    let is_position = numbers.chars().all(|it| it.is_ascii_digit() || it == ':');
+    is_position.then(|| (path, numbers.split(':').next().and_then(|line| line.parse().ok())))
 }
 
 /// Asks for a partition's best paths, each with its points.

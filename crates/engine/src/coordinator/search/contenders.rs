@@ -1,7 +1,7 @@
 //! The matches that compete for a query's first page, with their features: what weights are fitted to.
 
 use nearmiss_search::Result;
-use nearmiss_search::query::Query;
+use nearmiss_search::query::{Input, Query};
 use nearmiss_search::ranked::{Match, Search};
 
 use super::hits::Hits;
@@ -22,7 +22,8 @@ impl Coordinator<'_> {
     /// Up to `windows` rerank windows of matches from each retriever that may decide the first hit. A file
     /// comes once for each retriever that found it.
     pub fn contenders(&self, text: &str, windows: usize) -> Result<Vec<Contender>> {
-        let (fanout, search) = (self.fanout(), Search::new(text, &Query::parse(text)?, &[], true)?);
+        let (fanout, search) =
+            (self.fanout(), Search::new(&Input::of(text), &Query::parse(text)?, &[], true)?);
         let (query, hits) = (search.compiled()?, Hits::default());
         let mut tiers = Tiers::new(&fanout, &search, &query);
         tiers.always_contests = true;

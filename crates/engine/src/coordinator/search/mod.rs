@@ -2,7 +2,7 @@
 //!
 //! `ranking` opens the query's `tiers` while the page is short, with their `statistics`, `windows` ranks one tier's matches, `hits`
 //! folds copies, and `page` fetches what is shown. Neither tiers nor windows depend on the page that was
-//! asked for, so pages never repeat or skip a hit.
+//! asked for, so pages never repeat or skip a hit. `totals` counts beyond the page, when asked to.
 
 pub mod contenders;
 mod hits;
@@ -10,14 +10,15 @@ pub(super) mod page;
 mod ranking;
 mod statistics;
 mod tiers;
+mod totals;
 mod windows;
 
 use std::collections::BTreeSet;
 
 use nearmiss_api::{Coverage, EmptyFilter, Results};
-use nearmiss_search::query::{Clause, Query, QueryError};
+use nearmiss_search::query::{Clause, Input, Query, QueryError};
 use nearmiss_search::ranked::{MAX_DEPTH, Search};
-use nearmiss_search::{Result, Warning, is_history_query};
+use nearmiss_search::{Result, Warning};
 
 use super::{Coordinator, Page};
 use crate::fanout::Fanout;
@@ -28,17 +29,45 @@ const MAX_RESTARTS: usize = 2;
 const MAX_BLAMED_FILTERS: usize = 4;
 const NO_TEXT: &str = "no file is indexed here; `nearmiss status --left-out` lists what is left out";
 
+/// What a search gives besides its page.
+#[derive(Clone, Copy, Default)]
+pub struct Extras {
+    /// Hits say what their scores are made of.
+    pub explains: bool,
+    /// The total and the facets count all matching files.
+    pub counts_all: bool,
+}
+
 impl Coordinator<'_> {
     /// One page of the files that match a query, best first. With `explains`, hits say what their scores are made of.
     pub fn search(&self, text: &str, page: Page, explains: bool) -> Result<Results> {
+        self.search_input(Input::of(text), page, Extras { explains, counts_all: false })
+    }
+
+    /// The same for a query whose parts arrive apart.
+    pub(crate) fn search_input(&self, input: Input, page: Page, extras: Extras) -> Result<Results> {
         if page.end() > MAX_DEPTH {
             return Err(QueryError::TooDeep { asked: page.end(), most: MAX_DEPTH }.into());
         }
-        if is_history_query(text) {
-            return self.search_history(text, page);
+        let (query, (first, second)) = (input.text.clone(), input.readings());
+        let mut results = if first.is_history() {
+            self.search_history(&first, page)?
+        } else {
+            self.search_files(&first, page, extras)?
+        };
+        if let Some(second) = second.filter(|_| results.total_files == 0) {
+            results = self.search_files(&second, page, extras)?;
         }
-        let (query, fanout) = (Query::parse(text)?, self.fanout());
-        let (mut results, has_hits) = run(&fanout, || Search::new(text, &query, &[], explains), page)?;
+        Ok(Results { query, ..results })
+    }
+
+    fn search_files(&self, input: &Input, page: Page, extras: Extras) -> Result<Results> {
+        let (query, fanout) = (input.parse()?, self.fanout());
+        let search = || Search::new(input, &query, &[], extras.explains);
+        let (mut results, has_hits) = run(&fanout, search, page)?;
+        if has_hits && extras.counts_all {
+            totals::complete(&fanout, &search()?, &mut results)?;
+        }
         // Pasted text has the clauses' filters or none, so it counts only where there is no clause.
         let pasted = query.pasted.iter().map(|pasted| &pasted.clause).filter(|_| query.clauses.is_empty());
         for clause in query.clauses.iter().chain(pasted.clone().next()) {
@@ -51,18 +80,17 @@ impl Coordinator<'_> {
             results.empty_filters =
                 empty_filters(&fanout, query.clauses.iter().chain(pasted.clone().next_back()))?;
             results.notes.extend(query.fault.iter().map(QueryError::to_string));
-            results.notes.extend(self.blame_filters(text, &query));
+            results.notes.extend(self.blame_filters(input, &query));
             results.notes.extend(results.empty_filters.iter().map(|empty| empty.message.clone()));
             results.notes.extend(fanout.sees_no_text()?.then(|| NO_TEXT.to_owned()));
         }
         Coverage { complete: results.complete, warnings: results.warnings } = fanout.coverage();
         results.total_is_exact &= results.complete;
-        results.query = text.to_owned();
         Ok(results)
     }
 
     /// Names each filter without which something would have been found.
-    fn blame_filters(&self, text: &str, query: &Query) -> Vec<String> {
+    fn blame_filters(&self, input: &Input, query: &Query) -> Vec<String> {
         let filters = query.clauses.iter().flat_map(|clause| &clause.filters);
         let filters = Vec::from_iter(filters.map(|filter| filter.typed.clone()).collect::<BTreeSet<_>>());
         if filters.is_empty() {
@@ -71,7 +99,7 @@ impl Coordinator<'_> {
         // The warnings of these searches are not the answer's.
         let fanout = self.fanout();
         let blame = |dropped: &[String]| {
-            let search = || Search::new(text, query, dropped, false);
+            let search = || Search::new(input, query, dropped, false);
             let (found, _) = run(&fanout, search, Page::default()).ok().filter(|(_, has_hits)| *has_hits)?;
             let bound = if found.total_is_exact { "" } else { "at least " };
             Some(format!("without {}, {bound}{} would match", dropped.join(" and "), found.total_files))

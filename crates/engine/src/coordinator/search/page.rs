@@ -74,17 +74,13 @@ pub fn fetch(fanout: &Fanout, search: &Search, ranking: &Ranking, page: Page) ->
     let has_all_files = hits.len() == shown.len();
     let results = Results {
         interpreted: ranking.interpreted.clone(),
-        total_files: counts.sources.values().sum(),
+        total_files: counts.total(),
         total_is_exact: !ranking.is_lower_bound,
         has_more: ranking.has_more,
         notes: Vec::from_iter(all.is_empty().then(|| format!("tried: {}", ranking.tried.join(", ")))),
         missing_words: ranking.missing_words.clone(),
         corrections: ranking.corrections.iter().take(MAX_CORRECTIONS).cloned().map(correction).collect(),
-        facets: Facets {
-            repo: facet(counts.sources),
-            language: facet(counts.languages),
-            is: facet(counts.traits),
-        },
+        facets: facets(counts),
         hits: hits.into_values().collect(),
         ..Results::default()
     };
@@ -128,6 +124,11 @@ fn fragment(Snippet { start_line, text, matches, enclosing }: Snippet) -> Fragme
 
 fn correction(Correction { typed, found, edits }: Correction) -> api::Correction {
     api::Correction { typed, found, edits }
+}
+
+/// The counts as the API gives them.
+pub fn facets(counts: Counts) -> Facets {
+    Facets { repo: facet(counts.sources), language: facet(counts.languages), is: facet(counts.traits) }
 }
 
 /// Most files first.

@@ -78,7 +78,12 @@ impl History {
         };
         let ask = |kind: &str, text: &str| {
             let q = format!("{kind}{filters}{text}");
-            view.reader.ask(&question::Search { q, limit: COMMITS, offset: self.offset, explain: false })
+            view.reader.ask(&question::Search {
+                q,
+                limit: COMMITS,
+                offset: self.offset,
+                ..Default::default()
+            })
         };
         let is_absent = |results: &Results| results.total() == 0 && results.complete;
         let mut results = ask(kinds[0], &self.query)?;

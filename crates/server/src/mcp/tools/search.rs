@@ -53,7 +53,7 @@ impl Arguments for Search {
     fn answer(&self, view: &View, reply: &mut Reply) -> Result<(), ApiError> {
         let (limit, offset) =
             (self.limit.clamp(1, reply.capacity().min(view.reader.max_limit())), self.offset);
-        let ask = |q: String| view.reader.ask(&question::Search { q, limit, offset, explain: false });
+        let ask = |q: String| view.reader.ask(&question::Search { q, limit, offset, ..Default::default() });
         let mut results = ask(self.query.clone())?;
         if results.commits.is_some() {
             return commits::list(&results, offset, view, reply);
