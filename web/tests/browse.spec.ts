@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 
-import { hits, searchBox, searchFor, selectedLines, test } from "./fixtures";
+import { contents, hits, lineNumber, searchBox, searchFor, selectedLines, test } from "./fixtures";
 import { MARKUP, MARKUP_BRANCH, MARKUP_PATH } from "./projects";
 
 test("from the repository list to a symbol and a range of lines", async ({ page }) => {
@@ -11,7 +11,7 @@ test("from the repository list to a symbol and a range of lines", async ({ page 
   await page.getByLabel("File tree").getByRole("link", { name: "cache" }).click();
   await page.getByLabel("File tree").getByRole("link", { name: "cache.go" }).click();
   await page.getByLabel("Symbols").getByRole("link", { name: "addPod" }).click();
-  await page.getByRole("link", { name: "91", exact: true }).click({ modifiers: ["Shift"] });
+  await lineNumber(page, 91).click({ modifiers: ["Shift"] });
   await expect(page).toHaveURL(/cache\.go#L89-L91$/);
   await page.reload();
   await expect(selectedLines(page)).toHaveCount(3);
@@ -41,25 +41,26 @@ test("long and minified files render only the rows in view, and can be searched"
   await page.goto("file/tools/-/long.c#L49990");
   await expect(selectedLines(page).locator(".syntax-keyword")).toBeInViewport();
   await expect(selectedLines(page)).toContainText("counter_49990");
-  expect(await page.locator(".line, .row").count()).toBeLessThan(500);
+  expect(await page.locator(".cm-line, .row").count()).toBeLessThan(500);
   await page.keyboard.press("ControlOrMeta+f");
   await page.keyboard.type("counter_25000");
-  await expect(page.locator(".current")).toContainText("int counter_25000");
+  await expect(page.locator(".current")).toHaveText("counter_25000");
   await expect(page.locator(".current")).toBeInViewport();
 
   await page.goto("file/tools/-/bundle.min.js");
   await page.getByLabel("Find in file").fill("lastCall");
-  await expect(page.locator(".current mark")).toBeInViewport();
+  await expect(page.locator(".current")).toBeInViewport();
   expect((await page.getByLabel("File contents").textContent())?.length).toBeLessThan(50_000);
 });
 
 test("find begins at the rows in view, and goes round", async ({ page }) => {
   await page.goto("file/tools/-/long.c#L49990");
   await expect(selectedLines(page)).toBeInViewport();
+  const currentLine = page.locator(".cm-line:has(.current)");
   await page.getByLabel("Find in file").fill("9995;");
-  await expect(page.locator(".current")).toContainText("counter_49995");
+  await expect(currentLine).toContainText("counter_49995");
   await page.keyboard.press("Enter");
-  await expect(page.locator(".current")).toContainText("counter_9995");
+  await expect(currentLine).toContainText("counter_9995");
   await page.keyboard.press("Shift+Enter");
   await expect(page.getByText("5 of 5")).toBeVisible();
 });
@@ -89,7 +90,7 @@ test("the outline marks a prototype, and Enter goes to the definition", async ({
 
 test("a byte order mark and CRLF do not show", async ({ page }) => {
   await page.goto("file/tools/-/greeting.js#L1");
-  expect(await selectedLines(page).locator("code").textContent()).toBe("// Saved on Windows.");
+  expect(await selectedLines(page).textContent()).toBe("// Saved on Windows.");
 });
 
 test("markup in queries, code, paths and branches stays text", async ({ page }) => {
@@ -102,7 +103,7 @@ test("markup in queries, code, paths and branches stays text", async ({ page }) 
 
   await page.getByLabel("Branch or tag").selectOption(MARKUP_BRANCH);
   await page.getByLabel("File tree").getByRole("link", { name: "experiment.go" }).click();
-  await expect(page.getByLabel("File contents")).toContainText("onlyOnTheBranch");
+  await expect(contents(page)).toContainText("onlyOnTheBranch");
   await searchBox(page).fill("onlyOnTheBranch rev:*");
   await expect(hits(page)).toContainText(MARKUP_BRANCH);
   await hits(page).getByRole("link").first().click();
@@ -112,12 +113,42 @@ test("markup in queries, code, paths and branches stays text", async ({ page }) 
 
 test("what is left out or missing says so", async ({ page }) => {
   await page.goto("status");
-  await page.getByRole("link", { name: "1 left out" }).click();
-  await expect(page.getByLabel("Files left out of tools")).toContainText("picture.bin");
+  await page.getByRole("link", { name: "253 left out" }).click();
+  await page.getByPlaceholder("Filter by path").fill("PICT");
+  await expect(page.getByLabel("Files left out of tools").locator("p")).toHaveText(["picture.bin binary"]);
+  await page.goto("file/tools/-/build/out/made.c");
+  await expect(page.getByRole("main")).toContainText(/The folder build is left out: .*ignore/);
   await page.goto("file/tools/-/picture.bin");
   await expect(page.getByText("This file is not indexed")).toBeVisible();
   await page.goto("file/tools/-/absent.c");
   await expect(page.getByRole("alert")).toContainText("Not in the index");
   await page.goto("nowhere");
   await expect(page.getByText("No such page")).toBeVisible();
+});
+
+test("go to file takes the places that a search takes", async ({ page }) => {
+  for (const place of ["queue/queue.go:5:9", "queue.go#L5", "/go/src/acme/queue/queue.go:5 +0x1d"]) {
+    await page.goto("tree/acme/scheduler?dialog=files");
+    await page.getByLabel("File name").fill(place);
+    await page.keyboard.press("Enter");
+    await expect(page).toHaveURL("file/acme/scheduler/-/queue/queue.go#L5");
+  }
+});
+
+test("a file's address that names a folder shows the folder", async ({ page }) => {
+  await page.goto("file/acme/scheduler/-/queue");
+  await expect(page.getByLabel("Folder contents")).toContainText("queue_test.go");
+  await expect(page).toHaveURL("tree/acme/scheduler/-/queue");
+});
+
+test("the start page's tiles hold still while the examples load", async ({ page }) => {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route(/v1\/examples/, (route) => released.then(() => route.continue()));
+  await page.goto("./");
+  const tile = page.getByRole("link", { name: /^tools/ });
+  const before = await tile.boundingBox();
+  release();
+  await page.getByText("Try it on your code").waitFor();
+  expect(await tile.boundingBox()).toEqual(before);
 });

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 
-import { hits, searchFor, test } from "./fixtures";
+import { contents, hits, searchFor, test } from "./fixtures";
 import { MARKUP } from "./projects";
 
 test("a diff search leads to the commit, whose text stays text", async ({ page }) => {
@@ -26,12 +26,16 @@ test("a file has its blame and its log, and a source without history says how to
   await page.goto("file/acme/scheduler/-/billing.txt");
   await page.getByRole("link", { name: "Blame" }).click();
   await expect(page.locator("a.blame")).toHaveText([/Add files$/, /Stop retrying/]);
+  await page.getByRole("link", { name: "Stop retrying" }).click();
+  await expect(page.locator("ins")).toHaveText("give up");
+  await page.getByRole("link", { name: "billing.txt" }).click();
+  await expect(contents(page)).toContainText("give up");
   await page.getByRole("link", { name: "History" }).click();
   await expect(hits(page)).toHaveText([/Stop retrying.*\+1 −1/, /Add files.*added/]);
 
   await page.goto("file/tools/-/pods.py?blame=1");
   await expect(page.getByText("--history")).toBeVisible();
-  await expect(page.getByRole("group", { name: "File contents" })).toContainText("add_pod");
+  await expect(contents(page)).toContainText("add_pod");
 });
 
 test("a search that waits for the history's index shows its progress", async ({ page }) => {

@@ -2,25 +2,17 @@
 
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { test as base, expect, type Page } from "@playwright/test";
 import Provider from "oidc-provider";
 
-import { binary, hits, serve } from "./fixtures";
+import { hits } from "./fixtures";
+import { binary, freePort, listen, serve } from "./servers";
 
 const SECRET = "known to both sides";
-
-async function listen() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  return { server, port: (server.address() as AddressInfo).port };
-}
 
 async function startProvider(site: string) {
   const { server, port } = await listen();
@@ -63,9 +55,8 @@ const test = base.extend<object, { site: { url: string; nearmiss: (...words: str
       const run = (program: string, words: string[]) =>
         execFileSync(program, words, { cwd: root, stdio: "pipe", encoding: "utf8" });
       // The provider has to know the address before the server starts.
-      const free = await listen();
-      free.server.close();
-      const url = `https://localhost:${free.port}/code/`;
+      const port = await freePort();
+      const url = `https://localhost:${port}/code/`;
       const provider = await startProvider(url);
       for (const name of ["engine", "payroll"]) {
         mkdirSync(join(root, name));
@@ -78,7 +69,7 @@ const test = base.extend<object, { site: { url: string; nearmiss: (...words: str
       run("openssl", request.split(" "));
       const config = ["--config", join(root, "nearmiss.toml")];
       run(binary, [...config, "sync"]);
-      const server = await serve([...config, "serve", "--listen", `127.0.0.1:${free.port}`]);
+      const server = await serve([...config, "serve", "--listen", `127.0.0.1:${port}`]);
       await use({ url, nearmiss: (...words) => run(binary, [...config, ...words]).trim() });
       await server.stop();
       provider.server.close();
@@ -120,7 +111,13 @@ test("a user signs in, sees what their group may, and signs out for good", async
 
   const cookies = (await context.cookies()).filter(({ name }) => name.includes("nearmiss"));
   expect(cookies).toMatchObject([
-    { name: "__Secure-nearmiss-session", path: "/code", httpOnly: true, secure: true, sameSite: "Lax" },
+    {
+      name: expect.stringMatching(/^__Secure-nearmiss-session-/),
+      path: "/code",
+      httpOnly: true,
+      secure: true,
+      sameSite: "Lax",
+    },
   ]);
   await page.goto("file/payroll/-/main.py");
   await expect(page.getByRole("main")).toContainText('no repository named "payroll"');

@@ -1,7 +1,7 @@
 import { expect, type Page } from "@playwright/test";
 
 import { selectedLines, test } from "./fixtures";
-import { WIDGET_FILES } from "./projects";
+import { MARKUP_BRANCH, TICKS, WIDGET_FILES } from "./projects";
 
 const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 const group = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
@@ -51,4 +51,43 @@ test("later pages join their group, and a count that is a bound says so", async 
     await references.locator(".usage").last().scrollIntoViewIfNeeded();
     await expect(references.locator(".usage")).toHaveCount(WIDGET_FILES, { timeout: 500 });
   }).toPass();
+});
+
+test("every use in one file can be reached", async ({ page }) => {
+  await page.goto("file/tools/-/clock.py?symbol=tick#L1");
+  const uses = group(page, "Uses");
+  await uses.getByRole("button", { name: "Load all" }).click();
+  await uses.getByRole("button", { name: "Show 200 more" }).click();
+  await uses.getByRole("button", { name: "Show 47 more" }).click();
+  await expect(uses.getByRole("link")).toHaveCount(TICKS);
+});
+
+test("the panel follows a change of branch, and its links keep to it", async ({ page }) => {
+  await page.goto("file/acme/scheduler/-/queue/queue.go?symbol=addPod#L5");
+  const definition = region(page, "Definitions").getByRole("link");
+  await expect(definition).toHaveText([/addPod\(name string\)/]);
+  await page.getByLabel("Branch or tag").selectOption(MARKUP_BRANCH);
+  await expect(definition).toHaveText([/more \.\.\.string/]);
+  await definition.click();
+  await expect(selectedLines(page)).toContainText("more ...string");
+  await region(page, "References").getByRole("link", { name: "first" }).click();
+  await expect(page.getByLabel("Branch or tag")).toHaveValue(MARKUP_BRANCH);
+});
+
+test("Back from a caller finds the list in its order, with the focus on the link", async ({ page }) => {
+  await page.goto("file/tools/-/widgets/w0.rs#L2");
+  await selectedLines(page).getByText("paint_widget").click();
+  const links = region(page, "References").getByRole("link");
+  const order = async () => (await links.allTextContents()).slice(0, 20);
+  await links.nth(3).waitFor();
+  const before = await order();
+  await links.nth(3).click();
+  await expect(page).not.toHaveURL(/w0\.rs/);
+  await page.getByLabel("File contents").getByText("draw_").click();
+  await expect(page.getByRole("heading", { name: "draw_" })).toBeVisible();
+  await page.goBack();
+  await expect(page.getByRole("heading", { name: "paint_widget" })).toBeVisible();
+  await expect.poll(order).toEqual(before);
+  await page.goBack();
+  await expect(links.nth(3)).toBeFocused();
 });

@@ -10,7 +10,7 @@ test("a typo leads to a file and a definition, and Back retraces each step", asy
   await expect(page.getByRole("region", { name: "Near misses" }).getByRole("article")).toHaveCount(4);
 
   await page.getByLabel("Filters").getByRole("link", { name: "Go" }).click();
-  await expect(searchBox(page)).toHaveValue("adPod lang:go");
+  await expect(page).toHaveURL("./?q=adPod&lang=Go");
   await expect(hits(page)).toHaveCount(3);
 
   await page.getByRole("link", { name: "queue.go" }).click();
@@ -139,16 +139,49 @@ test("a filter that selects no file is named, and its correction is one click aw
   await expect(hits(page).first()).toContainText("func drain");
 });
 
-test("scrolling loads every hit, and Back returns to the same place", async ({ page }) => {
-  await searchFor(page, "paint_widget");
+test("scrolling loads every hit, and Back returns to the same place, focus and context", async ({ page }) => {
+  await searchFor(page, '"paint_widget("');
   await expect(async () => {
     await hits(page).last().scrollIntoViewIfNeeded();
     expect(await hits(page).count()).toBe(WIDGET_FILES);
   }).toPass();
-  await hits(page).last().getByRole("link").first().click();
+  const link = hits(page)
+    .nth(WIDGET_FILES - 1)
+    .getByRole("link")
+    .first();
+  await link.click();
   await expect(selectedLines(page)).toBeVisible();
   await page.goBack();
-  await expect(hits(page).nth(WIDGET_FILES - 1)).toBeInViewport();
+  await expect(link).toBeInViewport();
+  await expect(link).toBeFocused();
+
+  await searchFor(page, '"Note 40 on"');
+  await page.getByLabel("Show lines above").click();
+  await hits(page).getByText("Note 32 on").click();
+  await expect(selectedLines(page)).toContainText("Note 32 on");
+  await page.goBack();
+  await expect(hits(page)).toContainText("Note 32 on");
+});
+
+test("Tab leaves a whole name and exact text as they are", async ({ page }) => {
+  await page.goto("./");
+  await searchBox(page).fill("mutex_lock");
+  await page.getByRole("option", { name: "mutex_lock_nested" }).waitFor();
+  await page.keyboard.press("Tab");
+  await expect(page.getByLabel("Match case")).toBeFocused();
+  await expect(searchBox(page)).toHaveValue("mutex_lock");
+
+  await page.getByLabel("Exact text").click();
+  await searchBox(page).fill("paint_wi");
+  await expect(hits(page).first()).toContainText("paint_widget");
+  await page.keyboard.press("Tab");
+  await expect(page.getByLabel("Match case")).toBeFocused();
+  await expect(searchBox(page)).toHaveValue("paint_wi");
+});
+
+test("a question's answer shows the function that answers it", async ({ page }) => {
+  await searchFor(page, "how are overdue invoices refunded");
+  await expect(hits(page).first()).toContainText("def settle(invoice)");
 });
 
 test("every example finds something", async ({ page }) => {
@@ -161,7 +194,7 @@ test("every example finds something", async ({ page }) => {
   }
 });
 
-test("bad queries, partial answers and a lost server are explained", async ({ page }) => {
+test("bad queries, partial answers and a failure are explained", async ({ page }) => {
   await searchFor(page, "drain lang:pyhton");
   await expect(page.getByText("did you mean python?")).toBeVisible();
 
@@ -172,9 +205,9 @@ test("bad queries, partial answers and a lost server are explained", async ({ pa
   await searchBox(page).fill("drain");
   await expect(page.getByRole("status").filter({ hasText: "partial" })).toContainText("a segment is damaged");
 
-  await page.route(/v1\/search/, (route) => route.abort());
+  await page.route(/v1\/search/, (route) => route.fulfill({ status: 500, body: "Oops" }));
   await searchBox(page).fill("addPod");
-  await expect(page.getByRole("alert")).toContainText("The server is not answering");
+  await expect(page.getByRole("alert")).toContainText("HTTP 500");
   await page.unrouteAll();
   await page.getByRole("button", { name: "Try again" }).click();
   await expect(hits(page).first()).toContainText("addPod");

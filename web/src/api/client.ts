@@ -1,7 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
 import { queryString, type Parameters } from "../navigation/links";
-import { currentVisit } from "../navigation/router";
 import type { Replies } from "./types";
 
 /** A request's address, which remembers the type of its reply. */
@@ -18,10 +17,18 @@ export class ApiError extends Error {
   constructor(
     readonly code: string,
     message: string,
+    /** Tells the causes of one code apart. */
+    readonly reason?: string,
   ) {
     super(message);
   }
 }
+
+/** What a proxy answers when the server behind it is down. */
+const GATEWAY_FAILURES = [502, 503, 504];
+
+const unreachable = () =>
+  new ApiError("unreachable", "Check your connection, and that nearmiss serve is still running.");
 
 const refusalListeners = new Set<() => void>();
 
@@ -36,58 +43,26 @@ export function useIsSignedOut() {
   return isSignedOut;
 }
 
-const FRESH_MILLISECONDS = 10_000;
-const MOST_KEPT_CHARACTERS = 32 << 20;
-const kept = new Map<string, { reply: unknown; time: number; characters: number }>();
-let keptCharacters = 0;
-
-/** A recent reply. Back and Forward take one of any age, so that a page returns as it was left. */
-export function recall<Reply>(address: Endpoint<Reply>) {
-  const entry = kept.get(address);
-  const isUsable = entry && (currentVisit().isReturn || Date.now() - entry.time < FRESH_MILLISECONDS);
-  return isUsable ? (entry.reply as Reply) : undefined;
-}
-
-function keep(address: string, reply: unknown, characters: number) {
-  forget(address);
-  for (const oldest of kept.keys()) {
-    if (keptCharacters + characters <= MOST_KEPT_CHARACTERS) break;
-    forget(oldest);
-  }
-  kept.set(address, { reply, time: Date.now(), characters });
-  keptCharacters += characters;
-}
-
-function forget(address: string) {
-  keptCharacters -= kept.get(address)?.characters ?? 0;
-  kept.delete(address);
-}
-
 /** Fails with an `ApiError`. Aborting also stops the work on the server. */
-export async function get<Reply>(address: Endpoint<Reply>, signal?: AbortSignal): Promise<Reply> {
-  const { reply, characters } = await request(address, { signal });
-  if (reply.complete !== false) keep(address, reply, characters);
-  return reply;
-}
-
-export async function request(address: string, options: RequestInit) {
+export async function request<Reply>(address: Endpoint<Reply>, options: RequestInit): Promise<Reply> {
   let response, text, reply;
   try {
     response = await fetch(address, options);
     text = await response.text();
   } catch {
-    throw new ApiError("unreachable", "Check your connection, and that nearmiss serve is still running.");
+    throw unreachable();
   }
   try {
     reply = response.status === 204 ? {} : JSON.parse(text);
   } catch {
+    if (GATEWAY_FAILURES.includes(response.status)) throw unreachable();
     throw new ApiError(
       "unreadable",
       `The reply (HTTP ${response.status}) did not come from the API. Check any proxy in between.`,
     );
   }
   if (response.status === 401) refusalListeners.forEach((listener) => listener());
-  if (!response.ok)
-    throw new ApiError(reply?.error?.code, reply?.error?.message ?? `HTTP ${response.status}`);
-  return { reply, characters: text.length };
+  if (response.ok) return reply;
+  const { code, message = `HTTP ${response.status}`, reason } = reply?.error ?? {};
+  throw new ApiError(code, message, reason);
 }

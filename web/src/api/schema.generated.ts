@@ -506,6 +506,8 @@ export interface components {
         };
         /** @description Some or all lines of a file. */
         File: {
+            /** @description Whether `text` has any such replacement. `raw` has the true bytes. */
+            has_invalid_utf8?: boolean;
             /** @description Those of `test`, `vendored` and `generated` that apply. */
             is: string[];
             /** @description Whether `text` ends before the last line that was asked for. */
@@ -734,6 +736,11 @@ export interface components {
         /** @description The files that fit a few letters of a path, best first. */
         Paths: components["schemas"]["Coverage"] & {
             files: components["schemas"]["FoundPath"][];
+            /**
+             * Format: int32
+             * @description The line that the query names, as `main.go:12` does.
+             */
+            line?: number | null;
         };
         /** @description A line that holds a name. */
         Reference: components["schemas"]["Line"] & {
@@ -871,6 +878,8 @@ export interface components {
              */
             index_bytes: number;
             indexing?: components["schemas"]["Indexing"] | null;
+            /** @description The one source is a working folder, which has no syncs: each answer has its latest changes. */
+            is_working_folder?: boolean;
             version: string;
         };
         /** @description One completion. */
@@ -1189,6 +1198,8 @@ export interface operations {
             query: {
                 /** @description The source's name. */
                 repo: string;
+                /** @description Only the paths that hold this text in any case, and the folder that it lies in. */
+                q?: string;
                 /** @description How many files to return. */
                 limit?: number;
                 /** @description How many files to skip. */
@@ -1261,7 +1272,7 @@ export interface operations {
     paths: {
         parameters: {
             query?: {
-                /** @description Letters of the path, in order, or a mistyped file name. */
+                /** @description Letters of the path, in order, a mistyped file name, or a place such as `main.go:12`, a stack frame or a link. */
                 q?: string;
                 /** @description By default all. */
                 repo?: string;
@@ -1419,6 +1430,28 @@ export interface operations {
                 offset?: number;
                 /** @description Whether hits say what their scores are made of. */
                 explain?: boolean;
+                /**
+                 * @description `exact` or `regex`: takes `q` as one string or one regex. Filters at the ends of a regex still apply, and
+                 *     so do those at the ends of a string that is nowhere as a whole.
+                 */
+                mode?: string;
+                /** @description `true` or `false`: as `case:yes` or `case:no`, unless `q` has one of these. */
+                case?: boolean;
+                /** @description Only the source of this name. */
+                repo?: string;
+                /** @description Only the branch or tag of this name. */
+                rev?: string;
+                /** @description Only the files below this folder. */
+                folder?: string;
+                /** @description Only this language and its dialects, in place of any that `q` asks for. */
+                lang?: string;
+                /** @description Any of `test`, `vendored` and `generated`, with commas between: leaves those files out. */
+                hide?: string;
+                /**
+                 * @description Whether `total_files` and `facets` count all matching files, which may take much longer than a page.
+                 *     A language's count then includes its dialects.
+                 */
+                count?: boolean;
             };
             header?: never;
             path?: never;

@@ -1,15 +1,30 @@
-import { request, type Endpoint } from "./client";
-import { useReply } from "./useReply";
+import { useQuery } from "@tanstack/preact-query";
+
+import { request } from "./client";
 
 interface Session {
   name: string | null;
   has_provider: boolean;
   can_sign_out: boolean;
+  may_monitor: boolean;
+  /** Why this browser's session is over, if it had one. */
+  ended: string | null;
 }
 
-const ADDRESS: Endpoint<Session> = "auth/session";
+const PATIENCE_MILLISECONDS = 3000;
 
-export const useSession = () => useReply(ADDRESS).latest;
+const useSessionQuery = () =>
+  useQuery({
+    queryKey: ["session"],
+    queryFn: () => request<Session>("auth/session", { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) }),
+    staleTime: 0,
+    retryDelay: 1000,
+  });
+
+export const useSession = () => useSessionQuery().data;
+
+/** Whether the server has stopped or hangs. */
+export const useIsServerLost = () => useSessionQuery().failureReason?.code === "unreachable";
 
 /** The server adds this to an address when a sign-in at the provider has failed. */
 export const FAILURE_PARAMETER = "sign-in-failed";

@@ -1,26 +1,52 @@
+import { useQuery } from "@tanstack/preact-query";
 import { createContext } from "preact";
-import { useContext, useEffect } from "preact/hooks";
+import { useContext, useEffect, useMemo, useRef } from "preact/hooks";
 
+import { cache, get, refreshAnswers } from "./cache";
 import { endpoint } from "./client";
 import type { Sources } from "./types";
-import { useReply, type Loading } from "./useReply";
+import { loadingOf, type Loading } from "./useReply";
+
+const queryKey = ["sources"];
 
 export const SourcesContext = createContext<Loading<Sources>>({ isLoading: true, reload() {} });
 
 export const useSources = () => useContext(SourcesContext);
 
-/** The index's state, asked for again every second while it changes. */
+export const refreshSources = () => void cache.refetchQueries({ queryKey }, { cancelRefetch: false });
+
+/** The index's state, asked for again every second while it changes. Each change refreshes all answers. */
 export function usePolledSources() {
-  const sources = useReply(endpoint("sources"));
-  const { reply, error, reload } = sources;
+  const changedAt = useRef(-Infinity);
+  const { data, error, failureReason, isLoading, refetch } = useQuery({
+    queryKey,
+    queryFn: ({ signal }) => get(endpoint("sources"), signal),
+    refetchInterval: ({ state: { data } }) => {
+      // A build's steps follow one another with gaps, in which the server is not indexing.
+      const isChanging = data?.indexing || data?.complete === false || Date.now() - changedAt.current < 5000;
+      return isChanging ? 1000 : 20_000;
+    },
+  });
+
+  // A working folder's small edits change its size and not its generation.
+  const state = data && [data.generation, data.complete, total(data, "bytes")].join();
+  const known = useRef(state);
   useEffect(() => {
-    const isChanging = reply?.indexing || reply?.complete === false;
-    // A hidden tab gets no frames, and so asks nothing.
-    const timer = setTimeout(() => requestAnimationFrame(reload), isChanging ? 1000 : error ? 5000 : 20_000);
-    return () => clearTimeout(timer);
-  }, [reply, error, reload]);
-  return sources;
+    if (known.current && known.current !== state) {
+      changedAt.current = Date.now();
+      refreshAnswers();
+    }
+    known.current = state;
+  }, [state]);
+
+  return useMemo(
+    () => loadingOf({ data, error, failureReason, isLoading, refetch }),
+    [data, error, failureReason, isLoading, refetch],
+  );
 }
 
 /** Code-host selectors have no files of their own. */
 export const repositories = (sources: Sources) => sources.sources.filter((source) => source.kind !== "host");
+
+export const total = ({ sources }: Sources, field: "files" | "bytes") =>
+  sources.reduce((sum, source) => sum + source[field], 0);

@@ -7,6 +7,7 @@ import { navigate, useVisit } from "../navigation/router";
 import { useTitle } from "../navigation/title";
 import { openDialog } from "../widgets/Dialog";
 import { Icon, IconButton } from "../widgets/Icon";
+import { useDismiss } from "../widgets/useDismiss";
 import { Breadcrumbs, RevisionPicker } from "./Location";
 import { FileTree } from "./FileTree";
 import { FileView } from "./FileView";
@@ -27,6 +28,9 @@ export function BrowsePage({ place, isFile }: { place: Place; isFile: boolean })
     setOpened(drawer === pane ? undefined : { pane, at: visit.url.href });
   const closeSymbol = () => navigate(changed(visit.url, { at: undefined, symbol: undefined }));
   useKeys({ Escape: () => (drawer ? setOpened(undefined) : symbol && closeSymbol()) });
+  // On a wide screen the outline is no drawer, though `o` asks for it there too.
+  const isOverPage = drawer && matchMedia("(width <= 1100px)").matches;
+  useDismiss(".pane, .location-bar button", isOverPage ? () => setOpened(undefined) : undefined);
 
   function stepInPane(event: KeyboardEvent) {
     if ((event.key !== "ArrowDown" && event.key !== "ArrowUp") || (event.target as Element).matches("select"))

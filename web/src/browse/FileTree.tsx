@@ -1,13 +1,16 @@
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import { endpoint, get, recall } from "../api/client";
+import { endpoint } from "../api/client";
 import type { Entry } from "../api/types";
+import { useReplies } from "../api/useReply";
 import { fileLink, treeLink, type Place } from "../navigation/links";
 import { isPlainClick } from "../navigation/router";
 import { Icon } from "../widgets/Icon";
 import { revealRow, Rows } from "../widgets/Rows";
 
 const ROW_HEIGHT = 28;
+
+type Row = { depth: number; entry?: Entry; note?: string };
 
 export const entryLink = (place: Place, { kind, path }: Entry) =>
   (kind === "folder" ? treeLink : fileLink)({ ...place, path });
@@ -19,39 +22,29 @@ const foldersAbove = (path: string) =>
 export function FileTree({ place, isFile }: { place: Place; isFile: boolean }) {
   const { repo, rev, path } = place;
   const [open, setOpen] = useState(new Set<string>());
-  const [listings, setListings] = useState(new Map<string, Entry[]>());
-  const asked = useRef(new Set<string>());
-
   useLayoutEffect(
     () => setOpen((open) => new Set([...open, ...foldersAbove(isFile ? path : `${path}/`)])),
     [path, isFile],
   );
-  useEffect(() => {
-    for (const folder of open) {
-      if (asked.current.has(folder)) continue;
-      asked.current.add(folder);
-      const address = endpoint("tree", { repo, path: folder, rev });
-      Promise.resolve(recall(address) ?? get(address)).then(
-        ({ entries }) => setListings((listings) => new Map(listings).set(folder, entries)),
-        // The main view reports errors. Opening the folder again asks again.
-        () => asked.current.delete(folder),
-      );
-    }
-  }, [open, repo, rev]);
+  const loadings = useReplies([...open].map((path) => endpoint("tree", { repo, path, rev })));
+  const listings = new Map([...open].map((folder, index) => [folder, loadings[index]]));
 
-  const rows = useMemo(() => {
-    const below = (folder: string, depth: number): { entry: Entry; depth: number }[] =>
-      (open.has(folder) ? (listings.get(folder) ?? []) : []).flatMap((entry) => [
-        { entry, depth },
-        ...below(entry.path, depth + 1),
-      ]);
-    return below("", 0);
-  }, [open, listings]);
+  /** An open folder whose entries have not come has one row that says so, rather than none. */
+  function rowsBelow(folder: string, depth: number): Row[] {
+    const listing = listings.get(folder);
+    if (!listing) return [];
+    if (!listing.reply) return [{ depth, note: listing.error?.message ?? "Loading…" }];
+    return listing.reply.entries.flatMap((entry) => [
+      { entry, depth },
+      ...(entry.kind === "folder" && !entry.left_out ? rowsBelow(entry.path, depth + 1) : []),
+    ]);
+  }
+  const rows = rowsBelow("", 0);
 
   const scroller = useRef<HTMLDivElement>(null);
   const revealed = useRef<string>(undefined);
   useLayoutEffect(() => {
-    const row = rows.findIndex(({ entry }) => entry.path === path);
+    const row = rows.findIndex(({ entry }) => entry?.path === path);
     if (row < 0 || revealed.current === path || !scroller.current) return;
     revealRow(scroller.current, row, ROW_HEIGHT);
     revealed.current = path;
@@ -68,7 +61,14 @@ export function FileTree({ place, isFile }: { place: Place; isFile: boolean }) {
   return (
     <Rows count={rows.length} rowHeight={ROW_HEIGHT} label="File tree" scroller={scroller}>
       {(from, to) =>
-        rows.slice(from, to).map(({ entry, depth }) => {
+        rows.slice(from, to).map(({ entry, depth, note }, index) => {
+          if (!entry) {
+            return (
+              <div key={from + index} class="row unindexed" title={note} style={{ "--depth": depth }}>
+                <span>{note}</span>
+              </div>
+            );
+          }
           const unfolds = entry.kind === "folder" && !entry.left_out;
           const isOpen = open.has(entry.path);
           return (

@@ -1,23 +1,26 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 
 import { endpoint } from "../api/client";
 import type { FileText } from "../api/types";
+import { useModule } from "../api/useModule";
 import { useReply } from "../api/useReply";
-import { count, number, size } from "../format";
-import { blameGutter } from "../history/blame";
+import { sliceLines, splitLines } from "../code/text";
+import type { Handle } from "../editor/Editor";
+import { count, number, size, splitPath } from "../format";
 import { Waiting } from "../history/Waiting";
-import { changed, linesOf, logLink, queryString, type Place } from "../navigation/links";
+import { canRender, Rendered, showsSource } from "../markdown/Rendered";
+import { changed, fileLink, linesOf, logLink, type Place } from "../navigation/links";
 import { useVisit } from "../navigation/router";
 import { CopyButton } from "../widgets/CopyButton";
 import { HostLink } from "../widgets/Icon";
 import { Empty, Notice, Pending, Warnings } from "../widgets/States";
-import { FileLines } from "./FileLines";
 import { FindInFile, type Found } from "./FindInFile";
-import { layOut } from "./layout";
+import { MissingFile } from "./MissingFile";
 
 export function FileView({ place, symbol }: { place: Place; symbol?: string }) {
   const loading = useReply(endpoint("file", place));
   const file = loading.reply;
+  if (loading.error?.reason === "no_path" || !place.path) return <MissingFile place={place} file={loading} />;
   if (!file) return <Pending of={loading} />;
   if (file.left_out) {
     return (
@@ -34,21 +37,26 @@ export function FileView({ place, symbol }: { place: Place; symbol?: string }) {
   );
 }
 
-/** About how many characters fit beside the line numbers. */
-const visibleColumns = () =>
-  Math.max(30, Math.floor(((document.querySelector("main")?.clientWidth ?? innerWidth) - 110) / 7.9));
-
 function LoadedFile({ file, place, symbol }: { file: FileText; place: Place; symbol?: string }) {
   const { url } = useVisit();
-  const { hash } = url;
+  const isRendered = canRender(file) && !showsSource(url);
+  const editor = useModule("editor", () => import("../editor/Editor"), !isRendered);
+  const handle = useRef<Handle>(null);
+  const scroller = useRef<HTMLDivElement>(null);
   const showsBlame = url.searchParams.has("blame");
   const blame = useReply(showsBlame ? endpoint("blame", place) : undefined);
-  const gutter = useMemo(() => blame.reply && blameGutter(blame.reply), [blame.reply]);
-  const layout = useMemo(() => layOut(file.text, visibleColumns()), [file]);
-  const selected = useMemo(() => linesOf(hash), [hash]);
   const [found, setFound] = useState<Found>();
-  const copied = () =>
-    selected ? layout.lines.slice(selected.first - 1, selected.last).join("\n") : file.text;
+
+  const lineCount = useMemo(
+    () => (file.is_truncated ? splitLines(file.text).length : file.line_count),
+    [file],
+  );
+  const asked = useMemo(() => linesOf(url.hash), [url.hash]);
+  const isMissing = asked && (asked.first < 1 || asked.first > lineCount);
+  const selected = isMissing ? undefined : asked;
+  // Replaced bytes, or a part in place of the whole, would be copied without a word.
+  const canCopy = !file.has_invalid_utf8 && (selected || !file.is_truncated);
+  const raw = endpoint("raw", place);
   return (
     <>
       <div class="tool-bar">
@@ -60,7 +68,12 @@ function LoadedFile({ file, place, symbol }: { file: FileText; place: Place; sym
             </span>
           ))}
         </small>
-        <FindInFile layout={layout} onFound={setFound} />
+        {!isRendered && <FindInFile text={file.text} editor={handle} onFound={setFound} />}
+        {canRender(file) && (
+          <a class="button" href={isRendered ? changed(url, { plain: 1 }, "") : fileLink(place)}>
+            {isRendered ? "Source" : "Rendered"}
+          </a>
+        )}
         <a
           class="button"
           href={changed(url, { blame: showsBlame ? undefined : 1 })}
@@ -71,29 +84,51 @@ function LoadedFile({ file, place, symbol }: { file: FileText; place: Place; sym
         <a class="button" href={logLink(place)}>
           History
         </a>
-        <a class="button" href={`api/v1/raw${queryString(place)}`} target="_blank">
+        <a class="button" href={raw} target="_blank">
           Raw
         </a>
-        <CopyButton label={selected ? "Copy the selected lines" : "Copy the file"} text={copied} />
+        {canCopy && (
+          <CopyButton
+            label={selected ? "Copy the selected lines" : "Copy the file"}
+            text={() => (selected ? sliceLines(file.text, selected) : file.text)}
+          />
+        )}
         <HostLink url={file.url && file.url + (selected ? `#L${selected.first}` : "")} />
       </div>
-      {(file.is_truncated || layout.isCut) && (
+      {file.has_invalid_utf8 && (
         <Notice>
-          This file is too large to show whole, and stops at line {number(layout.firstRows.length)}. Raw has
-          all of it.
+          <p>
+            This file is not UTF-8, so some bytes are shown and copied as �.{" "}
+            <a href={raw} download={splitPath(place.path)[1]}>
+              Download the file
+            </a>{" "}
+            for its true bytes.
+          </p>
+        </Notice>
+      )}
+      {file.is_truncated && (
+        <Notice>
+          This file is too large to show whole, and stops at line {number(lineCount)}. Raw has all of it.
+        </Notice>
+      )}
+      {isMissing && (
+        <Notice>
+          Line {number(asked.first)} cannot be shown: the file{file.is_truncated && "’s view"} has{" "}
+          {count(lineCount, "line")}.
         </Notice>
       )}
       {blame.isLoading && <Waiting />}
       {blame.error && <Notice>{blame.error.message}</Notice>}
       {blame.reply && <Warnings of={blame.reply} />}
-      <FileLines
-        layout={layout}
-        language={file.language}
-        selected={selected}
-        symbol={symbol}
-        found={found}
-        gutter={gutter}
-      />
+      {isRendered ? (
+        <div ref={scroller} class="scrolls" role="group" aria-label="File contents" tabIndex={0}>
+          <Rendered text={file.text} place={place} scroller={scroller} />
+        </div>
+      ) : editor.reply ? (
+        <editor.reply.Editor {...{ file, lineCount, selected, symbol, found, handle }} blame={blame.reply} />
+      ) : (
+        <Pending of={editor} />
+      )}
     </>
   );
 }

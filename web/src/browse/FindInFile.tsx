@@ -1,71 +1,72 @@
+import type { RefObject } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
-import { escapeRegex } from "../code/text";
+import { escapeRegex, type Mark } from "../code/text";
+import type { Handle } from "../editor/Editor";
 import { number } from "../format";
 import { useKeys } from "../navigation/keys";
-import { topRow, WHOLE_UP_TO, type Layout } from "./layout";
 
 const MOST_MATCHES = 10_000;
-const IDLE = { text: "", from: 0, steps: 0 };
-
-const scroller = () => document.querySelector<HTMLElement>(".file-lines");
+const IDLE = { typed: "", from: 0, steps: 0 };
 
 export interface Found {
   pattern: RegExp;
-  /** The row of the current match. */
-  row?: number;
+  current?: Mark;
 }
 
-function matchingRows({ lines, rows, firstRows }: Layout, pattern: RegExp) {
-  const found = [];
-  for (const [index, firstRow] of firstRows.entries()) {
-    let row = firstRow;
-    for (const match of lines[index]?.matchAll(pattern) ?? []) {
-      while ((rows[row]?.end ?? Infinity) <= match.index) row++;
-      if (found.push(row) === MOST_MATCHES) return found;
-    }
+function matchesOf(text: string, pattern: RegExp) {
+  const found: Mark[] = [];
+  for (const match of text.matchAll(pattern)) {
+    if (found.push([match.index, match.index + match[0].length]) === MOST_MATCHES) break;
   }
   return found;
 }
 
-/** The browser's own find sees only the rendered rows, so in a long file this takes its shortcut. */
-export function FindInFile({ layout, onFound }: { layout: Layout; onFound: (found?: Found) => void }) {
+interface Props {
+  text: string;
+  editor: RefObject<Handle | null>;
+  onFound: (found?: Found) => void;
+}
+
+/** The browser's own find sees only the rendered lines, so this takes its shortcut. */
+export function FindInFile({ text, editor, onFound }: Props) {
   const input = useRef<HTMLInputElement>(null);
-  // Like a browser's, it begins at the row that was in view and then steps on.
-  const [{ text, from, steps }, setState] = useState(IDLE);
-  const pattern = useMemo(() => (text ? new RegExp(escapeRegex(text), "gi") : undefined), [text]);
-  const rows = useMemo(() => (pattern ? matchingRows(layout, pattern) : []), [layout, pattern]);
+  // Like a browser's, it begins at the line that was in view and then steps on.
+  const [{ typed, from, steps }, setState] = useState(IDLE);
+  const pattern = useMemo(() => (typed ? new RegExp(escapeRegex(typed), "gi") : undefined), [typed]);
+  const matches = useMemo(() => (pattern ? matchesOf(text, pattern) : []), [text, pattern]);
   const first = Math.max(
     0,
-    rows.findIndex((row) => row >= from),
+    matches.findIndex(([start]) => start >= from),
   );
-  const current = (first + steps) % Math.max(1, rows.length);
+  const current = (first + steps) % Math.max(1, matches.length);
   useLayoutEffect(
-    () => onFound(pattern && { pattern, row: rows[current] }),
-    [onFound, pattern, rows, current],
+    () => onFound(pattern && { pattern, current: matches[current] }),
+    // Each step shows its match again, even if that is the only one.
+    [onFound, pattern, matches, current, steps],
   );
 
   const focus = () => {
     input.current?.focus();
     input.current?.select();
   };
-  useKeys({ f: focus, "Command+f": layout.rows.length > WHOLE_UP_TO ? focus : undefined });
+  useKeys({ f: focus, "Command+f": focus });
 
   function onKeyDown({ key, shiftKey }: KeyboardEvent) {
-    if (key === "Enter" && rows.length)
-      setState({ text, from, steps: steps + (shiftKey ? rows.length - 1 : 1) });
+    if (key === "Enter" && matches.length)
+      setState({ typed, from, steps: steps + (shiftKey ? matches.length - 1 : 1) });
     if (key === "Escape") {
       setState(IDLE);
-      scroller()?.focus();
+      editor.current?.focus();
     }
   }
 
   return (
     <div class="find">
       <small role="status">
-        {text &&
-          (rows.length
-            ? `${number(current + 1)} of ${number(rows.length)}${rows.length === MOST_MATCHES ? "+" : ""}`
+        {typed &&
+          (matches.length
+            ? `${number(current + 1)} of ${number(matches.length)}${matches.length === MOST_MATCHES ? "+" : ""}`
             : "No match")}
       </small>
       <input
@@ -74,9 +75,9 @@ export function FindInFile({ layout, onFound }: { layout: Layout; onFound: (foun
         aria-label="Find in file"
         placeholder="Find in file"
         spellcheck={false}
-        value={text}
+        value={typed}
         onInput={({ currentTarget }) =>
-          setState({ text: currentTarget.value, from: topRow(scroller()), steps: 0 })
+          setState({ typed: currentTarget.value, from: editor.current?.topOffset() ?? 0, steps: 0 })
         }
         onKeyDown={onKeyDown}
       />

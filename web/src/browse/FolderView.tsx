@@ -4,26 +4,38 @@ import { endpoint } from "../api/client";
 import type { Entry } from "../api/types";
 import { useReply } from "../api/useReply";
 import { count, size } from "../format";
+import { canRender, isMarkdown, MOST_RENDERED_BYTES, Rendered } from "../markdown/Rendered";
 import { focusSearch } from "../navigation/keys";
-import { searchLink, type Place } from "../navigation/links";
+import { fileLink, type Place } from "../navigation/links";
 import { navigate } from "../navigation/router";
 import { useScrollMemory } from "../navigation/scroll";
-import { filterFor } from "../search/query";
+import { searchLink } from "../search/parameters";
+import { Capped } from "../widgets/Capped";
 import { Icon } from "../widgets/Icon";
 import { Rows } from "../widgets/Rows";
 import { Empty, Pending } from "../widgets/States";
 import { entryLink } from "./FileTree";
 
+const ROW_HEIGHT = 36;
+const ENTRIES_ABOVE_README = 8;
+
+function readmeOf(entries: Entry[]) {
+  const readmes = entries.filter(
+    ({ name, size }) =>
+      /^readme(\.(md|markdown|txt|rst|adoc|org))?$/i.test(name) && size && size <= MOST_RENDERED_BYTES,
+  );
+  return readmes.find(({ name }) => isMarkdown(name)) ?? readmes[0];
+}
+
 export function FolderView({ place }: { place: Place }) {
   const loading = useReply(endpoint("tree", place));
   if (!loading.reply) return <Pending of={loading} />;
   const { entries } = loading.reply;
+  const readme = readmeOf(entries);
   const folders = entries.filter(({ kind }) => kind === "folder").length;
 
   function searchHere() {
-    const { repo, path, rev } = place;
-    const filters = [filterFor("repo", repo), rev && filterFor("rev", rev), path && filterFor("file", path)];
-    navigate(searchLink(`${filters.filter(Boolean).join(" ")} `));
+    navigate(searchLink({ q: "", repo: place.repo, rev: place.rev, folder: place.path }));
     focusSearch();
   }
 
@@ -37,7 +49,9 @@ export function FolderView({ place }: { place: Place }) {
           <Icon name="search" /> Search here
         </button>
       </div>
-      {entries.length ? (
+      {readme ? (
+        <Introduction place={place} entries={entries} readme={readme} />
+      ) : entries.length ? (
         <Listing place={place} entries={entries} />
       ) : (
         <Empty icon="folder" title="No files here" />
@@ -51,22 +65,58 @@ function Listing({ place, entries }: { place: Place; entries: Entry[] }) {
   useScrollMemory(scroller, entries, () => {});
   return (
     <div class="listing" data-list="main">
-      <Rows count={entries.length} rowHeight={36} label="Folder contents" scroller={scroller}>
-        {(from, to) =>
-          entries.slice(from, to).map((entry) => (
-            <a
-              key={entry.name}
-              class={entry.left_out ? "row unindexed" : "row"}
-              href={entryLink(place, entry)}
-              data-step
-            >
-              <Icon name={entry.kind} /> <span>{entry.name}</span>
-              <small>{entry.left_out ? `left out: ${entry.left_out}` : entry.language}</small>
-              <small class="size">{entry.kind === "file" && entry.size != null && size(entry.size)}</small>
-            </a>
-          ))
-        }
+      <Rows count={entries.length} rowHeight={ROW_HEIGHT} label="Folder contents" scroller={scroller}>
+        {(from, to) => rowsOf(place, entries.slice(from, to))}
       </Rows>
     </div>
   );
 }
+
+/** The first entries, and below them the README. */
+function Introduction({ place, entries, readme }: { place: Place; entries: Entry[]; readme: Entry }) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const within = { ...place, path: readme.path };
+  const loading = useReply(endpoint("file", within));
+  const file = loading.reply;
+  return (
+    <div ref={scroller} class="scrolls" tabIndex={0}>
+      <div
+        class="entries"
+        role="group"
+        aria-label="Folder contents"
+        data-list="main"
+        style={{ "--row": `${ROW_HEIGHT}px` }}
+      >
+        <Capped items={entries} first={ENTRIES_ABOVE_README} name="entries">
+          {(shown) => rowsOf(place, shown)}
+        </Capped>
+      </div>
+      <section class="readme card" aria-label="README">
+        <header>
+          <a href={fileLink(within)}>{readme.name}</a>
+        </header>
+        {!file ? (
+          <Pending of={loading} />
+        ) : canRender(file) ? (
+          <Rendered text={file.text} place={within} scroller={scroller} />
+        ) : (
+          <pre class="markdown">{file.text}</pre>
+        )}
+      </section>
+    </div>
+  );
+}
+
+const rowsOf = (place: Place, entries: Entry[]) =>
+  entries.map((entry) => (
+    <a
+      key={entry.name}
+      class={entry.left_out ? "row unindexed" : "row"}
+      href={entryLink(place, entry)}
+      data-step
+    >
+      <Icon name={entry.kind} /> <span>{entry.name}</span>
+      <small>{entry.left_out ? `left out: ${entry.left_out}` : entry.language}</small>
+      <small class="size">{entry.kind === "file" && entry.size != null && size(entry.size)}</small>
+    </a>
+  ));

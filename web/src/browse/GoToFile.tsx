@@ -10,15 +10,17 @@ import { Dialog } from "../widgets/Dialog";
 import { Icon } from "../widgets/Icon";
 import { Pending, Warnings } from "../widgets/States";
 
-/** Finds a file by some letters of its path, in one repository or in all. `:12` after them names a line. */
+/** Finds a file by some letters of its path, in one repository or in all. The server also reads a place, such as `a.go:12`. */
 export function GoToFile({ within }: { within?: Place }) {
   const [text, setText] = useState("");
   const [chosen, setChosen] = useState(0);
   const [wantsToOpen, setWantsToOpen] = useState(false);
-  const [, q, line] = /^(.*?)(?::(\d*))?$/.exec(text.trim()) ?? [];
+  const q = text.trim();
   const loading = useReply(q ? endpoint("paths", { q, repo: within?.repo, rev: within?.rev }) : undefined);
   const files = (!loading.error && loading.latest?.files) || [];
-  const links = files.map(({ repo, path }) => fileLink({ repo, path, rev: within?.rev }, Number(line)));
+  const links = files.map(({ repo, path }) =>
+    fileLink({ repo, path, rev: within?.rev }, loading.latest?.line ?? undefined),
+  );
 
   // Enter waits for the answer to what was typed last.
   const toOpen = wantsToOpen && loading.reply && links[chosen];
@@ -81,7 +83,9 @@ export function GoToFile({ within }: { within?: Place }) {
         </div>
       ) : loading.reply || !q ? (
         <p class="pane-note">
-          {q ? "No path has those letters." : "Typos are forgiven. Add :120 to open at that line."}
+          {q
+            ? "No path has those letters."
+            : "Typos are forgiven. Add :120 to open at that line, or paste a stack frame or a link."}
         </p>
       ) : (
         <Pending of={loading} />

@@ -25,7 +25,9 @@ export function LineLink({ file, line, name, note }: Props) {
   return (
     <a
       class="line code"
-      href={fileLink({ repo: file.repo, path: file.path, rev: file.revision ?? undefined }, line.line, name)}
+      href={fileLink({ repo: file.repo, path: file.path, rev: file.revision ?? undefined }, line.line, {
+        symbol: name,
+      })}
       data-step
     >
       <span class="line-number">{line.line}</span>

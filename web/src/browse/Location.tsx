@@ -24,6 +24,11 @@ export function Breadcrumbs({ place }: { place: Place }) {
           ),
         )}
       </h1>
+      {place.rev && (
+        <span class="tag accent" title="Branch or tag">
+          <Icon name="branch" /> {place.rev}
+        </span>
+      )}
       {place.path && <CopyButton label="Copy the path" text={() => place.path} />}
     </div>
   );

@@ -3,26 +3,49 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import { endpoint } from "../api/client";
 import type { OutlineSymbol } from "../api/types";
 import { useReply } from "../api/useReply";
+import { canRender, isMarkdown, showsSource, useMarkdown } from "../markdown/Rendered";
 import { useKeys } from "../navigation/keys";
 import { fileLink, linesOf, type Place } from "../navigation/links";
 import { navigate, useVisit } from "../navigation/router";
 import { Rows } from "../widgets/Rows";
 import { Pending } from "../widgets/States";
 
-function nest(symbols: OutlineSymbol[]) {
+/** A symbol or a heading. */
+type Item = OutlineSymbol & { depth: number; link: string };
+
+function nest(symbols: OutlineSymbol[], place: Place): Item[] {
   let around: OutlineSymbol[] = [];
   return symbols.map((symbol) => {
     around = [...around.filter((outer) => outer.line < symbol.line && symbol.line <= outer.end_line), symbol];
-    return { ...symbol, depth: around.length - 1 };
+    return { ...symbol, depth: around.length - 1, link: fileLink(place, symbol.line) };
   });
+}
+
+function useHeadings(place: Place, url: URL): Item[] | undefined {
+  const file = useReply(isMarkdown(place.path) ? endpoint("file", place) : undefined).reply;
+  const { reply: markdown } = useMarkdown(!!file && canRender(file));
+  const headings = useMemo(
+    () => (file && canRender(file) ? markdown?.headingsOf(file.text) : undefined),
+    [markdown, file],
+  );
+  const isSource = showsSource(url);
+  return headings
+    ?.filter(({ line }) => line || !isSource)
+    .map(({ name, depth, line, anchor }) => ({
+      ...{ name, depth, line, end_line: line, kind: "heading", is_declaration: false },
+      link: isSource ? fileLink(place, line) : `${fileLink(place)}#${encodeURIComponent(anchor)}`,
+    }));
 }
 
 export function Outline({ place, onWanted }: { place: Place; onWanted: () => void }) {
   const loading = useReply(endpoint("symbols", place));
-  const line = linesOf(useVisit().url.hash)?.first ?? 0;
+  const { url } = useVisit();
+  const line = linesOf(url.hash)?.first ?? -1;
   const [filter, setFilter] = useState("");
   const input = useRef<HTMLInputElement>(null);
-  const all = useMemo(() => nest(loading.reply?.symbols ?? []), [loading.reply]);
+  // eslint-disable-next-line hooks/exhaustive-deps -- Another place has another outline.
+  const defined = useMemo(() => nest(loading.reply?.symbols ?? [], place), [loading.reply]);
+  const all = useHeadings(place, url) ?? defined;
   const symbols = useMemo(
     () => all.filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase())),
     [all, filter],
@@ -40,7 +63,7 @@ export function Outline({ place, onWanted }: { place: Place; onWanted: () => voi
     const named = symbols.filter(({ name }) => name.toLowerCase() === filter.toLowerCase());
     const choices = named.length ? named : symbols;
     const best = choices.find((symbol) => !symbol.is_declaration) ?? choices[0];
-    if (key === "Enter" && best) navigate(fileLink(place, best.line));
+    if (key === "Enter" && best) navigate(best.link);
   }
 
   return (
@@ -68,7 +91,7 @@ export function Outline({ place, onWanted }: { place: Place; onWanted: () => voi
             <a
               key={from + index}
               class="row"
-              href={fileLink(place, symbol.line)}
+              href={symbol.link}
               title={`${symbol.kind.replace("_", " ")} ${symbol.name}`}
               style={{ "--depth": symbol.depth }}
               aria-current={symbol === current}

@@ -1,15 +1,20 @@
+import type { ComponentChildren } from "preact";
+
 import { endpoint } from "../api/client";
 import type { ReferenceFile, ReferenceGroup, Replies } from "../api/types";
-import { usePages } from "../api/usePages";
+import type { Pages, Paging } from "../api/usePages";
+import { useReplies } from "../api/useReply";
 import { number } from "../format";
-import type { Parameters } from "../navigation/links";
+import { queryString, type Parameters } from "../navigation/links";
+import { useRemembered } from "../navigation/memory";
 import { Capped } from "../widgets/Capped";
 import { FileName } from "../widgets/FileName";
 import { More } from "../widgets/More";
-import { Warnings } from "../widgets/States";
+import { Pending, Warnings } from "../widgets/States";
 import { LineLink } from "./LineLink";
 
-export const FILES_PER_PAGE = 20;
+/** The most lines of one file that the server gives. */
+const MOST_LINES = 10_000;
 
 /** Surest first. */
 const LABELS: Record<ReferenceGroup, string> = {
@@ -24,13 +29,23 @@ const GROUPS = Object.keys(LABELS) as ReferenceGroup[];
 const hasGroup = (file: ReferenceFile | undefined, group: ReferenceGroup) =>
   file?.lines.some((line) => line.group === group);
 
-export function References({ asked, first }: { asked: Parameters; first: Replies["references"] }) {
-  const { pages, next, more } = usePages(first, (pages) =>
-    pages.at(-1)?.has_more
-      ? endpoint("references", { ...asked, limit: FILES_PER_PAGE, offset: pages.length * FILES_PER_PAGE })
-      : undefined,
+export function References(props: {
+  asked: Parameters;
+  pages: Pages<Replies["references"]>;
+  paging: Paging;
+}) {
+  const { asked, pages, paging } = props;
+  const [first] = pages;
+  const listed = pages.flatMap((page) => page.files);
+  // A page has only the surest lines of each file. The rest are asked for by the file's place in the list.
+  const [opened, setOpened] = useRemembered<number[]>(`whole ${queryString(asked)}`, []);
+  const loadings = useReplies(
+    opened.map((offset) => endpoint("references", { ...asked, offset, limit: 1, lines: MOST_LINES })),
   );
-  const files = pages.flatMap((page) => page.files);
+  const files = listed.map((file, index) => {
+    const whole = loadings[opened.indexOf(index)]?.reply?.files[0];
+    return whole?.repo === file.repo && whole.path === file.path ? whole : file;
+  });
   // Files come in order of their surest line, so the next page goes on in this group.
   const growing = GROUPS.find((group) => hasGroup(files.at(-1), group));
   return (
@@ -52,9 +67,21 @@ export function References({ asked, first }: { asked: Parameters; first: Replies
               </summary>
               {files.map(
                 (file, index) =>
-                  hasGroup(file, group) && <Usage key={index} file={file} group={group} name={first.name} />,
+                  hasGroup(file, group) && (
+                    <Usage key={index} file={file} group={group} name={first.name}>
+                      {opened.includes(index) ? (
+                        <Pending of={loadings[opened.indexOf(index)] ?? paging.next} />
+                      ) : (
+                        file.line_count > file.lines.length && (
+                          <button class="text-button" onClick={() => setOpened([...opened, index])}>
+                            Load all {number(file.line_count)} lines of this file
+                          </button>
+                        )
+                      )}
+                    </Usage>
+                  ),
               )}
-              {group === growing && <More more={more} next={next} />}
+              {group === growing && <More {...paging} />}
             </details>
           )
         );
@@ -63,7 +90,13 @@ export function References({ asked, first }: { asked: Parameters; first: Replies
   );
 }
 
-function Usage({ file, group, name }: { file: ReferenceFile; group: ReferenceGroup; name: string }) {
+function Usage(props: {
+  file: ReferenceFile;
+  group: ReferenceGroup;
+  name: string;
+  children: ComponentChildren;
+}) {
+  const { file, group, name, children } = props;
   const lines = file.lines.filter((line) => line.group === group);
   const isCut = file.line_count > file.lines.length;
   return (
@@ -80,7 +113,7 @@ function Usage({ file, group, name }: { file: ReferenceFile; group: ReferenceGro
           {isCut && "+"}
         </small>
       </header>
-      <Capped items={lines} first={5}>
+      <Capped items={lines} first={5} name={[name, group, file.repo, file.path].join()}>
         {(shown) =>
           shown.map((line) => (
             <LineLink
@@ -93,6 +126,7 @@ function Usage({ file, group, name }: { file: ReferenceFile; group: ReferenceGro
           ))
         }
       </Capped>
+      {children}
     </div>
   );
 }

@@ -1,38 +1,50 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { endpoint } from "../api/client";
 import type { Replies } from "../api/types";
+import { usePages } from "../api/usePages";
 import { useReply } from "../api/useReply";
 import { count, number } from "../format";
-import { linesOf, positionOf, queryString, searchLink, type Place } from "../navigation/links";
+import { linesOf, positionOf, queryString, type Place } from "../navigation/links";
+import { useRemembered } from "../navigation/memory";
 import { useVisit } from "../navigation/router";
+import { useScrollMemory } from "../navigation/scroll";
+import { branchOf, searchLink } from "../search/parameters";
 import { Capped } from "../widgets/Capped";
 import { FileName } from "../widgets/FileName";
 import { Icon, IconButton } from "../widgets/Icon";
 import { Pending, Warnings } from "../widgets/States";
 import { LineLink } from "./LineLink";
-import { FILES_PER_PAGE, References } from "./References";
+import { References } from "./References";
 
+const FILES_PER_PAGE = 20;
 const MOST_IMPLEMENTATIONS = 1000;
 
 /** The kinds that may have subtypes or overrides. */
 const IMPLEMENTED = ["class", "interface", "struct", "type_alias", "method"];
 
-/** Where the name was clicked. The panel's own links keep it, so that the lists hold still while the reader walks them. */
-function useOrigin(place: Place) {
+/**
+ * Where the name was clicked. The panel's own links keep it, and so does Back, so that the lists hold still while
+ * the reader walks them. A change of branch starts afresh.
+ */
+function useOrigin(name: string, place: Place) {
   const { url } = useVisit();
   const clicked = positionOf(url.searchParams.get("at"));
-  const here = queryString({ ...place, ...(clicked ?? { line: linesOf(url.hash)?.first }) });
-  const [kept, setKept] = useState(here);
-  const origin = clicked ? here : kept;
-  useLayoutEffect(() => setKept(origin), [origin]);
-  return Object.fromEntries(new URLSearchParams(origin));
+  const here = { ...place, ...(clicked ?? { line: linesOf(url.hash)?.first }) };
+  const [kept, keep] = useRemembered(`origin ${name}`, here);
+  const origin = clicked || (kept.repo === place.repo && kept.rev !== place.rev) ? here : kept;
+  useLayoutEffect(() => {
+    if (queryString(origin) !== queryString(kept)) keep(origin);
+  });
+  return origin;
 }
 
 export function SymbolPanel({ name, place, onClose }: { name: string; place: Place; onClose: () => void }) {
-  const asked = { name, ...useOrigin(place) };
+  const asked = { name, ...useOrigin(name, place) };
   const definitions = useReply(endpoint("definitions", asked));
-  const references = useReply(endpoint("references", { ...asked, limit: FILES_PER_PAGE }));
+  const references = usePages("references", { ...asked, limit: FILES_PER_PAGE });
+  const scroller = useRef<HTMLDivElement>(null);
+  useScrollMemory(scroller, references.reply?.[0], () => {}, "panel");
   const mayBeImplemented =
     definitions.reply?.name === name &&
     definitions.reply.definitions.some(({ kind }) => IMPLEMENTED.includes(kind));
@@ -47,7 +59,7 @@ export function SymbolPanel({ name, place, onClose }: { name: string; place: Pla
         </h2>
         <a
           class="icon-button"
-          href={searchLink(name)}
+          href={searchLink({ q: name, ...branchOf(place) })}
           title="Search for this name"
           aria-label="Search for this name"
         >
@@ -55,14 +67,14 @@ export function SymbolPanel({ name, place, onClose }: { name: string; place: Pla
         </a>
         <IconButton icon="close" label="Close" onClick={onClose} />
       </div>
-      <div class="scrolls" tabIndex={0}>
+      <div ref={scroller} class="scrolls" tabIndex={0}>
         <section aria-label="Definitions">
           <h3 class="section-title">
             Definitions{" "}
             {definitions.reply?.definitions.some((found) => !found.is_resolved) && <small>by name</small>}
           </h3>
           {definitions.reply ? (
-            <Definitions name={name} reply={definitions.reply} />
+            <Definitions name={name} place={place} reply={definitions.reply} />
           ) : (
             <Pending of={definitions} />
           )}
@@ -74,10 +86,11 @@ export function SymbolPanel({ name, place, onClose }: { name: string; place: Pla
         )}
         <section aria-label="References">
           <h3 class="section-title">
-            References {references.reply && <small>in {count(references.reply.total_files, "file")}</small>}
+            References{" "}
+            {references.reply && <small>in {count(references.reply[0].total_files, "file")}</small>}
           </h3>
           {references.reply ? (
-            <References asked={asked} first={references.reply} />
+            <References asked={asked} pages={references.reply} paging={references.paging} />
           ) : (
             <Pending of={references} />
           )}
@@ -87,7 +100,7 @@ export function SymbolPanel({ name, place, onClose }: { name: string; place: Pla
   );
 }
 
-function Definitions({ name, reply }: { name: string; reply: Replies["definitions"] }) {
+function Definitions({ name, place, reply }: { name: string; place: Place; reply: Replies["definitions"] }) {
   const isMissing = reply.name !== name || !reply.definitions.length;
   return (
     <>
@@ -102,9 +115,9 @@ function Definitions({ name, reply }: { name: string; reply: Replies["definition
           )}
         </p>
       )}
-      <DefinitionList reply={reply} />
+      <DefinitionList reply={reply} kind="definitions" />
       {reply.has_more && (
-        <a class="text-button" href={searchLink(`sym:${reply.name}`)}>
+        <a class="text-button" href={searchLink({ q: `sym:${reply.name}`, ...branchOf(place) })}>
           Search all definitions
         </a>
       )}
@@ -124,14 +137,14 @@ function Implementations({ reply }: { reply: Replies["implementations"] }) {
         </small>
       </h3>
       <Warnings of={reply} />
-      <DefinitionList reply={reply} />
+      <DefinitionList reply={reply} kind="implementations" />
     </section>
   );
 }
 
-function DefinitionList({ reply }: { reply: Replies["definitions"] }) {
+function DefinitionList({ reply, kind }: { reply: Replies["definitions"]; kind: string }) {
   return (
-    <Capped items={reply.definitions} first={5}>
+    <Capped items={reply.definitions} first={5} name={`${kind} ${reply.name}`}>
       {(shown) =>
         shown.map((definition, index) => (
           <div key={index} class="usage">

@@ -1,38 +1,23 @@
 import type { ComponentChildren } from "preact";
 
-import type { Colour, LineColours } from "./colours";
-import type { Name } from "./names";
+import type { LineColours } from "./colours";
 import type { Mark } from "./text";
 
 interface Props {
   text: string;
   colours?: LineColours;
   marks?: Mark[];
-  /** Those outside comments, strings and keywords become `.name` elements, to be clicked. */
-  names?: Name[];
 }
 
-const NAMELESS: Colour[] = ["comment", "string", "keyword"];
-
 /** One line of text, coloured and marked. */
-export function Code({ text, colours = [], marks = [], names = [] }: Props) {
+export function Code({ text, colours = [], marks = [] }: Props) {
   const parts: ComponentChildren[] = [];
   let at = 0;
-  function writeUpTo(end: number, colour: Colour, isName = false) {
-    if (end <= at) return;
-    const classes = [colour !== "plain" && `syntax-${colour}`, isName && "name"].filter(Boolean).join(" ");
+  for (const { end, colour } of [...colours, { end: text.length, colour: "plain" }]) {
+    if (end <= at) continue;
     const content = marked(text.slice(at, end), at, marks);
-    parts.push(classes ? <span class={classes}>{content}</span> : content);
+    parts.push(colour === "plain" ? content : <span class={`syntax-${colour}`}>{content}</span>);
     at = end;
-  }
-  for (const { end, colour } of [...colours, { end: text.length, colour: "plain" as const }]) {
-    for (const name of NAMELESS.includes(colour) ? [] : names) {
-      if (name.start < at || name.start >= end) continue;
-      writeUpTo(name.start, colour);
-      // A grammar may colour a name's last sign as an operator; the name stays whole.
-      writeUpTo(name.start + name.text.length, colour, true);
-    }
-    writeUpTo(end, colour);
   }
   return <>{parts}</>;
 }

@@ -1,4 +1,5 @@
 import type { ByteRange } from "../api/types";
+import type { LineRange } from "../navigation/links";
 
 /** Offsets in UTF-16 units, as JavaScript counts. */
 export type Mark = [start: number, end: number];
@@ -25,3 +26,10 @@ export function marksOf(text: string, ranges: ByteRange[]): Mark[] {
 }
 
 export const escapeRegex = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+/** Whole lines, counted from 1, with their endings as they are. */
+export const sliceLines = (text: string, { first, last }: LineRange) =>
+  text
+    .split(/(?<=\n)/, Math.min(last, text.length))
+    .slice(first - 1)
+    .join("");

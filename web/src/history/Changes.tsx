@@ -2,7 +2,7 @@ import type { ChangedLine, FileChange } from "../api/types";
 import { Code } from "../code/Code";
 import { marksOf } from "../code/text";
 import { count } from "../format";
-import { logLink } from "../navigation/links";
+import { fileLink, logLink } from "../navigation/links";
 
 /** Whether lines of the file that did not change lie between two lines of a diff. */
 const isApart = (before: ChangedLine, after: ChangedLine) =>
@@ -15,10 +15,17 @@ export function Changes({ repo, changes }: { repo: string; changes: FileChange[]
       {changes.map((change) => (
         <section key={change.path} class="change">
           <header>
-            <a href={logLink({ repo, path: change.path })} title="This file's history">
-              {change.path}
-            </a>
+            {change.status === "deleted" ? (
+              <span>{change.path}</span>
+            ) : (
+              <a href={fileLink({ repo, path: change.path })} title="The file as it is now">
+                {change.path}
+              </a>
+            )}
             <ChangeSummary change={change} />
+            <a class="text-button" href={logLink({ repo, path: change.path })}>
+              History
+            </a>
           </header>
           <div class="code">
             {change.lines.map((line, index) => {

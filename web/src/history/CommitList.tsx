@@ -1,34 +1,24 @@
-import { endpoint } from "../api/client";
 import type { CommitHit, Results } from "../api/types";
-import { usePages } from "../api/usePages";
+import type { Pages, Paging } from "../api/usePages";
 import { Code } from "../code/Code";
 import { marksOf } from "../code/text";
 import { commitLink } from "../navigation/links";
 import { MATCH_LABELS } from "../search/HitCard";
-import { PAGE_SIZE } from "../search/HitList";
+import { EndOfResults } from "../search/HitList";
 import { HostLink } from "../widgets/Icon";
-import { More } from "../widgets/More";
-import { Warnings } from "../widgets/States";
 import { Byline, subjectOf } from "./Byline";
 import { Changes } from "./Changes";
 
 /** The commits of `type:commit` or `type:diff`. */
-export function CommitList({ first }: { first: Results }) {
-  const { pages, next, more } = usePages(first, (pages) =>
-    pages.at(-1)?.has_more
-      ? endpoint("search", { q: first.query, limit: PAGE_SIZE, offset: pages.length * PAGE_SIZE })
-      : undefined,
-  );
+export function CommitList({ pages, paging }: { pages: Pages<Results>; paging: Paging }) {
   // A new commit between two pages repeats one.
   const hits = new Map(pages.flatMap((page) => page.commits ?? []).map((hit) => [hit.repo + hit.id, hit]));
-  const partial = first.complete && pages.find((page) => !page.complete);
   return (
     <div data-list="main">
       {[...hits].map(([key, hit]) => (
         <CommitCard key={key} hit={hit} />
       ))}
-      {partial && <Warnings of={partial} />}
-      {more ? <More more={more} next={next} /> : <p class="list-end">End of results</p>}
+      <EndOfResults pages={pages} paging={paging} />
     </div>
   );
 }

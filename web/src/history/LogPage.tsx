@@ -1,7 +1,5 @@
-import { endpoint } from "../api/client";
 import type { FileLog } from "../api/types";
-import { usePages } from "../api/usePages";
-import { useReply } from "../api/useReply";
+import { usePages, type Pages, type Paging } from "../api/usePages";
 import { count } from "../format";
 import { commitLink, fileLink, type Place } from "../navigation/links";
 import { HostLink } from "../widgets/Icon";
@@ -16,31 +14,27 @@ const PAGE_SIZE = 50;
 
 /** The commits that changed a file. */
 export function LogPage({ place }: { place: Place }) {
-  const loading = useReply(endpoint("log", { ...place, limit: PAGE_SIZE }));
-  const log = loading.reply;
+  const loading = usePages("log", { ...place, limit: PAGE_SIZE });
+  const pages = loading.reply;
   const title = `History of ${place.path}`;
   return (
     <Page title={title} class="page" subject={place.path}>
       <div class="page-title log-title">
         <h1>{title}</h1>
-        {log && log.commits[0]?.change.status !== "deleted" && (
+        {pages && pages[0].commits[0]?.change.status !== "deleted" && (
           <a class="button" href={fileLink(place)}>
             Open the file
           </a>
         )}
       </div>
       {loading.isLoading && <Waiting />}
-      {log ? <Entries first={log} place={place} /> : <Pending of={loading} />}
+      {pages ? <Entries pages={pages} paging={loading.paging} place={place} /> : <Pending of={loading} />}
     </Page>
   );
 }
 
-function Entries({ first, place }: { first: FileLog; place: Place }) {
-  const { pages, next, more } = usePages(first, (pages) =>
-    pages.at(-1)?.has_more
-      ? endpoint("log", { ...place, limit: PAGE_SIZE, offset: pages.length * PAGE_SIZE })
-      : undefined,
-  );
+function Entries({ pages, paging, place }: { pages: Pages<FileLog>; paging: Paging; place: Place }) {
+  const [first] = pages;
   // A new commit between two pages repeats one.
   const entries = new Map(pages.flatMap((page) => page.commits).map((entry) => [entry.id, entry]));
   return (
@@ -60,8 +54,8 @@ function Entries({ first, place }: { first: FileLog; place: Place }) {
           </header>
         </article>
       ))}
-      {more ? (
-        <More more={more} next={next} />
+      {pages.at(-1)?.has_more ? (
+        <More {...paging} />
       ) : (
         <p class="list-end">{count(first.total_commits, "commit")}</p>
       )}

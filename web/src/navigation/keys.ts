@@ -1,7 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 
-const isTyping = (event: Event) =>
-  (event.target as Element).matches("input:not([type=checkbox]), select, textarea");
+export const isTyping = () => document.activeElement?.matches("input:not([type=checkbox]), select, textarea");
 
 /** Single-key shortcuts, which rest while the user types or a dialog is open. */
 export function useKeys(actions: Record<string, ((event: KeyboardEvent) => void) | undefined>) {
@@ -9,7 +8,7 @@ export function useKeys(actions: Record<string, ((event: KeyboardEvent) => void)
     const listener = (event: KeyboardEvent) => {
       const hasCommand = event.ctrlKey || event.metaKey;
       const action = actions[hasCommand ? `Command+${event.key}` : event.key];
-      if (!action || event.altKey || event.defaultPrevented || (isTyping(event) && !hasCommand)) return;
+      if (!action || event.altKey || event.defaultPrevented || (isTyping() && !hasCommand)) return;
       if (document.querySelector("dialog[open]")) return;
       event.preventDefault();
       action(event);

@@ -19,24 +19,24 @@ export function queryString(parameters: Parameters) {
   return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }
 
-export const searchLink = (q: string) => `./${queryString({ q })}`;
-
 export const treeLink = (place: Place) => placeLink("tree", place);
 
 export const logLink = (place: Place) => placeLink("log", place);
 
 export const commitLink = (repo: string, id: string) => placeLink("commit", { repo, path: id });
 
-export function fileLink(place: Place, line?: number, symbol?: string) {
-  return placeLink("file", place, symbol) + (line ? `#L${line}` : "");
+/** `symbol` is a name to look up, and `match` a text of the line to bring into view. */
+export function fileLink(place: Place, line?: number, shown?: { symbol?: string; match?: string }) {
+  return placeLink("file", place, shown) + (line ? `#L${line}` : "");
 }
 
 /** A repository's name may hold slashes, so a lone hyphen ends it. */
-function placeLink(page: string, { repo, path, rev }: Place, symbol?: string) {
+function placeLink(page: string, { repo, path, rev }: Place, parameters?: Parameters) {
   const encode = (text: string) =>
     text.split("/").map((part) => (part === "-" ? "%2D" : encodeURIComponent(part)));
   return (
-    [page, ...encode(repo), ...(path ? ["-", ...encode(path)] : [])].join("/") + queryString({ rev, symbol })
+    [page, ...encode(repo), ...(path ? ["-", ...encode(path)] : [])].join("/") +
+    queryString({ rev, ...parameters })
   );
 }
 

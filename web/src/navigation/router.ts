@@ -59,6 +59,7 @@ addEventListener("click", (event) => {
   if (
     !link ||
     link.target ||
+    link.download ||
     event.defaultPrevented ||
     !isPlainClick(event) ||
     !link.href.startsWith(document.baseURI)

@@ -1,30 +1,33 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
+import { memoryOf } from "./memory";
 import { currentVisit, useVisit } from "./router";
 
-const positions = new Map<number, number>();
+const NOTHING = Symbol();
 
 /**
- * Puts a page's main scroller back where it was when Back or Forward leads here. Otherwise `place`
- * positions it, whenever `subject` changes or the same link is followed again.
+ * Puts a scroller back where it was when Back or Forward leads here. Otherwise `place` positions it, whenever
+ * `subject` changes or the same link is followed again. A page's second scroller needs a `name` of its own.
  */
 export function useScrollMemory(
   scroller: RefObject<HTMLElement | null>,
   subject: unknown,
   place: (element: HTMLElement) => void,
+  name = "scroll",
 ) {
   const visit = useVisit();
-  const placed = useRef<unknown>(positions);
+  const placed = useRef<unknown>(NOTHING);
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element) return;
-    const position = visit.isReturn ? positions.get(visit.entry) : undefined;
+    const memory = memoryOf<number>(visit.entry);
+    const position = visit.isReturn ? memory.get(name) : undefined;
     if (position !== undefined) element.scrollTop = position;
     else if (placed.current !== subject || visit.isRepeat) place(element);
     placed.current = subject;
-    const remember = () => void (currentVisit() === visit && positions.set(visit.entry, element.scrollTop));
-    remember();
+    const remember = () => void (currentVisit() === visit && memory.set(name, element.scrollTop));
+    if (position === undefined) remember();
     element.addEventListener("scroll", remember, { passive: true });
     return () => element.removeEventListener("scroll", remember);
     // eslint-disable-next-line hooks/exhaustive-deps -- `place` belongs to `subject`.

@@ -1,4 +1,4 @@
-import { repositories, useSources } from "../api/sources";
+import { repositories, total, useSources } from "../api/sources";
 import { count, size } from "../format";
 import { Examples } from "../search/Examples";
 import { Page } from "../widgets/Page";
@@ -9,8 +9,8 @@ const MOST_TILES = 6;
 
 export function HomePage() {
   const sources = useSources();
-  const all = sources.latest && repositories(sources.latest);
-  const total = (field: "files" | "bytes") => all?.reduce((sum, source) => sum + source[field], 0) ?? 0;
+  const index = sources.reply;
+  const all = index && repositories(index);
   return (
     <Page title="" class="page home">
       <h1>
@@ -23,10 +23,9 @@ export function HomePage() {
       ) : (
         <div data-list="main">
           <p class="lead">
-            Start typing to search {count(total("files"), "file")} ({size(total("bytes"))}) in{" "}
+            Start typing to search {count(total(index, "files"), "file")} ({size(total(index, "bytes"))}) in{" "}
             {count(all.length, "repository", "repositories")}.
           </p>
-          <Examples most={MOST_TILES} />
           <h2 class="section-title">Browse</h2>
           <RepositoryTiles sources={all.slice(0, MOST_TILES)} />
           {all.length > MOST_TILES && (
@@ -34,6 +33,8 @@ export function HomePage() {
               All {count(all.length, "repository", "repositories")}
             </a>
           )}
+          {/* Last, since they come late and would move what is below them. */}
+          <Examples most={MOST_TILES} />
         </div>
       )}
     </Page>

@@ -14,7 +14,7 @@ export function RepositoriesPage() {
   const { url } = useVisit();
   const sources = useSources();
   const filter = url.searchParams.get("filter") ?? "";
-  const all = sources.latest && repositories(sources.latest);
+  const all = sources.reply && repositories(sources.reply);
   const matching = all?.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase())) ?? [];
   return (
     <Page title="Repositories" class="page" subject={filter}>
@@ -38,7 +38,7 @@ export function RepositoriesPage() {
         ) : !matching.length ? (
           <Empty icon="repo" title="No repository has that name" />
         ) : (
-          <Capped items={matching} first={120}>
+          <Capped items={matching} first={120} name="repositories">
             {(shown) => <RepositoryTiles sources={shown} />}
           </Capped>
         )}
@@ -66,7 +66,7 @@ export function RepositoryTiles({ sources }: { sources: Source[] }) {
 
 export function NoRepositories() {
   const isSignedIn = !!useSession()?.name;
-  return useSources().latest?.indexing ? (
+  return useSources().reply?.indexing ? (
     <Empty icon="pulse" title="The first repository is on its way">
       <p>It will appear here as soon as it can be searched.</p>
     </Empty>

@@ -13,13 +13,14 @@ const FAILURES = new Map([
 
 export function SignInPage() {
   const session = useSession();
-  const [problem, setProblem] = useState(
+  const [failure, setFailure] = useState(
     FAILURES.get(new URLSearchParams(location.search).get(FAILURE_PARAMETER) ?? ""),
   );
+  const problem = failure ?? (session?.ended && `You were signed out: ${session.ended}.`);
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     const token = new FormData(event.target as HTMLFormElement).get("token") as string;
-    signInWithToken(token).catch((error: ApiError) => setProblem(error.message));
+    signInWithToken(token).catch((error: ApiError) => setFailure(error.message));
   };
   return (
     <Page title="Sign in" class="sign-in">
@@ -42,6 +43,9 @@ export function SignInPage() {
         <input id="token" class="field" name="token" type="password" placeholder="nmt_…" required />
         <button class="button">Use token</button>
       </form>
+      <p>
+        Whoever runs this server makes a token with <code>nearmiss token create NAME</code>.
+      </p>
     </Page>
   );
 }

@@ -1,22 +1,21 @@
-import { endpoint } from "../api/client";
-import { useSources } from "../api/sources";
-import type { Replies, Source, Sources } from "../api/types";
-import { usePages } from "../api/usePages";
-import { useReply } from "../api/useReply";
+import { useEffect } from "preact/hooks";
+
+import { useSession } from "../api/session";
+import { refreshSources, total, useSources } from "../api/sources";
+import type { Source, Sources } from "../api/types";
 import { ago, count, number, size } from "../format";
 import { changed, treeLink } from "../navigation/links";
 import { useVisit } from "../navigation/router";
 import { Progress } from "../shell/IndexingBanner";
 import { Capped } from "../widgets/Capped";
-import { More } from "../widgets/More";
 import { Page } from "../widgets/Page";
 import { Pending, Warnings } from "../widgets/States";
+import { LeftOut } from "./LeftOut";
 import { NoRepositories } from "./RepositoriesPage";
-
-const LEFT_OUT_PAGE = 200;
 
 export function StatusPage() {
   const sources = useSources();
+  useEffect(refreshSources, []);
   return (
     <Page title="Status" class="page">
       <div class="page-title">
@@ -28,13 +27,14 @@ export function StatusPage() {
 }
 
 function Status({ index }: { index: Sources }) {
-  const total = (field: "files" | "bytes") => index.sources.reduce((sum, source) => sum + source[field], 0);
+  const mayMonitor = useSession()?.may_monitor;
   const failed = index.sources.filter((source) => source.last_error);
   const figures = {
     Sources: number(index.sources.length) + (failed.length ? ` (${number(failed.length)} failing)` : ""),
-    Files: number(total("files")),
-    "Text indexed": size(total("bytes")),
-    "Index on disk": size(index.index_bytes),
+    Files: number(total(index, "files")),
+    "Text indexed": size(total(index, "bytes")),
+    // A user who may not see every source is not told.
+    ...(index.index_bytes > 0 && { "Index on disk": size(index.index_bytes) }),
   };
   return (
     <>
@@ -57,7 +57,7 @@ function Status({ index }: { index: Sources }) {
           {(shown) => (
             <ul class="card sources">
               {shown.map((source) => (
-                <SourceRow key={source.name} source={source} />
+                <SourceRow key={source.name} source={source} index={index} />
               ))}
             </ul>
           )}
@@ -70,10 +70,14 @@ function Status({ index }: { index: Sources }) {
         <a href="api/v1/openapi.json" target="_blank">
           API
         </a>{" "}
-        ·{" "}
-        <a href="metrics" target="_blank">
-          Metrics
-        </a>{" "}
+        {mayMonitor && (
+          <>
+            ·{" "}
+            <a href="metrics" target="_blank">
+              Metrics
+            </a>{" "}
+          </>
+        )}
         ·{" "}
         <a href="licenses.txt" target="_blank">
           Licences
@@ -83,7 +87,15 @@ function Status({ index }: { index: Sources }) {
   );
 }
 
-function SourceRow({ source }: { source: Source }) {
+/** A source's state in words, and the colour of that. */
+function stateOf({ last_success, last_error }: Source, index: Sources) {
+  if (last_error) return ["Sync failed", "bad"];
+  if (index.is_working_folder) return index.indexing ? ["Indexing", ""] : ["Up to date", "good"];
+  return last_success ? ["Synced", "good"] : ["Waiting", ""];
+}
+
+function SourceRow({ source, index }: { source: Source; index: Sources }) {
+  const [state, colour] = stateOf(source, index);
   const { url } = useVisit();
   const { name, last_success, last_error } = source;
   const isOpen = url.searchParams.get("left-out") === name;
@@ -111,10 +123,8 @@ function SourceRow({ source }: { source: Source }) {
         )}
       </div>
       <div>
-        <span class={`tag ${last_error ? "bad" : last_success ? "good" : ""}`}>
-          {last_error ? "Sync failed" : last_success ? "Synced" : "Waiting"}
-        </span>{" "}
-        {last_success && (
+        <span class={`tag ${colour}`}>{state}</span>{" "}
+        {last_success && !index.is_working_folder && (
           <time dateTime={last_success} title={new Date(last_success).toLocaleString()}>
             {last_error && "last good "}
             {ago(last_success)}
@@ -124,33 +134,5 @@ function SourceRow({ source }: { source: Source }) {
       {last_error && <pre class="source-error">{last_error}</pre>}
       {isOpen && <LeftOut repo={name} />}
     </li>
-  );
-}
-
-function LeftOut({ repo }: { repo: string }) {
-  const first = useReply(endpoint("left-out", { repo, limit: LEFT_OUT_PAGE }));
-  return (
-    <div class="left-out scrolls" role="group" aria-label={`Files left out of ${repo}`} tabIndex={0}>
-      {first.reply ? <LeftOutFiles repo={repo} first={first.reply} /> : <Pending of={first} />}
-    </div>
-  );
-}
-
-function LeftOutFiles({ repo, first }: { repo: string; first: Replies["left-out"] }) {
-  const { pages, next, more } = usePages(first, (pages) => {
-    const offset = pages.length * LEFT_OUT_PAGE;
-    return offset < first.total ? endpoint("left-out", { repo, limit: LEFT_OUT_PAGE, offset }) : undefined;
-  });
-  return (
-    <>
-      {pages
-        .flatMap((page) => page.files)
-        .map(({ path, reason }) => (
-          <p key={path}>
-            <code>{path}</code> <small>{reason}</small>
-          </p>
-        ))}
-      <More more={more} next={next} />
-    </>
   );
 }

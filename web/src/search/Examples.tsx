@@ -1,6 +1,6 @@
 import { endpoint } from "../api/client";
 import { useReply } from "../api/useReply";
-import { searchLink } from "../navigation/links";
+import { searchLink } from "./parameters";
 
 /** Queries that the server has drawn from its own index. */
 export function Examples({ most }: { most?: number }) {
@@ -11,7 +11,7 @@ export function Examples({ most }: { most?: number }) {
       <h2 class="section-title">Try it on your code</h2>
       <div class="tiles">
         {examples.slice(0, most).map(({ query, description }) => (
-          <a key={query} class="tile card" href={searchLink(query)} data-step>
+          <a key={query} class="tile card" href={searchLink({ q: query })} data-step>
             <code>{query}</code> <small>{description}</small>
           </a>
         ))}

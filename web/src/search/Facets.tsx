@@ -2,37 +2,28 @@ import { endpoint } from "../api/client";
 import type { FacetCount, Results } from "../api/types";
 import { useReply } from "../api/useReply";
 import { number } from "../format";
-import { changed } from "../navigation/links";
-import { navigate, useVisit } from "../navigation/router";
+import { navigate } from "../navigation/router";
 import { Capped } from "../widgets/Capped";
 import { Icon } from "../widgets/Icon";
-import { PAGE_SIZE } from "./HitList";
-import { compile, filterFor, filtersOf, withFilter, withoutFilter, type Search } from "./query";
+import { apiParameters, hiddenKinds, searchLink, togglingKind, type Search } from "./parameters";
 
 const KINDS = { test: "Tests", vendored: "Vendored", generated: "Generated" };
-const hiding = (kind: string) => `-is:${kind}`;
 
-export function Facets({
-  search,
-  results,
-  isCurrent,
-}: {
+/** Asks for no hits, and for the counts of all matching files. */
+export const countsOf = (search: Search) =>
+  endpoint("search", { ...apiParameters(search), count: 1, limit: "0" });
+
+const bounded = (files: number, of: Results) => number(files) + (of.total_is_exact ? "" : "+");
+
+interface Props {
   search: Search;
-  results: Results;
-  isCurrent: boolean;
-}) {
-  const { url } = useVisit();
-  const filters = filtersOf(search.q);
-  const toggled = (filter: string) =>
-    changed(url, { q: (filters.includes(filter) ? withoutFilter : withFilter)(search.q, filter) });
+  /** The full counts, or until they come those of the first page. */
+  counted: Results;
+  /** Whether the user has stopped typing, so that more is worth counting. */
+  isSettled: boolean;
+}
 
-  // Only a search that hides nothing can count what is hidden.
-  const unhidden = compile({ ...search, q: Object.keys(KINDS).map(hiding).reduce(withoutFilter, search.q) });
-  const hidesFiles = Object.keys(KINDS).some((kind) => filters.includes(hiding(kind)));
-  const everything = useReply(
-    hidesFiles && isCurrent && unhidden ? endpoint("search", { q: unhidden, limit: PAGE_SIZE }) : undefined,
-  ).reply;
-
+export function Facets({ search, counted, isSettled }: Props) {
   const facet = (title: string, name: "repo" | "lang", counts: FacetCount[]) =>
     counts.length > 0 && (
       <section>
@@ -40,18 +31,17 @@ export function Facets({
         <Capped items={counts} first={8}>
           {(shown) =>
             shown.map(({ value, files }) => {
-              const filter = filterFor(name, value);
-              const isChosen = filters.includes(filter);
+              const isChosen = search[name] === value;
               return (
                 <a
                   key={value}
                   class="facet"
-                  href={toggled(filter)}
+                  href={searchLink({ ...search, [name]: isChosen ? undefined : value })}
                   aria-current={isChosen}
                   title={isChosen ? "Remove this filter" : value}
-                  style={{ "--share": files / Math.max(files, results.total_files) }}
+                  style={{ "--share": files / Math.max(files, counted.total_files) }}
                 >
-                  <span>{value}</span> <small>{number(files)}</small>
+                  <span>{value}</span> <small>{bounded(files, counted)}</small>
                   {isChosen && <Icon name="close" />}
                 </a>
               );
@@ -63,32 +53,38 @@ export function Facets({
 
   return (
     <aside class="facets" aria-label="Filters">
-      {facet("Repositories", "repo", results.facets.repo)}
-      {facet("Languages", "lang", results.facets.language)}
+      {facet("Repositories", "repo", counted.facets.repo)}
+      {facet("Languages", "lang", counted.facets.language)}
       <section>
         <h2>Include</h2>
-        {Object.entries(KINDS).map(([kind, label]) => {
-          const isHidden = filters.includes(hiding(kind));
-          const counted = isHidden ? everything : results;
-          const files = counted?.facets.is.find(({ value }) => value === kind)?.files ?? 0;
-          const bound = isHidden && !counted?.total_is_exact ? "+" : "";
-          return (
-            <label key={kind} class="facet">
-              <input
-                type="checkbox"
-                role="switch"
-                checked={!isHidden}
-                onChange={() => navigate(toggled(hiding(kind)))}
-              />
-              <span>{label}</span>{" "}
-              <small>
-                {counted && number(files) + bound} {isHidden && "hidden"}
-              </small>
-            </label>
-          );
-        })}
+        {Object.entries(KINDS).map(([kind, label]) => (
+          <Kind key={kind} {...{ kind, label, search, counted, isSettled }} />
+        ))}
       </section>
-      {!results.total_is_exact && <p>Counts cover the files ranked so far.</p>}
+      {isSettled && !counted.total_is_exact && <p>A count with + is a lower bound.</p>}
     </aside>
+  );
+}
+
+function Kind({ kind, label, search, isSettled, ...props }: Props & { kind: string; label: string }) {
+  const isHidden = hiddenKinds(search).includes(kind);
+  const toggled = togglingKind(search, kind);
+  // Only a search that shows these files can count them.
+  const unhidden = useReply(isHidden && isSettled ? countsOf(toggled) : undefined).reply;
+  const counted = isHidden ? unhidden : props.counted;
+  const files = counted?.facets.is.find(({ value }) => value === kind)?.files ?? 0;
+  return (
+    <label class="facet">
+      <input
+        type="checkbox"
+        role="switch"
+        checked={!isHidden}
+        onChange={() => navigate(searchLink(toggled))}
+      />
+      <span>{label}</span>{" "}
+      <small>
+        {counted && bounded(files, counted)} {isHidden && "hidden"}
+      </small>
+    </label>
   );
 }

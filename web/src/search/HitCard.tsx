@@ -2,10 +2,11 @@ import { useSources } from "../api/sources";
 import type { Hit } from "../api/types";
 import { count } from "../format";
 import { fileLink } from "../navigation/links";
+import { useRemembered } from "../navigation/memory";
 import { Capped } from "../widgets/Capped";
 import { FileName } from "../widgets/FileName";
 import { HostLink, Icon } from "../widgets/Icon";
-import { Passages } from "./Passages";
+import { linkToLine, Passages } from "./Passages";
 
 export const MATCH_LABELS: Partial<Record<Hit["match"], string>> = {
   case: "other case",
@@ -15,16 +16,18 @@ export const MATCH_LABELS: Partial<Record<Hit["match"], string>> = {
   path: "path",
 };
 
-export function HitCard({ hit }: { hit: Hit }) {
+export function HitCard({ hit, query }: { hit: Hit; query: string }) {
   const { repo, path, revisions, copies } = hit;
-  const usual = useSources().latest?.sources.find(({ name }) => name === repo)?.default_revision;
+  const usual = useSources().reply?.sources.find(({ name }) => name === repo)?.default_revision;
   const rev = usual && revisions.includes(usual) ? undefined : revisions[0];
   const place = { repo, path, rev };
+  const name = `${fileLink(place)} ${query}`;
+  const [showsCopies, setShowsCopies] = useRemembered(`copies ${name}`, false);
   const label = MATCH_LABELS[hit.match];
   return (
     <article class="hit card">
       <header>
-        <a href={fileLink(place, hit.line)} data-step>
+        <a href={linkToLine(hit, place, hit.line)} data-step>
           <FileName repo={repo} path={path} />
         </a>
         {(rev || revisions.length > 1) && (
@@ -37,11 +40,15 @@ export function HitCard({ hit }: { hit: Hit }) {
         <small>{hit.language}</small>
         <HostLink url={hit.url} />
       </header>
-      <Passages hit={hit} place={place} />
+      <Passages hit={hit} place={place} name={`context ${name}`} />
       {copies.length > 0 && (
-        <details class="copies">
+        <details
+          class="copies"
+          open={showsCopies}
+          onToggle={({ currentTarget }) => setShowsCopies(currentTarget.open)}
+        >
           <summary>{count(copies.length, "identical copy", "identical copies")}</summary>
-          <Capped items={copies} first={10}>
+          <Capped items={copies} first={10} name={name}>
             {(shown) =>
               shown.map((copy) => (
                 <a key={fileLink(copy)} href={fileLink(copy, copy.line)}>

@@ -3,12 +3,13 @@ import { changed } from "../navigation/links";
 import { useVisit } from "../navigation/router";
 import { openDialog } from "../widgets/Dialog";
 import { Empty } from "../widgets/States";
-import { filtersOf, replacingFilter, withoutFilter, type Search } from "./query";
+import { filtersOf, replacingFilter, withoutFilter } from "./edits";
+import { CHOICES, searchLink, type Search } from "./parameters";
 
 export function NoResults({ search, results }: { search: Search; results: Results }) {
   const { url } = useVisit();
   const { notes, complete, empty_filters: emptyFilters = [] } = results;
-  const filters = filtersOf(search.q);
+  const filters = filtersOf(search.q).filter((filter) => filter !== search.q.trim());
   return (
     <Empty icon="search" title={complete ? "Nothing matches" : "Nothing matches so far"}>
       {notes.map((note) => (
@@ -35,6 +36,14 @@ export function NoResults({ search, results }: { search: Search; results: Result
             Remove <code>{filter}</code>
           </a>
         ))}
+        {CHOICES.some((name) => search[name]) && (
+          <a
+            class="button"
+            href={searchLink({ q: search.q, mode: search.mode, matchesCase: search.matchesCase })}
+          >
+            Search all files
+          </a>
+        )}
         {(search.mode || search.matchesCase) && (
           <a class="button" href={changed(url, { mode: undefined, case: undefined })}>
             Forgive case and typos

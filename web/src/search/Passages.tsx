@@ -1,16 +1,21 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 
-import { endpoint, get, type ApiError } from "../api/client";
-import type { Hit } from "../api/types";
+import { endpoint } from "../api/client";
+import type { FileText, Hit } from "../api/types";
+import { useReplies } from "../api/useReply";
 import { Code } from "../code/Code";
 import { colouring, LONGEST_COLOURED_LINE, useColours } from "../code/colours";
 import { marksOf, splitLines, type Mark } from "../code/text";
 import { fileLink, type Place } from "../navigation/links";
+import { useRemembered } from "../navigation/memory";
 import { isPlainClick, navigate } from "../navigation/router";
 import { IconButton } from "../widgets/Icon";
 import { Notice } from "../widgets/States";
 
 const CONTEXT_STEP = 10;
+/** A match further into its line may be out of view. */
+const NEAR_COLUMNS = 40;
+const MOST_LINKED_CHARACTERS = 100;
 
 interface Line {
   text: string;
@@ -24,8 +29,24 @@ interface Run {
   enclosing?: string | null;
 }
 
-function runsOf(hit: Hit, context: Map<number, Line>) {
-  const known = new Map(context);
+/** A line's page, which shows the line's match even if that is far to the right. */
+export function linkToLine({ fragments }: Hit, place: Place, line: number) {
+  const fragment = fragments.find(({ matches }) => matches.some((match) => match.line === line));
+  const text = fragment?.text.split("\n")[line - fragment.start_line] ?? "";
+  const [mark] = marksOf(text, fragment?.matches.filter((match) => match.line === line) ?? []);
+  const isFar = mark && mark[1] > NEAR_COLUMNS;
+  return fileLink(place, line, isFar ? { match: text.slice(...mark).slice(0, MOST_LINKED_CHARACTERS) } : {});
+}
+
+function runsOf(hit: Hit, context: FileText[]) {
+  const known = new Map<number, Line>();
+  for (const { start_line, text } of context) {
+    splitLines(text).forEach((text, index) => {
+      known.set(start_line + index, {
+        text: text.length > LONGEST_COLOURED_LINE ? `${text.slice(0, 200)}…` : text,
+      });
+    });
+  }
   for (const { start_line, text, matches } of hit.fragments) {
     splitLines(text).forEach((text, index) => {
       const line = start_line + index;
@@ -48,26 +69,15 @@ function runsOf(hit: Hit, context: Map<number, Line>) {
   });
 }
 
-export function Passages({ hit, place }: { hit: Hit; place: Place }) {
-  const [context, setContext] = useState(new Map<number, Line>());
-  const [lineCount, setLineCount] = useState(Infinity);
-  const [error, setError] = useState<ApiError>();
-  const runs = useMemo(() => runsOf(hit, context), [hit, context]);
-
-  async function expand(start: number, end: number) {
-    try {
-      const file = await get(endpoint("file", { ...place, start: Math.max(1, start), end }));
-      const cut = (text: string) => (text.length > LONGEST_COLOURED_LINE ? `${text.slice(0, 200)}…` : text);
-      const lines = splitLines(file.text).map(
-        (text, index) => [file.start_line + index, { text: cut(text) }] as const,
-      );
-      setContext((context) => new Map([...context, ...lines]));
-      setLineCount(file.line_count);
-      setError(undefined);
-    } catch (error) {
-      setError(error as ApiError);
-    }
-  }
+/** `name` is what the expanded context is remembered under. */
+export function Passages({ hit, place, name }: { hit: Hit; place: Place; name: string }) {
+  const [ranges, setRanges] = useRemembered<{ start: number; end: number }[]>(name, []);
+  const expand = (start: number, end: number) => setRanges([...ranges, { start: Math.max(1, start), end }]);
+  const loadings = useReplies(ranges.map((range) => endpoint("file", { ...place, ...range })));
+  const context = loadings.flatMap(({ reply }) => reply ?? []);
+  const lineCount = context[0]?.line_count ?? Infinity;
+  const error = loadings.find(({ error }) => error)?.error;
+  const runs = runsOf(hit, context);
 
   return (
     <>
@@ -92,7 +102,7 @@ export function Passages({ hit, place }: { hit: Hit; place: Place }) {
                 />
               )}
             </div>
-            <Lines run={run} language={hit.language} place={place} />
+            <Lines run={run} hit={hit} place={place} />
           </div>
         );
       })}
@@ -101,7 +111,8 @@ export function Passages({ hit, place }: { hit: Hit; place: Place }) {
   );
 }
 
-function Lines({ run, language, place }: { run: Run; language: string; place: Place }) {
+function Lines({ run, hit, place }: { run: Run; hit: Hit; place: Place }) {
+  const { language } = hit;
   const colours = useColours(
     useMemo(
       () =>
@@ -117,7 +128,7 @@ function Lines({ run, language, place }: { run: Run; language: string; place: Pl
       {run.enclosing && <small class="enclosing">in {run.enclosing}</small>}
       {run.lines.map(({ text, marks }, index) => {
         const line = run.start + index;
-        const link = fileLink(place, line);
+        const link = linkToLine(hit, place, line);
         return (
           <div key={line} class="line">
             <a class="line-number" href={link} tabIndex={-1}>

@@ -1,12 +1,14 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
+import { refreshAnswers } from "../api/cache";
 import { endpoint } from "../api/client";
 import { useReply } from "../api/useReply";
 import { stepFromField } from "../navigation/keys";
-import { queryString } from "../navigation/links";
+import type { Place } from "../navigation/links";
 import { navigate, useVisit } from "../navigation/router";
 import { Icon } from "../widgets/Icon";
-import { parametersOf, searchOf, type Search } from "./query";
+import { Choices } from "./Choices";
+import { branchOf, searchLink, searchOf, type Search } from "./parameters";
 
 const FILTER_HINTS = {
   "repo:": "repository",
@@ -17,22 +19,28 @@ const FILTER_HINTS = {
 };
 
 /** The query field. Completions lie in a row under it, where they cover no result. */
-export function SearchBox({ isOnSearchPage }: { isOnSearchPage: boolean }) {
+export function SearchBox({ isOnSearchPage, place }: { isOnSearchPage: boolean; place?: Place }) {
   const { url } = useVisit();
   const input = useRef<HTMLInputElement>(null);
-  // Other pages go on showing the search that led to them.
-  const lastSearch = useRef<Search>({ q: "", matchesCase: false });
+  // Other pages go on showing the text that led to them, and search the branch that they show.
+  const lastSearch = useRef<Search>({ q: "" });
   if (isOnSearchPage) lastSearch.current = searchOf(url);
-  const search = lastSearch.current;
+  const { q, mode, matchesCase } = lastSearch.current;
+  const search = isOnSearchPage ? lastSearch.current : { q, mode, matchesCase, ...branchOf(place) };
   const go = (changes: Partial<Search>, how?: "draft") =>
-    navigate(`./${queryString(parametersOf({ ...search, ...changes }))}`, how);
+    navigate(searchLink({ ...search, ...changes }), how);
 
   const [typed, setTyped] = useState<{ q: string; caret: number }>();
-  const [chosen, setChosen] = useState(0);
-  const head = typed?.q === search.q ? typed.q.slice(0, typed.caret) : "";
-  const { latest } = useReply(/\S$/.test(head) ? endpoint("suggest", { q: head, limit: 6 }) : undefined);
+  const [picked, setPicked] = useState<number>();
+  const head = typed?.q === q && !mode ? q.slice(0, typed.caret) : "";
+  const { reply, latest } = useReply(
+    /\S$/.test(head) ? endpoint("suggest", { q: head, limit: 6 }) : undefined,
+  );
   const start = latest?.start ?? 0;
-  const completions = (head && latest?.suggestions.filter(({ text }) => text !== head.slice(start))) || [];
+  const completions = latest?.suggestions.filter(({ text }) => text !== head.slice(start)) ?? [];
+  // Tab takes nothing unasked after a whole name, nor what was offered for an earlier text.
+  const isUnfinished = reply?.suggestions.length === completions.length;
+  const chosen = picked ?? (isUnfinished ? 0 : -1);
 
   const caretToSet = useRef<number>(undefined);
   useLayoutEffect(() => {
@@ -46,7 +54,7 @@ export function SearchBox({ isOnSearchPage }: { isOnSearchPage: boolean }) {
 
   function type(q: string, caret: number) {
     setTyped({ q, caret });
-    setChosen(0);
+    setPicked(undefined);
     go({ q }, "draft");
   }
 
@@ -64,17 +72,22 @@ export function SearchBox({ isOnSearchPage }: { isOnSearchPage: boolean }) {
     if (event.isComposing) return;
     const completion = completions[chosen];
     const isAtEnd = input.current?.selectionStart === search.q.length;
-    if (completion && !event.shiftKey && (event.key === "Tab" || (event.key === "Enter" && chosen > 0))) {
+    if (
+      completion &&
+      !event.shiftKey &&
+      (event.key === "Tab" || (event.key === "Enter" && picked !== undefined))
+    ) {
       complete(completion.text);
-    } else if (completion && isAtEnd && event.key === "ArrowRight") {
-      setChosen((chosen + 1) % completions.length);
+    } else if (completions.length && isAtEnd && event.key === "ArrowRight") {
+      setPicked((chosen + 1) % completions.length);
     } else if (completion && chosen > 0 && event.key === "ArrowLeft") {
-      setChosen(chosen - 1);
+      setPicked(chosen - 1);
     } else if (event.key === "Enter") {
       setTyped(undefined);
+      if (isOnSearchPage) refreshAnswers();
       go({});
     } else if (event.key === "Escape") {
-      if (completion) setTyped(undefined);
+      if (completions.length) setTyped(undefined);
       else input.current?.blur();
     } else {
       return stepFromField(event);
@@ -117,7 +130,7 @@ export function SearchBox({ isOnSearchPage }: { isOnSearchPage: boolean }) {
         <Switch
           label="Match case"
           sign="Aa"
-          isOn={search.matchesCase}
+          isOn={!!matchesCase}
           onClick={() => go({ matchesCase: !search.matchesCase })}
         />
         <Switch label="Exact text" sign={'" "'} {...modeSwitch("exact")} />
@@ -151,6 +164,7 @@ export function SearchBox({ isOnSearchPage }: { isOnSearchPage: boolean }) {
           ))}
         </div>
       )}
+      {isOnSearchPage && <Choices search={search} />}
     </div>
   );
 }

@@ -1,26 +1,29 @@
 import { useEffect, useState } from "preact/hooks";
 
-import { endpoint } from "../api/client";
-import { useSources } from "../api/sources";
 import type { Results } from "../api/types";
+import { usePages } from "../api/usePages";
 import { useReply } from "../api/useReply";
 import { colouring } from "../code/colours";
 import { splitLines } from "../code/text";
 import { count, number } from "../format";
 import { CommitList } from "../history/CommitList";
 import { Waiting } from "../history/Waiting";
-import { changed } from "../navigation/links";
+import { useKeys } from "../navigation/keys";
 import { useVisit } from "../navigation/router";
 import { Icon } from "../widgets/Icon";
 import { Page } from "../widgets/Page";
 import { Notice, Pending, Warnings } from "../widgets/States";
-import { Facets } from "./Facets";
-import { HitList, PAGE_SIZE } from "./HitList";
+import { useDismiss } from "../widgets/useDismiss";
+import { corrected } from "./edits";
+import { countsOf, Facets } from "./Facets";
+import { HitList } from "./HitList";
 import { NoResults } from "./NoResults";
-import { compile, corrected, searchOf } from "./query";
+import { apiParameters, searchLink, searchOf, type Search } from "./parameters";
 
+const PAGE_SIZE = 20;
 const MOST_CORRECTIONS = 6;
 const COLOUR_WAIT_MILLISECONDS = 10;
+const TYPING_PAUSE_MILLISECONDS = 250;
 
 /** Gives the first hits a moment to be coloured, so that they do not flash plain at each keystroke. */
 function colourFirstHits({ hits }: Results) {
@@ -33,31 +36,45 @@ function colourFirstHits({ hits }: Results) {
   ]);
 }
 
+/** Whether the user is still typing: they have not paused since `answer` came. */
+function useIsTyping(answer: unknown) {
+  const visit = useVisit();
+  const [rested, setRested] = useState<object>();
+  useEffect(() => {
+    if (!answer) return;
+    const timer = setTimeout(() => setRested(visit), TYPING_PAUSE_MILLISECONDS);
+    return () => clearTimeout(timer);
+  }, [answer, visit]);
+  return visit.isDraft && rested !== visit;
+}
+
 export function SearchPage() {
   const search = searchOf(useVisit().url);
-  const loading = useReply(endpoint("search", { q: compile(search), limit: PAGE_SIZE }), colourFirstHits);
-  const { latest: results, error, reload } = loading;
-  const [showsFacets, setShowsFacets] = useState(false);
+  const loading = usePages("search", { ...apiParameters(search), limit: PAGE_SIZE }, colourFirstHits);
+  const { error, paging } = loading;
+  const current = loading.reply?.[0];
+  const isTyping = useIsTyping(current);
+  const isSettled = !!current && !isTyping;
+  const counts = useReply(isSettled && current.hits.length ? countsOf(search) : undefined).reply;
 
-  // A partial answer fills in as the index grows.
-  const index = useSources().latest;
-  useEffect(() => {
-    if (loading.reply?.complete === false) reload();
-    // eslint-disable-next-line hooks/exhaustive-deps -- Only a change to the index asks again.
-  }, [index?.generation, index?.complete]);
+  const [showsFacets, setShowsFacets] = useState(false);
+  const closeFacets = showsFacets ? () => setShowsFacets(false) : undefined;
+  useDismiss(".facets", closeFacets);
+  useKeys({ Escape: closeFacets });
 
   // A half-typed filter or regex is no reason to clear the page.
   const isBadQuery = error?.code === "bad_query";
-  const shown = error && !isBadQuery ? undefined : results;
+  const pages = error && !isBadQuery ? undefined : loading.latest;
+  const shown = pages?.[0];
   return (
     <Page
       title={search.q}
       class={`search-page ${showsFacets ? "shows-facets" : ""} ${shown?.commits ? "of-commits" : ""}`}
-      subject={results?.query}
+      subject={current && searchLink(search)}
     >
       <h1 class="unseen">Results for {search.q}</h1>
-      {shown && !shown.commits && <Facets search={search} results={shown} isCurrent={!!loading.reply} />}
-      <div class="results" aria-busy={loading.isLoading} data-query={loading.reply?.query}>
+      {shown && !shown.commits && <Facets search={search} counted={counts ?? shown} isSettled={isSettled} />}
+      <div class="results" aria-busy={loading.isLoading} data-query={current?.query}>
         {loading.isLoading && <Waiting />}
         {isBadQuery ? (
           <Notice>
@@ -70,7 +87,7 @@ export function SearchPage() {
           <div class="answer" inert={isBadQuery}>
             <div class="summary">
               <p role="status">
-                <strong>{total(shown)}</strong>{" "}
+                <strong>{total(counts ?? shown)}</strong>{" "}
                 {shown.interpreted && <span>Read as {shown.interpreted}</span>}
                 {shown.missing_words && <span>. No file has: {shown.missing_words.join(", ")}</span>}
               </p>
@@ -78,16 +95,16 @@ export function SearchPage() {
                 <button
                   class="button narrow-only"
                   aria-expanded={showsFacets}
-                  onClick={() => setShowsFacets(!showsFacets)}
+                  onClick={() => setShowsFacets(true)}
                 >
                   <Icon name="filter" /> Filters
                 </button>
               )}
             </div>
             <Warnings of={shown} />
-            <Corrections results={shown} />
-            {shown.hits.length > 0 && <HitList first={shown} />}
-            {!!shown.commits?.length && <CommitList first={shown} />}
+            <Corrections search={search} results={shown} />
+            {shown.hits.length > 0 && <HitList pages={pages} paging={paging} isTyping={isTyping} />}
+            {!!shown.commits?.length && <CommitList pages={pages} paging={paging} />}
             {!shown.hits.length && !shown.commits?.length && <NoResults search={search} results={shown} />}
           </div>
         )}
@@ -101,8 +118,7 @@ function total({ total_files: files, total_commits: commits, total_is_exact: isE
   return isExact ? count(commits ?? files, noun) : `${number(commits ?? files)}+ ${noun}s`;
 }
 
-function Corrections({ results: { corrections, hits } }: { results: Results }) {
-  const { url } = useVisit();
+function Corrections({ search, results: { corrections, hits } }: { search: Search; results: Results }) {
   if (!corrections.length) return null;
   return (
     <nav class="chips" aria-label="Corrections">
@@ -111,7 +127,7 @@ function Corrections({ results: { corrections, hits } }: { results: Results }) {
         <a
           key={`${typed} ${found}`}
           class="chip"
-          href={changed(url, { q: corrected(searchOf(url).q, typed, found) })}
+          href={searchLink({ ...search, q: corrected(search.q, typed, found) })}
         >
           {found}
         </a>

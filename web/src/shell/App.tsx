@@ -8,18 +8,20 @@ import { CommitPage } from "../history/CommitPage";
 import { LogPage } from "../history/LogPage";
 import { focusSearch, step, useKeys } from "../navigation/keys";
 import { routeOf, type Route } from "../navigation/links";
+import { useFocusMemory } from "../navigation/memory";
 import { useVisit } from "../navigation/router";
 import { HomePage } from "../pages/HomePage";
 import { RepositoriesPage } from "../pages/RepositoriesPage";
 import { SignInPage } from "../pages/SignInPage";
 import { StatusPage } from "../pages/StatusPage";
 import { Help } from "../search/Help";
-import { searchOf } from "../search/query";
+import { searchOf, textOf } from "../search/parameters";
 import { SearchPage } from "../search/SearchPage";
 import { openDialog } from "../widgets/Dialog";
 import { Page } from "../widgets/Page";
 import { Empty } from "../widgets/States";
 import { AccountDialog } from "./Account";
+import { ConnectionBanner } from "./ConnectionBanner";
 import { Header } from "./Header";
 import { IndexingBanner } from "./IndexingBanner";
 
@@ -31,6 +33,7 @@ function SignedIn() {
   const { url } = useVisit();
   const route = routeOf(url);
   const dialog = url.searchParams.get("dialog");
+  useFocusMemory();
   // In a file, the arrows scroll and j and k move by line.
   const steps = { ArrowDown: () => step(1), ArrowUp: () => step(-1), j: () => step(1), k: () => step(-1) };
   useKeys({
@@ -41,12 +44,13 @@ function SignedIn() {
   });
   return (
     <SourcesContext.Provider value={usePolledSources()}>
-      <Header page={route.page} />
+      <Header route={route} />
+      <ConnectionBanner />
       <IndexingBanner />
       <Content
         key={"place" in route ? "browse" : route.page}
         route={route}
-        hasQuery={!!searchOf(url).q.trim()}
+        hasQuery={!!textOf(searchOf(url))}
       />
       {dialog === "help" && <Help />}
       {dialog === "account" && <AccountDialog />}

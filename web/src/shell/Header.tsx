@@ -5,7 +5,8 @@ import { Icon, IconButton } from "../widgets/Icon";
 import { AccountButton } from "./Account";
 import { switchTheme } from "./theme";
 
-export function Header({ page }: { page: Route["page"] }) {
+export function Header({ route }: { route: Route }) {
+  const { page } = route;
   return (
     <header class="top">
       <button class="skip button" onClick={() => document.querySelector("main")?.focus()}>
@@ -14,7 +15,7 @@ export function Header({ page }: { page: Route["page"] }) {
       <a class="brand" href="./">
         <img src="icon.svg" alt="" width={24} height={24} /> nearmiss
       </a>
-      <SearchBox isOnSearchPage={page === "search"} />
+      <SearchBox isOnSearchPage={page === "search"} place={"place" in route ? route.place : undefined} />
       <nav aria-label="Main">
         <a href="repos" aria-current={page === "repos" && "page"}>
           <Icon name="repo" /> <span>Repositories</span>

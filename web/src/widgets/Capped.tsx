@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
 import { number } from "../format";
+import { useRemembered } from "../navigation/memory";
 
 const MOST_AT_ONCE = 200;
 
@@ -9,9 +10,13 @@ const MOST_AT_ONCE = 200;
 export function Capped<Item>(props: {
   items: Item[];
   first: number;
+  /** With a name, Back finds the list as long as it was left. */
+  name?: string;
   children: (shown: Item[]) => ComponentChildren;
 }) {
-  const [shown, setShown] = useState(props.first);
+  const unnamed = useState(props.first);
+  const named = useRemembered(`shown ${props.name}`, props.first);
+  const [shown, setShown] = props.name ? named : unnamed;
   const more = Math.min(MOST_AT_ONCE, props.items.length - shown);
   return (
     <>

@@ -1,10 +1,10 @@
 import { useEffect, useRef } from "preact/hooks";
 
-import type { Loading } from "../api/useReply";
+import type { Paging } from "../api/usePages";
 import { Pending } from "./States";
 
 /** The end of a paged list, which asks for the next page as it nears the view. */
-export function More({ more, next }: { more?: () => void; next: Loading<unknown> }) {
+export function More({ more, next }: Paging) {
   const end = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (!end.current || !more) return;

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 
+import { useSources } from "../api/sources";
 import type { Completeness } from "../api/types";
 import type { Loading } from "../api/useReply";
 import { Icon, type IconName } from "./Icon";
@@ -39,6 +40,14 @@ export function Warnings({ of }: { of: Completeness }) {
 
 /** The error of a request, or a placeholder while it runs. */
 export function Pending({ of: { error, isLoading, reload } }: { of: Loading<unknown> }) {
+  const isFirstBuild = useSources().reply?.indexing?.is_first;
+  if (isFirstBuild && (error?.code === "not_found" || error?.code === "index_unavailable")) {
+    return (
+      <p class="pane-note" role="status">
+        This is not indexed yet. It appears here as soon as it is.
+      </p>
+    );
+  }
   if (!error) {
     return isLoading ? (
       <div class="skeleton" role="status" aria-label="Loading">
@@ -53,7 +62,6 @@ export function Pending({ of: { error, isLoading, reload } }: { of: Loading<unkn
   const titles: Record<string, string> = {
     not_found: "Not in the index",
     no_history: "No history to search",
-    unreachable: "The server is not answering",
     too_many: "Too many requests",
     busy: "The server is busy",
   };
@@ -61,7 +69,7 @@ export function Pending({ of: { error, isLoading, reload } }: { of: Loading<unkn
     <div role="alert">
       <Empty icon="warning" title={titles[error.code] ?? "That did not work"}>
         <p>{error.message}</p>
-        <button class="button" onClick={reload}>
+        <button class="button" onClick={error.code === "stale_page" ? () => location.reload() : reload}>
           Try again
         </button>
       </Empty>
