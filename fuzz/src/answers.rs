@@ -40,7 +40,7 @@ impl<'a> Answers<'a> {
         let question =
             Grep { context: 1, crlf: false, limit: Some(self.page.limit), ..Grep::new(query.to_owned()) };
         let (reader, mut files) = (self.reader(), Vec::new());
-        let summary = reader.grep(&question, std::convert::identity, |batch| {
+        let summary = reader.grep(&question, |batch| {
             files.extend(batch);
             ControlFlow::Continue(())
         });

@@ -6,6 +6,7 @@ mod cluster;
 mod endurance;
 mod folder;
 mod harness;
+mod limits;
 mod peers;
 mod serving;
 mod syncing;
@@ -30,6 +31,7 @@ fn run() -> Result<ExitCode> {
         Some("cluster") => cluster::run(rest),
         Some("faults") => endurance::faults::run(rest),
         Some("folder") => folder::run(rest).map(|()| ExitCode::SUCCESS),
+        Some("limits") => limits::run(rest),
         Some("soak") => endurance::soak::run(rest),
         Some("sync") => syncing::run(rest).map(|()| ExitCode::SUCCESS),
         Some("zoekt") => agreement::run(rest),

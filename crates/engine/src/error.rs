@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use nearmiss_search::QueryError;
+use nearmiss_index::memory::OverMemory;
+use nearmiss_search::{QueryError, Warning};
 use nearmiss_sources::sync;
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +47,8 @@ pub enum ErrorKind {
     Unreadable,
     /// A source, such as the working folder, cannot be read or may not be indexed.
     Source,
+    /// The server has not enough memory free for the request.
+    OverMemory,
     /// The index is still being built, or a partition or server does not answer.
     #[serde(other)]
     Unavailable,
@@ -63,6 +66,7 @@ impl From<QueryError> for Error {
         let kind = match error {
             QueryError::BadRegex { .. } => ErrorKind::BadRegex,
             QueryError::TooDeep { .. } => ErrorKind::TooDeep,
+            QueryError::OverMemory(_) => ErrorKind::OverMemory,
             _ => ErrorKind::BadQuery,
         };
         Self::new(kind, error)
@@ -82,6 +86,7 @@ impl From<nearmiss_search::Error> for Error {
             Search::LeftOut { .. } => ErrorKind::LeftOut,
             Search::NoHistory(_) => ErrorKind::NoHistory,
             Search::Unreadable(_) => ErrorKind::Unreadable,
+            Search::Unanswered(Warning::OverMemory { cause, .. }) => return cause.into(),
             Search::Unanswered(_) => ErrorKind::Unavailable,
         };
         Self::new(kind, error)
@@ -90,8 +95,18 @@ impl From<nearmiss_search::Error> for Error {
 
 impl From<nearmiss_index::Error> for Error {
     fn from(error: nearmiss_index::Error) -> Self {
-        let is_absent = matches!(error, nearmiss_index::Error::NoIndex(_));
-        Self::new(if is_absent { ErrorKind::NoIndex } else { ErrorKind::Unreadable }, error)
+        let kind = match error {
+            nearmiss_index::Error::NoIndex(_) => ErrorKind::NoIndex,
+            nearmiss_index::Error::OverMemory(_) => ErrorKind::OverMemory,
+            _ => ErrorKind::Unreadable,
+        };
+        Self::new(kind, error)
+    }
+}
+
+impl From<OverMemory> for Error {
+    fn from(cause: OverMemory) -> Self {
+        nearmiss_index::Error::from(cause).into()
     }
 }
 

@@ -34,3 +34,4 @@ pub use self::partitioned::{CallOptions, Partitioned};
 pub use self::reader::Reader;
 pub use self::rights::{Principal, Rights};
 pub use self::wire::Handler;
+pub use coordinator::pieces::{Piece, whole_files};

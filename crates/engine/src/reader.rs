@@ -7,6 +7,7 @@ use nearmiss_search::Warning;
 
 use crate::client::Client;
 use crate::coordinator::Coordinator;
+use crate::coordinator::pieces::{Piece, whole_files};
 use crate::error::{Error, ErrorKind, Result};
 use crate::question::{self, Question};
 
@@ -35,18 +36,29 @@ impl<'a> Reader<'a> {
         Ok(answer)
     }
 
-    /// Hands `emit` the matching files in order of source and path, in batches that may be empty. Each
-    /// file goes through `render` on the thread that found it, while its text is in the cache.
+    /// Hands `emit` the matching files in order of source and path, in batches that may be empty.
     ///
     /// If `emit` breaks, the summary does not say so: the caller knows best how far it got.
-    pub fn grep<T: Send>(
+    pub fn grep(
         &self,
         question: &question::Grep,
-        render: impl Fn(GrepFile) -> T + Sync,
-        mut emit: impl FnMut(Vec<T>) -> ControlFlow<()>,
+        emit: impl FnMut(Vec<GrepFile>) -> ControlFlow<()>,
     ) -> Result<GrepSummary> {
+        whole_files(|emit| self.grep_in_pieces(question, |file, _| file, emit), emit)
+    }
+
+    /// The same in bounded memory: a large file comes in pieces. Each goes through `render` on the thread that
+    /// found it, while its text is in the cache, and `render` is told whether it is a whole file.
+    pub fn grep_in_pieces<T: Send>(
+        &self,
+        question: &question::Grep,
+        render: impl Fn(GrepFile, bool) -> T + Sync,
+        mut emit: impl FnMut(Vec<Piece<T>>) -> ControlFlow<()>,
+    ) -> Result<GrepSummary> {
+        let whole =
+            |file| Piece { value: render(file, true), is_first: true, is_last: true, reservation: None };
         let mut summary = match self {
-            Self::Server(client) => return grep_server(client, question, |file| emit(vec![render(file)])),
+            Self::Server(client) => return grep_server(client, question, |file| emit(vec![whole(file)])),
             Self::Local { coordinator: Some(coordinator), .. } => {
                 question.answer(coordinator, render, emit)?
             }

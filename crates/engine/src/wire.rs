@@ -3,7 +3,7 @@
 //! A request is the protocol version, its kind and its value. A reply is the version, the outcome and
 //! the warnings. Each is a MessagePack value, with its fields named, since the API's types skip some.
 
-use nearmiss_search::{Error, Result, VisibleSnapshot, Warning};
+use nearmiss_search::{Error, QueryError, Result, VisibleSnapshot, Warning};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -11,7 +11,7 @@ use crate::partition::{Request, Unavailable};
 
 /// Servers and workers of any release work together if this is equal. Raise it with any change to a
 /// request, a reply or their meaning, scores included.
-pub const PROTOCOL_VERSION: u32 = 4;
+pub const PROTOCOL_VERSION: u32 = 5;
 
 /// Answers one kind of request.
 pub struct Handler {
@@ -43,6 +43,10 @@ pub fn answer<'h>(
 
 fn answer_kind<R: Request>(visible: &VisibleSnapshot, mut message: &[u8]) -> Option<Vec<u8>> {
     let outcome = take::<R>(&mut message)?.run(visible).map_err(|error| match error {
+        Error::Query(QueryError::OverMemory(cause))
+        | Error::Index(nearmiss_index::Error::OverMemory(cause)) => {
+            Error::Unanswered(Warning::OverMemory { cause, file: None })
+        }
         Error::Query(_) | Error::Index(_) => Error::Unreadable(error.to_string()),
         error => error,
     });

@@ -165,10 +165,14 @@ impl Directory {
         let Some(number) = self.generation()?.filter(|_| self.remote.is_none()) else { return Ok(()) };
         for kind in [MANIFEST_EXTENSION, SPARE_EXTENSION] {
             let path = self.manifest_path(number).with_extension(kind);
-            // A copy that is missing is no damage: a writer has replaced it.
-            if fs::read(&path).is_ok_and(|bytes| Manifest::decode(&bytes, number, &path).is_err()) {
-                return Err(Error::Damaged { path, fault: "it fails its checksum" });
-            }
+            let fault = match fs::read(&path) {
+                Ok(bytes) if Manifest::decode(&bytes, number, &path).is_ok() => continue,
+                Ok(_) => "it fails its checksum",
+                // A writer has replaced it.
+                Err(_) if self.generation()? != Some(number) => return Ok(()),
+                Err(_) => "it is missing or cannot be read",
+            };
+            return Err(Error::Damaged { path, fault });
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::memory::OverMemory;
 use crate::{FORMAT_VERSION, OLDEST_FORMAT, Partitioning};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,6 +33,8 @@ pub enum Error {
         "this needs {needed} of {location} at once, and its cache may take {budget}; raise NEARMISS_CACHE_SIZE, or spread it over more workers"
     )]
     OverBudget { location: PathBuf, needed: String, budget: String },
+    #[error("the request was stopped: {0}")]
+    OverMemory(#[from] OverMemory),
     /// Nothing was published, and the change can be made again on the newest state.
     #[error("another writer changed the same part of {0} meanwhile; try again")]
     Conflict(PathBuf),

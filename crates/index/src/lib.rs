@@ -22,6 +22,7 @@ pub mod history;
 mod manifest;
 mod manifest_files;
 mod mapping;
+pub mod memory;
 mod part;
 mod partition;
 mod partitioning;

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
+use nearmiss_index::memory::Reservation;
+use nearmiss_index::segment::make_room;
 use nearmiss_index::{Part, Result};
 use nearmiss_lang::symbols::Symbol;
 
@@ -17,6 +20,7 @@ pub struct Passage {
     pub first_line: u32,
     /// The blocks that it was unpacked from.
     pub blocks: Range<u32>,
+    _reservation: Option<Arc<Reservation>>,
 }
 
 /// Bytes of a blob.
@@ -52,7 +56,8 @@ impl Passages {
     }
 }
 
-fn blocks_with(part: &Part, blob: u32, lines: RangeInclusive<u32>) -> Result<Range<u32>> {
+/// The blocks that hold some lines of a blob.
+pub fn blocks_with(part: &Part, blob: u32, lines: RangeInclusive<u32>) -> Result<Range<u32>> {
     let blob = part.segment.blob(blob)?;
     let block_of = |line: u32| part.segment.find_block(&blob, |block| block.first_line <= line);
     Ok(block_of(*lines.start())?..blob.blocks.end.min(block_of(*lines.end())? + 1))
@@ -65,8 +70,9 @@ impl Passage {
             return Ok(Self { first_line: 1, ..Self::default() });
         }
         let (first, mut text) = (part.segment.block(blocks.start)?, Vec::new());
+        let _reservation = make_room(&mut text, part.segment.text_length(blocks.clone())?)?.map(Arc::new);
         part.segment.unpack(blocks.clone(), &mut text)?;
-        Ok(Self { text, offset: first.offset, first_line: first.first_line, blocks })
+        Ok(Self { text, offset: first.offset, first_line: first.first_line, blocks, _reservation })
     }
 
     /// Unpacks one block.

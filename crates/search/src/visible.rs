@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
+use nearmiss_index::memory::Reservation;
 use nearmiss_index::table::Source;
 use nearmiss_index::{Part, Result, Snapshot};
 
@@ -80,6 +81,7 @@ pub struct StoredSource<'a> {
 struct Status {
     warnings: Mutex<BTreeSet<Warning>>,
     has_stopped: AtomicBool,
+    reservation: Reservation,
 }
 
 impl Access<'_> {
@@ -124,7 +126,7 @@ impl<'a> VisibleSnapshot<'a> {
             .faults()
             .iter()
             .chain(snapshot.sidecar_faults())
-            .for_each(|fault| visible.warn_of_damage(fault));
+            .for_each(|fault| visible.warn_of_fault(fault));
         for shard in snapshot.shards() {
             let sources =
                 visible.tolerate(shard.table.sources()).unwrap_or_default().into_iter().map(|source| {
@@ -209,14 +211,28 @@ impl<'a> VisibleSnapshot<'a> {
         Ok([source.name.as_bytes(), b"/", &table.path(row)?[self.folder().len()..]].concat())
     }
 
-    /// Turns damage into a warning, so that the rest of the index still answers.
+    /// Turns damage, or a want of memory, into a warning, so that the rest of the index still answers.
     pub fn tolerate<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|fault| self.warn_of_damage(&fault)).ok()
+        result.map_err(|fault| self.warn_of_fault(&fault)).ok()
     }
 
     /// A fault names the index's files, which are not for a caller who may see only some sources.
-    fn warn_of_damage(&self, fault: &nearmiss_index::Error) {
-        self.warn(Warning::Damaged(self.access.sees_everything().then(|| fault.to_string())));
+    fn warn_of_fault(&self, fault: &nearmiss_index::Error) {
+        self.warn(match *fault {
+            nearmiss_index::Error::OverMemory(cause) => Warning::OverMemory { cause, file: None },
+            _ => Warning::Damaged(self.access.sees_everything().then(|| fault.to_string())),
+        });
+    }
+
+    /// Reserves memory until the answer is made. If there is none, or no time, the work stops and this is false.
+    pub fn hold(&self, bytes: usize) -> bool {
+        if !self.must_stop()
+            && let Err(cause) = self.status.reservation.grow(bytes)
+        {
+            self.give_up();
+            self.warn(Warning::OverMemory { cause, file: None });
+        }
+        !self.has_stopped()
     }
 
     /// Whether the time is up or the caller has left. If so, the answer is marked as partial.

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
+use nearmiss_index::memory::OverMemory;
 use serde::{Deserialize, Serialize};
+
+use crate::grep::MAX_MARKS;
 
 /// A warning names this many of the sources that it is about.
 const MAX_NAMED_SOURCES: usize = 10;
@@ -26,6 +29,10 @@ pub enum Warning {
     DefinitionsPending,
     /// The deadline passed, or the caller cancelled.
     TimedOut,
+    /// Something was passed over for want of memory: this file or some of its lines, if it is known.
+    OverMemory { cause: OverMemory, file: Option<String> },
+    /// A line of this file has more matches than are marked.
+    UnmarkedMatches(String),
     /// The files of some hits kept changing while the page was being made.
     HitsChanged,
     /// No worker answered for these sources.
@@ -36,6 +43,8 @@ pub enum Warning {
     Stale(String),
     /// A grep stopped at its limit, after this many files.
     StoppedAtLimit { files: usize },
+    /// A streamed answer was ended because its client did not keep up.
+    Unread,
     /// The search for subtypes stopped after this many types.
     TooManySubtypes(usize),
     /// The first build of the index is under way.
@@ -79,6 +88,11 @@ impl fmt::Display for Warning {
             Self::TimedOut => {
                 out.write_str("the search ran out of time; narrow it with a filter or a longer text")
             }
+            Self::OverMemory { cause, file: Some(file) } => write!(out, "{file} is not all here: {cause}"),
+            Self::OverMemory { cause, file: None } => write!(out, "the search was cut short: {cause}"),
+            Self::UnmarkedMatches(file) => {
+                write!(out, "a line of {file} has over {MAX_MARKS} matches, and only those are marked")
+            }
             Self::HitsChanged => out.write_str("some hits changed during the search; search again"),
             Self::Unanswered { sources } => {
                 write!(out, "no search worker answered for {}", list_sources(sources))
@@ -93,6 +107,9 @@ impl fmt::Display for Warning {
                 let noun = if *files == 1 { "file" } else { "files" };
                 write!(out, "it stopped after {files} {noun}, and more may match")
             }
+            Self::Unread => out.write_str(
+                "the server stopped because the reply was not being read, and more may match; save it to a file",
+            ),
             Self::TooManySubtypes(types) => {
                 write!(out, "it stopped after the subtypes of {types} types; ask for those of a narrower one")
             }

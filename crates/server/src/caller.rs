@@ -31,6 +31,7 @@ pub struct Caller {
     service: Arc<Service>,
     identity: Arc<Identity>,
     queue: Resource,
+    gives_way: bool,
 }
 
 impl FromRequestParts<Arc<Service>> for Caller {
@@ -39,7 +40,7 @@ impl FromRequestParts<Arc<Service>> for Caller {
     async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Result<Self, ApiError> {
         // Only the gate adds an identity, so a route that is open to strangers cannot reach the engine.
         let identity = parts.extensions.get().cloned().ok_or_else(ApiError::internal)?;
-        Ok(Self { service: Arc::clone(service), identity, queue: Resource::Searches })
+        Ok(Self { service: Arc::clone(service), identity, queue: Resource::Searches, gives_way: false })
     }
 }
 
@@ -53,7 +54,12 @@ pub struct Task<T> {
 impl Caller {
     /// The user who started the process, who can read the index's files anyway.
     pub fn owner(service: &Arc<Service>) -> Self {
-        Self { service: Arc::clone(service), identity: Identity::anybody().into(), queue: Resource::Searches }
+        Self {
+            service: Arc::clone(service),
+            identity: Identity::anybody().into(),
+            queue: Resource::Searches,
+            gives_way: false,
+        }
     }
 
     /// Whether no source is hidden from the caller.
@@ -63,7 +69,17 @@ impl Caller {
 
     /// Work that may read all the text, as a regex may, queues with the scans and gives way to searches.
     pub fn costly_if(self, is_costly: bool) -> Self {
-        if is_costly { Self { queue: Resource::Scans, ..self } } else { self }
+        if is_costly { Self { queue: Resource::Scans, gives_way: true, ..self } } else { self }
+    }
+
+    /// Work that is mostly quick, but may not be, gives way to searches and still queues with them.
+    pub fn giving_way_if(self, may_be_long: bool) -> Self {
+        Self { gives_way: self.gives_way || may_be_long, ..self }
+    }
+
+    /// Ends when another scan needs the place of the caller's, whose client is not reading.
+    pub async fn until_displaced(&self) {
+        self.service.shares.until_displaced().await;
     }
 
     /// The working folder that is served, if the caller can open its files too.
@@ -118,9 +134,9 @@ impl Caller {
         time_factor: u32,
         work: impl FnOnce(&Engine, &Call) -> Result<T, ApiError> + Send + 'static,
     ) -> Result<Task<T>, ApiError> {
-        let Self { service, identity, queue } = self;
+        let Self { service, identity, queue, gives_way: is_scan } = self;
         let turn = service.shares.take(identity.account.as_deref(), queue, 1).await?;
-        let (is_indexing, is_scan) = (|| service.engine.progress().is_some(), queue == Resource::Scans);
+        let is_indexing = || service.engine.progress().is_some();
         let lease = if is_scan {
             service.scan_pools.lease(is_indexing())
         } else {
@@ -129,7 +145,7 @@ impl Caller {
         };
         let is_cancelled = Arc::new(AtomicBool::new(false));
         let (flag, cancellations) = (Arc::clone(&is_cancelled), service.metrics.cancelled.clone());
-        let outcome = lease.ok_or_else(ApiError::busy)?.spawn(move || {
+        let outcome = lease.ok_or_else(|| ApiError::busy("threads"))?.spawn(move || {
             let (_turn, access) = (turn, &service.settings.access);
             let call = Call {
                 principal: Some(&|snapshot: Option<&Snapshot>| access.principal_in(&identity, snapshot)),

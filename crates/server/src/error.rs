@@ -1,9 +1,12 @@
 //! Errors, as clients get them.
 
+use std::fmt::Display;
+
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use nearmiss_engine::{Error, ErrorKind};
+use nearmiss_index::memory::OverMemory;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -121,12 +124,9 @@ impl ApiError {
     }
 
     /// A 503, for a server that is over its limits.
-    pub fn busy() -> Self {
-        Self::new(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "busy",
-            "too many requests are under way; try again shortly",
-        )
+    pub fn busy(limit: impl Display) -> Self {
+        let message = format!("the server is at its limit of {limit}; try again shortly");
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "busy", message)
     }
 }
 
@@ -141,6 +141,7 @@ impl From<Error> for ApiError {
                 Self::not_found(&error)
             }
             ErrorKind::NoHistory => Self::new(StatusCode::NOT_FOUND, "no_history", &error),
+            ErrorKind::OverMemory => Self::new(StatusCode::SERVICE_UNAVAILABLE, "memory_limit", &error),
             ErrorKind::Unavailable => Self::index_unavailable(&error),
             ErrorKind::NoIndex | ErrorKind::Unreadable | ErrorKind::Source => {
                 Self { is_revealing: true, ..Self::index_unavailable(&error) }
@@ -148,6 +149,12 @@ impl From<Error> for ApiError {
         };
         answer.error.reason = answer.status.is_client_error().then_some(error.kind);
         answer
+    }
+}
+
+impl From<OverMemory> for ApiError {
+    fn from(cause: OverMemory) -> Self {
+        Error::from(cause).into()
     }
 }
 

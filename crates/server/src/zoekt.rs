@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use nearmiss_engine::Need;
+use nearmiss_index::memory::Reservation;
 use nearmiss_zoekt::{list, print, read_request, search};
 use serde::Serialize;
 use serde_json::json;
@@ -27,9 +28,12 @@ pub fn router() -> Router<Arc<Service>> {
 
 async fn search(caller: Caller, body: Bytes) -> Result<Response, Failure> {
     let request: search::Request = read_request(&body)?;
-    let caller = caller.costly_if(request.is_costly());
-    let reply =
-        caller.read(Need::default().exhaustive(), move |reader| encode(search::reply(reader, &request)?));
+    let caller = caller.costly_if(request.is_costly()).giving_way_if(request.is_unbounded());
+    let reply = caller.read(Need::default().exhaustive(), move |reader| {
+        let reply = search::reply(reader, &request)?;
+        let _reservation = Reservation::of(reply.memory())?;
+        encode(reply)
+    });
     Ok(reply.await?)
 }
 
@@ -52,7 +56,8 @@ async fn print(
 
 /// A reply can be large, so this is called off the network's threads.
 fn encode(reply: impl Serialize) -> Result<Response, ApiError> {
-    let json = serde_json::to_vec(&reply).expect("a reply is plain data");
+    let mut json = serde_json::to_vec(&reply).expect("a reply is plain data");
+    json.shrink_to_fit();
     Ok(([(header::CONTENT_TYPE, "application/json")], json).into_response())
 }
 

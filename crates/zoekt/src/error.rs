@@ -17,6 +17,8 @@ pub enum Error {
     BadRegex { typed: String, cause: String },
     #[error("query: it has more than {max} {what}; split it into several")]
     TooLarge { max: usize, what: &'static str },
+    #[error(transparent)]
+    Regexes(#[from] nearmiss_search::QueryError),
 }
 
 /// A value, or what is wrong with the request.

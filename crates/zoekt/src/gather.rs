@@ -30,6 +30,12 @@ where
         fanout.warn_of_unsynced(&[]);
         warnings.extend(fanout.warnings());
     }
+    // Zoekt's reply has no place for the cause of a partial answer.
+    if let Some(Warning::OverMemory { cause, .. }) =
+        warnings.iter().find(|it| matches!(it, Warning::OverMemory { .. }))
+    {
+        return Err((*cause).into());
+    }
     if replies.is_empty() {
         check()?;
     }

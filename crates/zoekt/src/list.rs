@@ -76,9 +76,10 @@ impl nearmiss_engine::Request for Request {
     type Reply = Result<Vec<Entry>, String>;
 
     fn run(&self, visible: &VisibleSnapshot) -> nearmiss_search::Result<Self::Reply> {
-        let list = |Query { tree, patterns }| {
-            let finder = Finder { visible, patterns: &patterns, repositories: &Repository::all(visible) };
-            finder.matching(&tree).map(Entry::of).collect()
+        let list = |query: Query| {
+            let finder =
+                Finder { visible, patterns: &query.patterns, repositories: &Repository::all(visible) };
+            finder.matching(&query.tree).map(Entry::of).collect()
         };
         Ok(self.parse().map(list).map_err(|error| error.to_string()))
     }

@@ -60,6 +60,7 @@ impl Request {
         }
         let version = wanted.iter().find_map(|&it| versions.iter().find(|(held, _)| held.contains(it)));
         let stored = version.and_then(|(_, blob)| repository.shard.locate((*blob)?));
+        let _reservation = stored.map(|(part, blob)| part.segment.reserve_for(blob)).transpose()?;
         stored.map(|(part, blob)| part.segment.raw(blob).map(Bytes)).transpose()
     }
 }

@@ -23,6 +23,7 @@ Usage: nearmiss-bench FOLDER [OPTIONS]
        nearmiss-bench soak INDEX    a server under many clients while it syncs; likewise
        nearmiss-bench zoekt ...     whether two servers give the same replies to Zoekt's API
        nearmiss-bench contention INDEX   searches while other clients run regexes; likewise
+       nearmiss-bench limits INDEX       requests and files that could exhaust a server; likewise
        nearmiss-bench permissions INDEX  what filtering by permissions costs; likewise
        nearmiss-bench cluster INDEX QUERIES  search workers beside one machine; likewise
 

@@ -6,12 +6,14 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use nearmiss_api::{GrepFile, GrepSummary, Line};
-use nearmiss_search::grep::{Cursor, FileMatches, Grep, GrepSearch};
+use nearmiss_index::memory::Reservation;
+use nearmiss_search::grep::{Cursor, FileMatches, Found, Grep, GrepSearch, Portion};
 use nearmiss_search::{Result, VisibleSnapshot, Warning};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Coordinator;
+use super::pieces::Piece;
 use crate::fanout::Fanout;
 use crate::partition::Request;
 
@@ -20,33 +22,56 @@ const LOCAL_BATCH_BYTES: u64 = 16 << 20;
 /// A page ends only between batches, so a remote partition's batches are smaller.
 const PAGE_BATCH_BYTES: u64 = 4 << 20;
 /// A page ends once it is about this large.
-const MAX_PAGE_BYTES: usize = 4 << 20;
+const MAX_PAGE_BYTES: usize = 2 << 20;
 /// A page also ends after this many batches, so that the first files of a sparse pattern arrive soon.
 const MAX_PAGE_BATCHES: usize = 64;
-/// About what a file, a line or a match takes on the wire, besides its text.
-const ITEM_BYTES: usize = 32;
+
+/// The matching lines of a file or of a slice.
+#[derive(Serialize, Deserialize)]
+struct Matches {
+    file: GrepFile,
+    portion: Portion,
+}
+
+/// [`Matches`] that a front end has rendered.
+struct Rendered<T> {
+    value: T,
+    portion: Portion,
+    /// Of a slice: its file's source and path.
+    file: Option<(String, String)>,
+    is_empty: bool,
+    matching_lines: usize,
+}
 
 impl Coordinator<'_> {
-    /// Hands `emit` up to `limit` matching files, in batches that may be empty. Each file goes through
-    /// `render` on the thread that found it. If `emit` breaks, the summary does not say that files are missing.
+    /// Hands `emit` the pieces of up to `limit` matching files, in batches that may be empty. Each goes through
+    /// `render` on the thread that found it, which is told whether it is a whole file. If `emit` breaks, the
+    /// summary does not say that files are missing.
     pub fn grep<T: Send>(
         &self,
         grep: &Grep,
         limit: usize,
-        render: impl Fn(GrepFile) -> T + Sync,
-        emit: impl FnMut(Vec<T>) -> ControlFlow<()>,
+        render: impl Fn(GrepFile, bool) -> T + Sync,
+        emit: impl FnMut(Vec<Piece<T>>) -> ControlFlow<()>,
     ) -> Result<GrepSummary> {
-        let (filters, fanout) = (grep.filters()?, self.fanout());
+        let ((filters, _budget), fanout) = (grep.filters()?, self.fanout());
         fanout.warn_of_unsynced(&filters);
-        let render = |file: GrepFile| (file.matching_lines(), render(file));
+        let render = |Matches { file, portion }| Rendered {
+            portion,
+            file: (portion != Portion::Whole).then(|| (file.repo.clone(), file.path.clone())),
+            is_empty: file.lines.is_empty(),
+            matching_lines: file.matching_lines(),
+            value: render(file, portion == Portion::Whole),
+        };
         let mut summary = if let Some(visible) = fanout.local() {
             let search = GrepSearch::new(visible, grep, &filters, &Cursor::default())?;
             let render = |file: FileMatches| render(to_api(file));
-            let batches = search.batches(LOCAL_BATCH_BYTES, &render).map(|batch| Ok(batch.files));
+            let batches = search.batches(LOCAL_BATCH_BYTES, &render).map(|batch| Ok(batch.found));
             stream(&fanout, batches, limit, emit)?
         } else {
             // A partition could report a bad regex only as a plain message.
             grep.regex()?;
+            let render = |matches| Found { value: render(matches), size: 0, reservation: None };
             let batches = Merge::new(&fanout, grep, limit)
                 .map(|files| Ok(files?.into_par_iter().with_min_len(32).map(&render).collect()));
             stream(&fanout, batches, limit, emit)?
@@ -59,24 +84,38 @@ impl Coordinator<'_> {
     }
 }
 
-/// Emits each batch while the pool's other threads find the next. A file comes with its count of matching lines.
+/// Emits each batch while the pool's other threads find the next.
 fn stream<T: Send>(
     fanout: &Fanout,
-    mut batches: impl Iterator<Item = Result<Vec<(usize, T)>>> + Send,
+    mut batches: impl Iterator<Item = Result<Vec<Found<Rendered<T>>>>> + Send,
     limit: usize,
-    mut emit: impl FnMut(Vec<T>) -> ControlFlow<()>,
+    mut emit: impl FnMut(Vec<Piece<T>>) -> ControlFlow<()>,
 ) -> Result<GrepSummary> {
-    let (mut summary, mut next) = (GrepSummary::default(), batches.next());
-    while let Some(mut batch) = next.take().transpose()? {
-        let is_past_limit = batch.len() > limit - summary.files;
-        batch.truncate(limit - summary.files);
-        summary.files += batch.len();
-        summary.lines += batch.iter().map(|(lines, _)| lines).sum::<usize>();
+    let (mut summary, mut next, mut open_file) = (GrepSummary::default(), batches.next(), None);
+    while let Some(batch) = next.take().transpose()? {
+        let (mut pieces, mut is_past_limit) = (Vec::with_capacity(batch.len()), false);
+        for Found {
+            value: Rendered { value, portion, file, is_empty, matching_lines }, reservation, ..
+        } in batch
+        {
+            let (is_first, is_last) = (file.is_none() || file != open_file, portion != Portion::Inner);
+            open_file = file.filter(|_| !is_last);
+            if is_first && is_empty {
+                continue;
+            }
+            is_past_limit = is_first && summary.files == limit;
+            if is_past_limit {
+                break;
+            }
+            summary.files += usize::from(is_first);
+            summary.lines += matching_lines;
+            pieces.push(Piece { value, is_first, is_last, reservation });
+        }
         let flow = rayon::in_place_scope(|tasks| {
             if !is_past_limit {
                 tasks.spawn(|_| next = batches.next());
             }
-            let flow = emit(batch.into_iter().map(|(_, file)| file).collect());
+            let flow = emit(pieces);
             if let (ControlFlow::Break(()), Some(visible)) = (flow, fanout.local()) {
                 visible.give_up();
             }
@@ -92,8 +131,9 @@ fn stream<T: Send>(
     Ok(summary)
 }
 
-fn to_api(file: FileMatches) -> GrepFile {
-    GrepFile {
+fn to_api(file: FileMatches) -> Matches {
+    let portion = file.portion;
+    let file = GrepFile {
         repo: file.source.to_owned(),
         path: String::from_utf8_lossy(file.path).into_owned(),
         language: file.row.language().name().to_owned(),
@@ -102,7 +142,8 @@ fn to_api(file: FileMatches) -> GrepFile {
         is_hidden: file.row.is_hidden(),
         lines: file.lines().map(|line| Line::whole(line.number, line.text, line.matches)).collect(),
         revisions: file.revisions,
-    }
+    };
+    Matches { file, portion }
 }
 
 /// Asks a partition for its next matching files.
@@ -117,9 +158,12 @@ pub struct NextMatches {
 /// A partition's matching files, from one cursor up to the next.
 #[derive(Default, Serialize, Deserialize)]
 pub struct MatchPage {
-    files: VecDeque<GrepFile>,
+    files: VecDeque<Matches>,
     /// `None` if the partition has no more.
     next: Option<Cursor>,
+    /// They last until the page has been encoded.
+    #[serde(skip)]
+    reservations: Vec<Reservation>,
 }
 
 impl Request for NextMatches {
@@ -128,11 +172,15 @@ impl Request for NextMatches {
 
     fn run(&self, visible: &VisibleSnapshot) -> Result<MatchPage> {
         let visible = visible.restricted(|source| source >= self.start.source.as_str());
-        let search = GrepSearch::new(&visible, &self.grep, &self.grep.filters()?, &self.start)?;
+        let (filters, _budget) = self.grep.filters()?;
+        let search = GrepSearch::new(&visible, &self.grep, &filters, &self.start)?;
         let (mut page, mut bytes) = (MatchPage::default(), 0);
         for batch in search.batches(PAGE_BATCH_BYTES, &to_api).take(MAX_PAGE_BATCHES) {
-            bytes += batch.files.iter().map(wire_bytes).sum::<usize>();
-            page.files.extend(batch.files);
+            for Found { value, size, reservation } in batch.found {
+                bytes += size + value.file.path.len();
+                page.files.push_back(value);
+                page.reservations.extend(reservation);
+            }
             page.next = batch.next;
             if bytes >= MAX_PAGE_BYTES || page.files.len() > self.limit {
                 break;
@@ -144,15 +192,10 @@ impl Request for NextMatches {
     }
 }
 
-fn wire_bytes(file: &GrepFile) -> usize {
-    let lines = file.lines.iter().map(|line| line.text.len() + ITEM_BYTES * (1 + line.matches.len()));
-    ITEM_BYTES + file.path.len() + lines.sum::<usize>()
-}
-
 impl MatchPage {
     /// The first source from which the partition may still give a file.
     fn source(&self) -> Option<&str> {
-        self.files.front().map(|file| &*file.repo).or(self.next.as_ref().map(|next| &*next.source))
+        self.files.front().map(|it| &*it.file.repo).or(self.next.as_ref().map(|next| &*next.source))
     }
 }
 
@@ -185,20 +228,20 @@ impl<'a> Merge<'a> {
     }
 
     /// `None` if the partition whose turn it is must be asked again first.
-    fn next_file(&mut self) -> Option<GrepFile> {
+    fn next_file(&mut self) -> Option<Matches> {
         let pages = self.pages.iter_mut().map(|(_, page)| page).filter(|page| page.source().is_some());
         pages.min_by(|a, b| a.source().cmp(&b.source()))?.files.pop_front()
     }
 }
 
 impl Iterator for Merge<'_> {
-    type Item = Result<Vec<GrepFile>>;
+    type Item = Result<Vec<Matches>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         if let Err(error) = self.refill() {
             return Some(Err(error));
         }
-        let batch: Vec<GrepFile> = std::iter::from_fn(|| self.next_file()).collect();
+        let batch: Vec<Matches> = std::iter::from_fn(|| self.next_file()).collect();
         self.limit = self.limit.saturating_sub(batch.len());
         (!self.pages.is_empty()).then_some(Ok(batch))
     }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::common::flag;
 use crate::call::Need;
 use crate::coordinator::Coordinator;
+use crate::coordinator::pieces::Piece;
 
 /// Finds every matching line.
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,6 +55,9 @@ pub struct Grep {
     pub context: u32,
     /// The most files; by default all.
     pub limit: Option<usize>,
+    /// Long lines may be cut. It is no parameter of the route.
+    #[serde(skip)]
+    pub is_brief: bool,
 }
 
 /// Whether letter case counts. With `smart` it does if the pattern has a capital.
@@ -70,8 +74,22 @@ pub enum Sensitivity {
 impl Grep {
     /// A regex, with the route's defaults for all else.
     pub fn new(q: String) -> Self {
-        let (case, word, multiline, repo, path, lang, rev, context, limit) = Default::default();
-        Self { q, regex: true, case, word, multiline, crlf: true, repo, path, lang, rev, context, limit }
+        let (case, word, multiline, repo, path, lang, rev, context, limit, is_brief) = Default::default();
+        Self {
+            q,
+            regex: true,
+            case,
+            word,
+            multiline,
+            crlf: true,
+            repo,
+            path,
+            lang,
+            rev,
+            context,
+            limit,
+            is_brief,
+        }
     }
 
     /// What a working folder's index must hold for no match to be missed.
@@ -82,8 +100,8 @@ impl Grep {
     pub(crate) fn answer<T: Send>(
         &self,
         coordinator: &Coordinator,
-        render: impl Fn(GrepFile) -> T + Sync,
-        emit: impl FnMut(Vec<T>) -> ControlFlow<()>,
+        render: impl Fn(GrepFile, bool) -> T + Sync,
+        emit: impl FnMut(Vec<Piece<T>>) -> ControlFlow<()>,
     ) -> Result<GrepSummary> {
         let grep = grep::Grep {
             pattern: self.q.clone(),
@@ -97,6 +115,7 @@ impl Grep {
             spans_lines: self.multiline,
             has_crlf: self.crlf,
             context: self.context,
+            is_brief: self.is_brief,
             repo: self.repo.clone(),
             path: self.path.clone(),
             language: self.lang.clone(),

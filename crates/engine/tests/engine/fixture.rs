@@ -117,6 +117,16 @@ pub fn grep(snapshot: &Snapshot, grep: &nearmiss_search::grep::Grep) -> Vec<near
         files.extend(batch);
         std::ops::ControlFlow::Continue(())
     };
-    coordinator.grep(grep, usize::MAX, std::convert::identity, emit).unwrap();
+    grep_files(&coordinator, grep, usize::MAX, emit).unwrap();
     files
+}
+
+/// A grep of whole files.
+pub fn grep_files(
+    coordinator: &Coordinator,
+    grep: &nearmiss_search::grep::Grep,
+    limit: usize,
+    emit: impl FnMut(Vec<nearmiss_api::GrepFile>) -> std::ops::ControlFlow<()>,
+) -> nearmiss_search::Result<nearmiss_api::GrepSummary> {
+    nearmiss_engine::whole_files(|emit| coordinator.grep(grep, limit, |file, _| file, emit), emit)
 }

@@ -1,6 +1,5 @@
 //! Grep over remote partitions, which answer a page at a time.
 
-use std::convert::identity;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
@@ -11,7 +10,7 @@ use nearmiss_index::write::Options;
 use nearmiss_search::Access;
 use nearmiss_search::grep::Grep;
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, grep_files};
 
 const SOURCES: [&[&str]; 2] = [&["ant", "cat"], &["bee"]];
 const FILES: usize = 7;
@@ -60,7 +59,7 @@ impl Replicas {
         outline.write("none/empty.txt", "");
         let outline = outline.sync_text(false);
         let coordinator = Coordinator::new(&outline, Access::default(), Some(self));
-        let summary = coordinator.grep(&Grep::new("needle"), limit, identity, |files| {
+        let summary = grep_files(&coordinator, &Grep::new("needle"), limit, |files| {
             paths.extend(files.iter().map(|file| format!("{}/{}", file.repo, file.path)));
             ControlFlow::Continue(())
         });
@@ -106,6 +105,22 @@ fn a_limit_is_reported_only_if_more_files_match() {
 #[test]
 fn a_partition_lost_halfway_is_named_and_the_others_go_on() {
     let (paths, summary) = Replicas::new(vec![Some(partition(0).sync_text(false)), None]).grep(usize::MAX);
-    assert_eq!(paths, [&paths_in(&["ant"])[..4], &paths_in(&["bee"])].concat());
+    let (before, after) = paths.split_at(paths.len() - FILES);
+    assert!(
+        (1..FILES).contains(&before.len())
+            && paths_in(&["ant"]).starts_with(before)
+            && after == paths_in(&["bee"])
+    );
     assert_eq!(summary.coverage.warnings, ["no search worker answered for ant, cat"]);
+}
+
+#[test]
+fn a_file_that_changes_between_its_pages_makes_the_answer_partial() {
+    let (fixture, text) = (partition(0), "needle and hay\n".repeat(400_000));
+    fixture.write("ant/0.txt", &text);
+    let older = fixture.sync_text(false);
+    fixture.write("ant/0.txt", format!("new\n{text}"));
+    let (paths, summary) = Replicas::new(vec![Some(older), Some(fixture.sync_text(false))]).grep(usize::MAX);
+    assert_eq!(paths, paths_in(&["ant", "bee", "cat"]));
+    assert_eq!(summary.coverage.warnings, ["some hits changed during the search; search again"]);
 }

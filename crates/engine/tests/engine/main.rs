@@ -5,6 +5,7 @@ mod filters;
 mod fixture;
 mod grep;
 mod implementations;
+mod large_files;
 mod partitions;
 mod pasted;
 mod queries;

@@ -1,7 +1,6 @@
 //! An answer depends on the files that may be seen, and not on how they lie in segments, shards or
 //! partitions. Here each partition is an index of its own.
 
-use std::convert::identity;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
@@ -14,7 +13,7 @@ use nearmiss_index::write::Options;
 use nearmiss_search::grep::Grep;
 use nearmiss_search::{Access, Place, RequestCache};
 
-use crate::fixture::{Fixture, pick};
+use crate::fixture::{Fixture, grep_files, pick};
 use crate::ranking;
 
 const REPOS: [&str; 6] = ["ant", "bee", "cache", "dog", "eel", "fox"];
@@ -154,7 +153,7 @@ fn query(random: &mut Rng) -> String {
 fn answers(coordinator: Coordinator, query: &str, page: Page, place: Place) -> Vec<String> {
     let (mut lines, limit) = (Vec::new(), page.limit);
     let options = Grep { is_literal: true, ..Grep::new(query) };
-    let scanned = coordinator.grep(&options, limit, identity, |files| {
+    let scanned = grep_files(&coordinator, &options, limit, |files| {
         lines.extend(files);
         ControlFlow::Continue(())
     });
@@ -169,7 +168,7 @@ fn answers(coordinator: Coordinator, query: &str, page: Page, place: Place) -> V
     vec![
         format!("{:#?}", coordinator.search(query, page, true)),
         format!("{scanned:?} {lines:#?}"),
-        format!("{:#?}", coordinator.grep(&mistyped, limit, identity, |_| ControlFlow::Continue(()))),
+        format!("{:#?}", grep_files(&coordinator, &mistyped, limit, |_| ControlFlow::Continue(()))),
         format!("{:#?}", coordinator.suggest(query, limit)),
         format!("{:#?}", coordinator.definitions(word, limit, near.into())),
         format!(

@@ -1,7 +1,7 @@
 //! Writes a data file: its body, sections, page checksums and footer.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{BufRead, Write};
 use std::path::{Path, PathBuf};
 
 use bytemuck::Pod;
@@ -61,14 +61,40 @@ impl ContainerWriter {
         section: Section<T>,
         pieces: impl IntoIterator<Item = impl AsRef<[T]>>,
     ) -> Result<()> {
+        self.fill_section(section, |out| {
+            pieces.into_iter().try_for_each(|piece| out.write_paged(bytemuck::cast_slice(piece.as_ref())))
+        })
+    }
+
+    /// For records that were written elsewhere first.
+    pub fn section_from_readers<T>(
+        &mut self,
+        section: Section<T>,
+        readers: impl IntoIterator<Item = impl BufRead>,
+    ) -> Result<()> {
+        self.fill_section(section, |out| {
+            for mut reader in readers {
+                while let bytes @ [_, ..] = reader.fill_buf().during("write", &out.path)? {
+                    let length = bytes.len();
+                    out.write_paged(bytes)?;
+                    reader.consume(length);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn fill_section<T>(
+        &mut self,
+        section: Section<T>,
+        fill: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         assert_eq!(section.0, self.extents.len(), "sections are written in order");
         if self.extents.is_empty() {
             self.write_body(&[0; PAGE][..self.padding_to(PAGE)])?;
         }
         let start = self.length;
-        for piece in pieces {
-            self.write_paged(bytemuck::cast_slice(piece.as_ref()))?;
-        }
+        fill(self)?;
         self.extents.push(Extent { start, length: self.length - start });
         self.write_paged(&[0; 8][..self.padding_to(8)])
     }

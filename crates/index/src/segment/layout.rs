@@ -75,7 +75,7 @@ pub(super) struct GramRecord {
 /// rest, the rest, and then either its one block (`step << 1 | 1`) or `count << 1` and the length
 /// of its postings.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub(super) struct PageRecord {
     pub terms_start: u32,
     pub postings_start: u32,

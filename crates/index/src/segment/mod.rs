@@ -24,12 +24,30 @@ pub use self::vocabulary::{Term, TermView, Vocabulary};
 use self::work::Meter;
 pub use self::work::Work;
 use crate::container::{Container, partition_point};
-use crate::text::UTF8_MARK;
+use crate::memory::{Reservation, UNCOUNTED_BYTES};
+use crate::text::{MAX_FILE_SIZE, UTF8_MARK};
 use crate::{BitSet, Result};
 
 /// The identity of a blob with these bytes.
 pub fn hash_of(raw: &[u8]) -> BlobHash {
     blake3::hash(raw).into()
+}
+
+/// Makes room in `text` for `length` more bytes. The reservation is for twice that: the packed form is read
+/// beside the text, and a search may then make one copy.
+#[inline]
+pub fn make_room(text: &mut Vec<u8>, length: usize) -> Result<Option<Reservation>> {
+    if length <= UNCOUNTED_BYTES {
+        return Ok(None);
+    }
+    let reservation = Reservation::of(2 * length)?;
+    text.reserve_exact(capacity_for(length));
+    Ok(Some(reservation))
+}
+
+/// Unpacking writes up to a frame past the text's end. The length may come from a damaged record.
+fn capacity_for(length: usize) -> usize {
+    length.min(MAX_FILE_SIZE as usize) + 2 * size_of::<Dictionary>()
 }
 
 /// One stored content.
@@ -168,6 +186,18 @@ impl Segment {
         GramTable::new(&self.file, &self.meter, sections::TEXT_GRAMS, self.block_count())
     }
 
+    /// How much text some blocks of one blob hold.
+    #[inline]
+    pub fn text_length(&self, blocks: Range<u32>) -> Result<usize> {
+        if blocks.is_empty() {
+            return Ok(0);
+        }
+        let (first, after) = (self.block(blocks.start)?, self.block(blocks.end)?);
+        // Only a blob's first block, and the record after the last, have offset 0.
+        let end = if after.offset > 0 { after.offset } else { self.blob(first.blob)?.text_length };
+        Ok(end.saturating_sub(first.offset) as usize)
+    }
+
     /// Appends the text of consecutive blocks to `text`.
     pub fn unpack(&self, blocks: Range<u32>, text: &mut Vec<u8>) -> Result<()> {
         let Some(cache) = BlockCache::of_process() else { return self.read(blocks, text, |_, _| {}) };
@@ -200,6 +230,9 @@ impl Segment {
                     visit(block, &text[start..]);
                 }
             }
+            if buffer.len() > UNCOUNTED_BYTES {
+                *buffer = Vec::new();
+            }
             Ok(())
         })
     }
@@ -224,9 +257,14 @@ impl Segment {
     /// A blob's searchable text.
     pub fn text(&self, blob: u32) -> Result<Vec<u8>> {
         let blob = self.blob(blob)?;
-        let mut text = Vec::new();
+        let mut text = Vec::with_capacity(capacity_for(blob.text_length as usize));
         self.read(blob.blocks, &mut text, |_, _| {})?;
         Ok(text)
+    }
+
+    /// What a request takes before it reads a whole blob.
+    pub fn reserve_for(&self, blob: u32) -> Result<Reservation> {
+        Ok(Reservation::of(2 * self.blob(blob)?.text_length as usize)?)
     }
 
     /// The bytes that the file had.
@@ -235,6 +273,7 @@ impl Segment {
         let original = self.file.slice(sections::ORIGINALS, record.original_start..next.original_start)?;
         let mut raw = if record.flags & HAS_UTF8_MARK != 0 { UTF8_MARK.to_vec() } else { Vec::new() };
         if original.is_empty() {
+            raw.reserve_exact(capacity_for(record.text_length as usize));
             self.read(record.block_start..next.block_start, &mut raw, |_, _| {})?;
         } else {
             codec::unpack(original, &NO_DICTIONARY, &mut raw)

@@ -1,9 +1,11 @@
 //! The sidecar with the blocks of each stem: those where a term has a subword with that stem.
 //!
 //! It only saves time. A segment without it gives the same blocks from its vocabulary, where a common
-//! stem is spread over many thousands of terms.
+//! stem is spread over many thousands of terms. So does one whose sidecar is empty, as it is for a vocabulary with
+//! too many stems to invert.
 
 use std::borrow::Cow;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use foldhash::HashMap;
@@ -25,6 +27,10 @@ pub const LEVELS: [u8; 3] = [1, 2, 5];
 const NAME: &str = "stems";
 /// A smaller vocabulary is scanned in less time than a file is opened.
 const MIN_PAGES: u32 = 256;
+/// What inverting one segment may take. Code needs a fraction of it; random names have a stem each.
+const MAX_BYTES: usize = 400 << 20;
+/// About what a distinct subword takes in the tables, and in the lists that are made of them.
+const BYTES_A_SUBWORD: usize = 280;
 
 /// The hashes of the stems, in order.
 const HASHES: Section<u64> = Section::number(0);
@@ -48,7 +54,7 @@ impl Part {
     /// Reads the sidecar, or else the vocabulary.
     pub fn blocks_with_stem(&self, stem: &str) -> Result<StemBlocks<'_>> {
         let (vocabulary, bound) = (self.segment.vocabulary(), self.segment.block_count());
-        let lists = match self.sidecar(NAME) {
+        let lists = match self.sidecar(NAME).filter(|file| file.count(HASHES) > 0) {
             Some(file) => stored_lists(file, hash(stem))?.into(),
             None => Tally::new(bound).lists(vocabulary, terms_with(vocabulary, stem)?)?.into(),
         };
@@ -159,23 +165,30 @@ fn terms_with(vocabulary: Vocabulary, wanted: &str) -> Result<Vec<Term>> {
     Ok(terms)
 }
 
-/// The terms of every stem, in the order of the stems' hashes.
+/// The terms of every stem, in the order of the stems' hashes; none if that takes more than [`MAX_BYTES`].
 fn terms_by_stem(vocabulary: Vocabulary) -> Result<Vec<(u64, Vec<Term>)>> {
     let (pages, runs) = (vocabulary.page_count(), rayon::current_num_threads() as u32);
+    let bytes = AtomicUsize::new(0);
     let invert = |run: u32| {
         let (mut cache, mut hashes) = (StemCache::default(), Vec::new());
         let mut terms = HashMap::<u64, Vec<Term>>::default();
-        for page in (run..pages).step_by(runs as usize) {
+        for page in (run..pages).step_by(runs as usize).take_while(|_| bytes.load(Relaxed) <= MAX_BYTES) {
+            let (known, mut entries) = (cache.0.len(), 0);
             vocabulary.scan_page(page, |view| {
                 for_each_subword(view.spelling, |at| hashes.push(cache.hash_of_stem(&view.spelling[at])));
                 hashes.sort_unstable();
                 hashes.dedup();
+                entries += hashes.len();
                 hashes.drain(..).for_each(|hash| terms.entry(hash).or_default().push(view.term));
             })?;
+            bytes.fetch_add((cache.0.len() - known) * BYTES_A_SUBWORD + entries * size_of::<Term>(), Relaxed);
         }
         Ok(terms)
     };
     let runs: Vec<_> = (0..runs).into_par_iter().map(invert).collect::<Result<_>>()?;
+    if bytes.into_inner() > MAX_BYTES {
+        return Ok(Vec::new());
+    }
     let mut all: Vec<(u64, Vec<Term>)> = runs.into_iter().flatten().collect();
     all.par_sort_unstable_by_key(|(hash, _)| *hash);
     all.dedup_by(|next, kept| {

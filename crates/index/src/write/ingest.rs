@@ -21,6 +21,9 @@ use crate::{Directory, Error, FileId, Result, Snapshot, text};
 /// The first size of a segment or sidecar in memory.
 pub(super) const MEMORY_GUESS: usize = 1 << 20;
 
+/// The batches of a larger file do not wait in memory; the other threads wait for them instead.
+const LARGE_FILE_BYTES: usize = 16 << 20;
+
 /// The builder of one edit's new segments, shared by the indexing threads.
 pub struct Ingest {
     destination: Destination,
@@ -101,6 +104,26 @@ impl Ingest {
         if batches.is_empty() {
             return Ok(());
         }
+        self.build(|builder| batches.into_iter().try_for_each(|batch| builder.add(batch)))
+    }
+
+    /// Takes a large file's batches as they are made, and moves postings to disk whenever they outgrow the budget.
+    fn absorb_large(&self, raw: &[u8], hash: BlobHash, batches: &mut BatchBuilder) -> Result<()> {
+        self.build(|builder| {
+            batches.add(raw, hash, |batch| {
+                builder.add(batch)?;
+                match &self.destination {
+                    Destination::Folder(folder) if builder.memory() > self.options.memory_budget * 5 / 4 => {
+                        self.options.on_own_threads(|| builder.spill(folder.data_path("")))
+                    }
+                    _ => Ok(()),
+                }
+            })
+        })
+    }
+
+    /// Lends `add` the segment that is being built, and ends the segment if it is then full.
+    fn build(&self, add: impl FnOnce(&mut SegmentBuilder) -> Result<()>) -> Result<()> {
         let mut output = lock(&self.output);
         self.check(&output)?;
         output.has_failed = true;
@@ -113,7 +136,7 @@ impl Ingest {
             output.building = Some((id, SegmentBuilder::new(out)));
         }
         let (_, builder) = output.building.as_mut().expect("just made");
-        batches.into_iter().try_for_each(|batch| builder.add(batch))?;
+        add(builder)?;
         // The other threads wait meanwhile, which bounds memory. Finishing keeps their cores busy.
         if builder.is_full(self.options.memory_budget) {
             self.end_segment(&mut output, true)?;
@@ -170,7 +193,16 @@ impl Feeder<'_> {
         if self.ingest.is_new(raw, hash, language)? {
             let builder =
                 self.builder.get_or_insert_with(|| BatchBuilder::new(self.ingest.options.block_size));
-            self.ingest.absorb(builder.add(raw, hash))?;
+            if raw.len() > LARGE_FILE_BYTES.min(self.ingest.options.memory_budget) {
+                self.ingest.absorb_large(raw, hash, builder)?;
+            } else {
+                let mut batches = Vec::new();
+                builder.add(raw, hash, |batch| {
+                    batches.push(batch);
+                    Ok(())
+                })?;
+                self.ingest.absorb(batches)?;
+            }
         }
         Ok(hash)
     }

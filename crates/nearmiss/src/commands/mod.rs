@@ -2,7 +2,6 @@
 
 mod add;
 mod agents;
-mod block_cache;
 mod checklist;
 mod confirm;
 mod definition;
@@ -13,6 +12,7 @@ mod location;
 mod log;
 mod manual;
 mod mcp;
+mod memory;
 mod nats;
 mod navigate;
 mod safety;

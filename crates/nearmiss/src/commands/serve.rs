@@ -19,10 +19,10 @@ use nearmiss_sources::working::Cache;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::add::{self, AddArguments};
-use super::block_cache::BlockCacheArguments;
 use super::checklist::Checklist;
 use super::location::Location;
 use super::log;
+use super::memory::MemoryArguments;
 use super::nats::NatsArguments;
 use super::safety::SafetyArguments;
 use super::working;
@@ -60,7 +60,7 @@ pub struct ServeArguments {
     #[arg(long, value_name = "TIME", value_parser = time, default_value = "10s")]
     time_limit: Duration,
     #[command(flatten)]
-    block_cache: BlockCacheArguments,
+    memory: MemoryArguments,
     #[command(flatten)]
     safety: SafetyArguments,
     #[command(flatten)]
@@ -103,7 +103,7 @@ pub fn run(location: &Location, arguments: ServeArguments) -> Result<ExitCode> {
     };
     arguments.safety.apply(location, whole, &mut settings)?;
 
-    arguments.block_cache.apply();
+    arguments.memory.apply();
     log::start(arguments.log_level, arguments.log_json);
     let server = Server::start(settings)
         .with_context(|| format!("cannot listen on {address} (--listen takes another address)"))?;

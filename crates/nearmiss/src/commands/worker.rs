@@ -16,7 +16,7 @@ use nearmiss_index::{Directory, Partitioning};
 use nearmiss_server::{monitor_worker, until_signal};
 use tracing_subscriber::filter::LevelFilter;
 
-use super::block_cache::BlockCacheArguments;
+use super::memory::MemoryArguments;
 use super::nats::NatsArguments;
 use super::{log, serve};
 use crate::terminal::messages::complain;
@@ -39,7 +39,7 @@ pub struct WorkerArguments {
     #[arg(long, value_name = "ADDR")]
     monitor: Option<String>,
     #[command(flatten)]
-    block_cache: BlockCacheArguments,
+    memory: MemoryArguments,
     /// off, error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     log_level: LevelFilter,
@@ -62,7 +62,7 @@ pub fn run(directory: &Directory, arguments: WorkerArguments) -> Result<ExitCode
     if arguments.partitions.is_some() && !has_role(Role::Search) {
         bail!("--partition is for searching; an indexing worker takes the jobs of every partition");
     }
-    arguments.block_cache.apply();
+    arguments.memory.apply();
     log::start(arguments.log_level, arguments.log_json);
     let connection = arguments.nats.connect()?.context("a worker needs --nats URL")?;
     #[cfg(unix)]

@@ -1,6 +1,5 @@
 //! The library's handle on an index.
 
-use std::convert::identity;
 use std::ffi::OsStr;
 use std::fmt;
 use std::ops::{ControlFlow, Range};
@@ -205,9 +204,8 @@ impl Index {
             is_stopped = flow.is_break();
             flow
         };
-        let summary = self
-            .engine
-            .read(&question.need(), &Call::default(), |reader| reader.grep(&question, identity, emit));
+        let summary =
+            self.engine.read(&question.need(), &Call::default(), |reader| reader.grep(&question, emit));
         let mut summary = GrepSummary::of(summary.map_err(Error::of)?, files);
         summary.warnings.extend(is_stopped.then(|| "it was stopped, and more may match".to_owned()));
         Ok(summary)

@@ -19,6 +19,7 @@ mod large;
 mod left_out;
 mod library;
 #[cfg(unix)]
+mod limits;
 mod login;
 #[cfg(unix)]
 mod mcp;

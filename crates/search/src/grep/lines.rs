@@ -1,20 +1,26 @@
 //! Finds the matching lines of one file, with ripgrep's searcher.
 
-use std::io;
 use std::ops::Range;
 
-use grep_matcher::Matcher as _;
+use bstr::ByteSlice;
 use grep_regex::RegexMatcher;
-use grep_searcher::{BinaryDetection, Searcher, Sink, SinkContext, SinkMatch};
-use nearmiss_index::Result;
+use grep_searcher::{BinaryDetection, Searcher};
+use nearmiss_index::memory::Reservation;
 use nearmiss_index::table::Row;
+use nearmiss_index::{Error, Part, Result};
 
 use super::query::Grep;
+use super::sink::{LineSink, Lines, Outcome};
+use super::slice::{Portion, Slice};
 use crate::scan::{Candidate, Excerpt, ExcerptOptions, Matcher, Scan};
 use crate::scope::Scope;
 use crate::visible::VisibleSnapshot;
+use crate::warning::Warning;
 
-/// A file that matches. It borrows the buffers of the thread that found it.
+/// Larger lines keep their reservation once they are rendered. The others are bounded by their batch.
+const LARGE_BYTES: usize = 4 << 20;
+
+/// A file that matches, or a slice of one. It borrows the buffers of the thread that found it.
 pub struct FileMatches<'a> {
     /// The name of the file's source.
     pub source: &'a str,
@@ -28,7 +34,18 @@ pub struct FileMatches<'a> {
     pub size: u32,
     /// Whether each line is valid UTF-8 and the file's own bytes, less a line feed.
     pub is_verbatim: bool,
+    /// Which part of the file the lines are from.
+    pub portion: Portion,
     lines: &'a Lines,
+}
+
+/// What has been rendered of a [`FileMatches`].
+pub struct Found<T> {
+    pub value: T,
+    /// About how large a reply the lines make.
+    pub size: usize,
+    /// For lines that are very large.
+    pub reservation: Option<Reservation>,
 }
 
 /// A line that matches, or one of context.
@@ -41,24 +58,13 @@ pub struct MatchedLine<'a> {
     pub matches: &'a [Range<usize>],
 }
 
-/// The lines found in one file, in buffers that are kept from file to file.
-#[derive(Default)]
-struct Lines {
-    text: Vec<u8>,
-    matches: Vec<Range<usize>>,
-    /// Each line's number, and its ranges of `text` and of `matches`.
-    index: Vec<(u32, Range<usize>, Range<usize>)>,
-    /// The matches in the lines that the searcher has just given, before each line gets its part of them.
-    unsplit: Vec<Range<usize>>,
-}
-
 /// One thread's share of a grep.
 pub(super) struct LineMatcher<'a, Render> {
     visible: &'a VisibleSnapshot<'a>,
     scope: &'a Scope,
     scan: &'a Scan,
     render: &'a Render,
-    excerpt_options: ExcerptOptions,
+    grep: &'a Grep,
     /// A clone has a cache of its own, so threads do not contend for one.
     regex: RegexMatcher,
     searcher: Searcher,
@@ -84,7 +90,7 @@ impl<'a, Render> LineMatcher<'a, Render> {
         visible: &'a VisibleSnapshot<'a>,
         scope: &'a Scope,
         scan: &'a Scan,
-        grep: &Grep,
+        grep: &'a Grep,
         regex: &RegexMatcher,
         render: &'a Render,
     ) -> Self {
@@ -93,16 +99,34 @@ impl<'a, Render> LineMatcher<'a, Render> {
             scope,
             scan,
             render,
-            excerpt_options: ExcerptOptions {
-                before: grep.context,
-                after: grep.context,
-                keeps_line_numbers: true,
-            },
+            grep,
             regex: regex.clone(),
             searcher: grep.searcher(),
             lines: Lines::default(),
             revisions: Default::default(),
         }
+    }
+
+    /// Fills `lines`.
+    fn search(&mut self, slice: &Slice, excerpt: &mut Excerpt, outcome: &mut Outcome) -> Result<()> {
+        let (visible, grep, file) = (self.visible, self.grep, slice.file);
+        let (stored, reach) = (&file.segment.part.segment, &slice.reach(grep.context)?);
+        outcome.is_altered = reach.blob.has_nul || reach.blob.was_decoded;
+        let (regex, lines, is_brief) = (&self.regex, &mut self.lines, grep.is_brief);
+        let sink = LineSink { visible, regex, reach, is_brief, lines, outcome, unreserved: 0 };
+        let searched = if reach.blob.has_nul {
+            // ripgrep stops at the read that brings the NUL, so the file is read as it would be there.
+            let (mut searcher, _reservation) = (self.searcher.clone(), stored.reserve_for(file.blob)?);
+            searcher.set_binary_detection(BinaryDetection::quit(0));
+            searcher.search_reader(regex, &stored.text(file.blob)?[..], sink)
+        } else {
+            let options =
+                ExcerptOptions { before: grep.context, after: grep.context, keeps_line_numbers: true };
+            let is_candidate = |block| self.scan.contains(file.segment, block);
+            self.searcher.search_slice(regex, excerpt.read(stored, &reach.blob, is_candidate, options)?, sink)
+        };
+        searched.expect("the searcher and the regex agree on line endings");
+        Ok(())
     }
 
     fn revisions_of(&mut self, file: &Candidate, row: &Row) -> Result<Vec<String>> {
@@ -116,28 +140,39 @@ impl<'a, Render> LineMatcher<'a, Render> {
     }
 }
 
-impl<T: Send, Render: Fn(FileMatches) -> T + Sync> Matcher<Candidate<'_>> for LineMatcher<'_, Render> {
-    type Found = T;
+impl<T: Send, Render: Fn(FileMatches) -> T + Sync> Matcher<Slice<'_>> for LineMatcher<'_, Render> {
+    type Found = Found<T>;
 
-    fn confirm(&mut self, file: &Candidate, excerpt: &mut Excerpt) -> Result<Option<T>> {
-        let (stored, table) = (&file.segment.part.segment, &file.segment.part.table);
-        let blob = stored.blob(file.blob)?;
-        let mut sink = LineSink::new(&self.regex, &mut self.lines);
-        let searched = if blob.has_nul {
-            // ripgrep stops at the read that brings the NUL, so the file is read as it would be there.
-            let mut searcher = self.searcher.clone();
-            searcher.set_binary_detection(BinaryDetection::quit(0));
-            searcher.search_reader(&self.regex, &stored.text(file.blob)?[..], &mut sink)
-        } else {
-            let is_candidate = |block| self.scan.contains(file.segment, block);
-            let text = excerpt.read(stored, &blob, is_candidate, self.excerpt_options)?;
-            self.searcher.search_slice(&self.regex, text, &mut sink)
-        };
-        searched.expect("the searcher and the regex agree on line endings");
-        let is_verbatim = sink.is_verbatim && !blob.has_nul && !blob.was_decoded;
-        if self.lines.index.is_empty() {
+    fn confirm(&mut self, slice: &Slice, excerpt: &mut Excerpt) -> Result<Option<Found<T>>> {
+        let (visible, file, mut outcome) = (self.visible, slice.file, Outcome::default());
+        match self.search(slice, excerpt, &mut outcome) {
+            Err(Error::OverMemory(refusal)) => outcome.refusal = Some(refusal),
+            searched => _ = visible.tolerate(searched),
+        }
+        excerpt.clear();
+        let name = || Result::<_>::Ok(visible.full_path(file.segment, file.row)?.to_str_lossy().into_owned());
+        let found = self.render(slice, !outcome.is_altered);
+        let size = self.lines.size();
+        self.lines.clear();
+        if let Some(cause) = outcome.refusal {
+            visible.warn(Warning::OverMemory { cause, file: Some(name()?) });
+        } else if outcome.has_unmarked {
+            visible.warn(Warning::UnmarkedMatches(name()?));
+        }
+        Ok(found?.map(|value| Found {
+            value,
+            size,
+            reservation: (size > LARGE_BYTES).then_some(outcome.reservation),
+        }))
+    }
+}
+
+impl<T, Render: Fn(FileMatches) -> T> LineMatcher<'_, Render> {
+    fn render(&mut self, &Slice { file, portion, .. }: &Slice, is_verbatim: bool) -> Result<Option<T>> {
+        if self.lines.index.is_empty() && portion != Portion::Last {
             return Ok(None);
         }
+        let Part { segment, table, .. } = file.segment.part;
         let row = table.row(file.row)?;
         let revisions = self.revisions_of(file, row)?;
         Ok(Some((self.render)(FileMatches {
@@ -145,79 +180,10 @@ impl<T: Send, Render: Fn(FileMatches) -> T + Sync> Matcher<Candidate<'_>> for Li
             path: &table.path(file.row)?[self.visible.folder().len()..],
             row,
             revisions,
-            size: blob.text_length,
+            size: segment.blob(file.blob)?.text_length,
             is_verbatim,
+            portion,
             lines: &self.lines,
         })))
-    }
-}
-
-/// Takes the searcher's lines, and marks the matches in them.
-struct LineSink<'a> {
-    regex: &'a RegexMatcher,
-    lines: &'a mut Lines,
-    is_verbatim: bool,
-}
-
-impl<'a> LineSink<'a> {
-    fn new(regex: &'a RegexMatcher, lines: &'a mut Lines) -> Self {
-        lines.text.clear();
-        lines.matches.clear();
-        lines.index.clear();
-        Self { regex, lines, is_verbatim: true }
-    }
-
-    /// Adds a line. `found` holds its matches, and is `None` for a line of context.
-    fn push(&mut self, number: u64, line: &[u8], found: Option<impl Iterator<Item = Range<usize>>>) {
-        let Lines { text, matches, index, .. } = self.lines;
-        let (text_start, first_match) = (text.len(), matches.len());
-        let line = line.strip_suffix(b"\n").unwrap_or(line);
-        let shown = line.strip_suffix(b"\r").unwrap_or(line);
-        self.is_verbatim &= shown.len() == line.len() && (line.is_ascii() || str::from_utf8(line).is_ok());
-        if let Some(found) = found {
-            matches.extend(found);
-            // Only its matches tell this line from context, so it must have one.
-            if matches.len() == first_match {
-                matches.push(shown.len()..shown.len());
-            }
-        }
-        text.extend_from_slice(shown);
-        index.push((number as u32, text_start..text.len(), first_match..matches.len()));
-    }
-}
-
-impl Sink for LineSink<'_> {
-    type Error = io::Error;
-
-    fn matched(&mut self, searcher: &Searcher, found: &SinkMatch) -> io::Result<bool> {
-        let mut searched = found.bytes();
-        if !searcher.multi_line_with_matcher(self.regex) {
-            searched = searched.strip_suffix(b"\n").unwrap_or(searched);
-            if searcher.line_terminator().is_crlf() {
-                searched = searched.strip_suffix(b"\r").unwrap_or(searched);
-            }
-        }
-        let mut ranges = std::mem::take(&mut self.lines.unsplit);
-        ranges.clear();
-        self.regex.find_iter(searched, |found| {
-            ranges.push(found.start()..found.end());
-            true
-        })?;
-        let (mut start, mut rest) = (0, &ranges[..]);
-        for (number, line) in (found.line_number().unwrap_or_default()..).zip(found.lines()) {
-            let (end, next) = (start + line.strip_suffix(b"\n").unwrap_or(line).len(), start + line.len());
-            let touching = rest.iter().take_while(|range| range.start <= end);
-            let within = touching.map(|range| range.start.max(start) - start..range.end.min(end) - start);
-            self.push(number, line, Some(within));
-            rest = &rest[rest.partition_point(|range| range.start < next && range.end <= next)..];
-            start = next;
-        }
-        self.lines.unsplit = ranges;
-        Ok(true)
-    }
-
-    fn context(&mut self, _: &Searcher, around: &SinkContext) -> io::Result<bool> {
-        self.push(around.line_number().unwrap_or_default(), around.bytes(), None::<std::iter::Empty<_>>);
-        Ok(true)
     }
 }

@@ -3,7 +3,11 @@
 mod lines;
 mod query;
 mod search;
+mod sink;
+mod slice;
 
-pub use self::lines::{FileMatches, MatchedLine};
+pub use self::lines::{FileMatches, Found, MatchedLine};
 pub use self::query::{Grep, MAX_CONTEXT};
 pub use self::search::{Batch, Cursor, GrepSearch};
+pub use self::sink::MAX_MARKS;
+pub use self::slice::Portion;

@@ -6,7 +6,7 @@ use grep_searcher::{Searcher, SearcherBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::{Case, Pattern, Plan};
-use crate::query::{Clause, Filter, QueryError, filter, within_limit};
+use crate::query::{Clause, Filter, QueryError, RegexBudget, filter, within_limit};
 
 /// The most lines of context that a front end may ask for.
 pub const MAX_CONTEXT: u32 = 100;
@@ -29,6 +29,8 @@ pub struct Grep {
     pub has_crlf: bool,
     /// Lines before and after each match.
     pub context: u32,
+    /// The lines are for a glance: a long one is cut around its first match.
+    pub is_brief: bool,
     /// The value of a `repo:` filter.
     pub repo: String,
     /// The value of a `path:` filter.
@@ -45,11 +47,14 @@ impl Grep {
         Self { pattern: pattern.into(), ..Self::default() }
     }
 
-    /// The compiled filters. An empty or overlong pattern is refused here too, before any work is done.
-    pub fn filters(&self) -> Result<Vec<Filter>, QueryError> {
+    /// The compiled filters, and the memory for them and the pattern. An empty or oversized pattern is refused
+    /// here too, before any work is done.
+    pub fn filters(&self) -> Result<(Vec<Filter>, RegexBudget), QueryError> {
         if within_limit(&self.pattern)?.is_empty() {
             return Err(QueryError::Empty);
         }
+        let pattern = if self.is_literal { "" } else { &self.pattern };
+        let budget = RegexBudget::of([pattern, within_limit(&self.repo)?, within_limit(&self.path)?])?;
         let mut clause = Clause::default();
         let given =
             [("repo", &self.repo), ("path", &self.path), ("lang", &self.language), ("rev", &self.revision)];
@@ -57,7 +62,7 @@ impl Grep {
             let name = filter::Name::of(prefix).expect("these are filters");
             clause.add_filter(name, within_limit(value)?, &format!("{prefix}:{value}"), false)?;
         }
-        Ok(clause.filters)
+        Ok((clause.filters, budget))
     }
 
     /// The compiled pattern.

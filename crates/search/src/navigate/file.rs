@@ -73,6 +73,7 @@ pub fn text(repository: &Repository, row: u32, lines: RangeInclusive<u32>) -> Re
 /// The bytes that a row's file had.
 pub fn raw(repository: &Repository, row: u32) -> Result<Vec<u8>> {
     let (part, blob) = repository.content(row)?;
+    let _reservation = part.segment.reserve_for(blob)?;
     Ok(part.segment.raw(blob)?)
 }
 

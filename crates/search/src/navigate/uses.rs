@@ -79,7 +79,7 @@ impl<'a> Uses<'a> {
         file: &'s RankedFile<'a>,
     ) -> Result<impl Iterator<Item = Result<(Passage, Vec<Span>)>> + 's> {
         let find = |text: &[u8]| -> Vec<Range<usize>> { whole_words(text, self.name, file.language) };
-        self.scan.matches(&file.segment, file.blob, find)
+        self.scan.matches(self.ranker.visible, &file.segment, file.blob, find)
     }
 
     /// Whether any of a file's [`passages`](Self::passages) is wanted.

@@ -1,5 +1,9 @@
 //! Why a query is refused.
 
+use nearmiss_index::memory::OverMemory;
+
+use super::regex_cost::MAX_MEGABYTES;
+
 /// Far above a pasted log line or stack trace.
 pub const MAX_QUERY_BYTES: usize = 16 << 10;
 
@@ -14,6 +18,12 @@ pub enum QueryError {
     TooComplex(&'static str),
     #[error("bad regex in {typed}: {cause}")]
     BadRegex { typed: String, cause: String },
+    #[error(
+        "the query's regexes would compile to more than {MAX_MEGABYTES} MB; use fewer, or lower their repeat counts"
+    )]
+    RegexesTooLarge,
+    #[error("the query was refused: {0}")]
+    OverMemory(#[from] OverMemory),
     #[error("{typed}: {problem}")]
     BadFilter { typed: String, problem: String },
     #[error(

@@ -21,6 +21,7 @@ mod path_filter;
 mod qualified;
 mod reading;
 mod regex;
+mod regex_cost;
 mod text_mark;
 mod token;
 pub(crate) mod typed_path;
@@ -43,6 +44,7 @@ pub use self::path_filter::PathFilter;
 pub use self::qualified::QualifiedName;
 pub(crate) use self::reading::{Reading, Route, is_code_name, is_name, message_of_record, without_markup};
 pub use self::regex::compile_regex;
+pub use self::regex_cost::RegexBudget;
 pub use self::text_mark::TextMark;
 pub use self::typed_path::{OnDisk, TypedPath};
 

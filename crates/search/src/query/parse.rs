@@ -1,12 +1,14 @@
 //! From tokens to clauses. `NOT` binds tightest, then standing together, then `OR`.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::clause::{Atom, Clause, MAX_CONDITIONS, TOO_MANY_CONDITIONS};
 use super::error::{MAX_QUERY_BYTES, QueryError};
 use super::filter::Name;
 use super::foreign;
 use super::pasted::{self, Pasted};
+use super::regex_cost::{RegexBudget, total_cost};
 use super::token::{Kind, Token, tokenise, word_count};
 
 const MAX_CLAUSES: usize = 32;
@@ -24,6 +26,7 @@ pub struct Query {
     pub pasted: Vec<Pasted>,
     /// Why there are no clauses, in a query that is long enough to be pasted text.
     pub fault: Option<QueryError>,
+    pub(crate) budget: Arc<RegexBudget>,
 }
 
 impl Query {
@@ -54,12 +57,15 @@ impl Query {
         if tokens.is_empty() {
             return Err(QueryError::Empty);
         }
+        let budget = Arc::new(RegexBudget::of(regexes_of(&tokens))?);
         match clauses_of(text, &tokens) {
-            Ok(clauses) => Ok(Self { clauses, pasted: pasted::variants(text, &tokens, None)?, fault: None }),
+            Ok(clauses) => {
+                Ok(Self { clauses, pasted: pasted::variants(text, &tokens, None)?, fault: None, budget })
+            }
             // What only looked like a filter or an operator, deep in pasted text, is no mistake.
             Err(fault) if word_count(&tokens) >= 6 => match pasted::variants(text, &tokens, Some(&fault))? {
                 pasted if pasted.is_empty() => Err(fault),
-                pasted => Ok(Self { clauses: Vec::new(), pasted, fault: Some(fault) }),
+                pasted => Ok(Self { clauses: Vec::new(), pasted, fault: Some(fault), budget }),
             },
             Err(fault) => Err(fault),
         }
@@ -74,7 +80,7 @@ impl Query {
         for clause in &mut clauses {
             clause.filters.retain(|filter| !dropped.contains(&filter.typed));
         }
-        Cow::Owned(Self { clauses, pasted: Vec::new(), fault: None })
+        Cow::Owned(Self { clauses, pasted: Vec::new(), fault: None, budget: Arc::clone(&self.budget) })
     }
 }
 
@@ -82,7 +88,17 @@ impl Query {
 pub(super) fn clauses_of(text: &str, tokens: &[Token]) -> Result<Vec<Clause>, QueryError> {
     let (shared, inner) = shared_filters(tokens);
     let conjunctions = join(Parser { rest: inner, depth: 0 }.any(false)?, vec![shared], true)?;
+    // Each alternative compiles its own.
+    total_cost(0, regexes_of(conjunctions.iter().flatten().map(|&(token, _)| token)))?;
     conjunctions.iter().map(|conjunction| clause(text, tokens, conjunction)).collect()
+}
+
+/// The texts among the tokens that may be compiled as regexes.
+fn regexes_of<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> impl Iterator<Item = &'a str> {
+    tokens.into_iter().filter_map(|token| match &token.kind {
+        Kind::Regex(text) | Kind::Filter { value: text, .. } => Some(text.as_str()),
+        _ => None,
+    })
 }
 
 struct Parser<'a> {
@@ -294,5 +310,11 @@ mod tests {
         assert!(read(&"a".repeat(MAX_QUERY_BYTES + 1)).contains("the limit is 16384"));
         assert!(read(&format!("{}a OR b{}", "(".repeat(40), ")".repeat(40))).contains("levels of brackets"));
         assert!(read(&"(\"a\" OR \"b\") ".repeat(6)).contains("32 alternatives"));
+        let filters = String::from_iter((140..200).map(|count| format!(r" -file:\w{{{count}}}")));
+        for query in
+            [format!("err{filters}"), r"/\w{99}/ ".repeat(9), r"(a OR b OR c OR d) /\w{150}/".to_owned()]
+        {
+            assert!(read(&query).contains("more than 24 MB"), "{query}");
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! A query with its retrievers. The coordinator and every partition compile the same text alike, so a
 //! request names a retriever by its number.
 
-use crate::query::{AnalysedQuery, Clause, Query, QueryError};
+use std::sync::Arc;
+
+use crate::query::{AnalysedQuery, Clause, Query, QueryError, RegexBudget};
 use crate::retrieve::tiers::{self, Tier, When};
 use crate::retrieve::{Conditions, Strategy, readings};
 
@@ -11,6 +13,7 @@ pub struct CompiledQuery {
     pub clauses: Vec<CompiledClause>,
     /// The retrievers of all clauses, by tier.
     pub steps: Vec<Step>,
+    _budget: Arc<RegexBudget>,
 }
 
 /// One alternative of a query.
@@ -49,7 +52,11 @@ impl CompiledQuery {
                 is_fallback: number >= query.clauses.len().max(1),
             })
         });
-        let mut compiled = Self { clauses: clauses.collect::<Result<_, QueryError>>()?, steps: Vec::new() };
+        let mut compiled = Self {
+            clauses: clauses.collect::<Result<_, QueryError>>()?,
+            steps: Vec::new(),
+            _budget: Arc::clone(&query.budget),
+        };
 
         // A likely pasted variant has a tier before the clauses, and any other one after them.
         let first = query.pasted.iter().filter(|pasted| pasted.is_likely).count();

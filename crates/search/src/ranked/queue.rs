@@ -82,7 +82,8 @@ impl Queue {
                 break;
             }
             let confirm = |(candidate, file)| visible.tolerate(self.confirm(input, candidate, file))?;
-            let confirmed: Vec<_> = batch.into_par_iter().with_min_len(4).filter_map(confirm).collect();
+            let in_time = batch.into_par_iter().with_min_len(4).filter(|_| !visible.must_stop());
+            let confirmed: Vec<_> = in_time.filter_map(confirm).collect();
             for (found, text) in confirmed {
                 self.texts.entry(found.file.content).or_insert(text);
                 self.confirmed.push(found);
@@ -115,7 +116,8 @@ impl Queue {
     ) -> Result<Option<(Match, Passages)>> {
         let (segment, step) = (candidate.segment(input.visible), &input.query.steps[input.step]);
         let conditions = &input.query.clauses[step.clause].conditions;
-        let Some(more_marks) = conditions.check(input.conditions, segment, candidate.blob)? else {
+        let Some(more_marks) = conditions.check(input.conditions, input.visible, segment, candidate.blob)?
+        else {
             return Ok(None);
         };
         let Some(mut finding) = self.confirmer.confirm(input.visible, &mut candidate)? else {

@@ -141,7 +141,7 @@ impl Confirmer for WordsConfirmer {
         for (number, (word, spans)) in self.words.iter().zip(spans).enumerate() {
             matches.extend(passage.with_lines(&spans).map(|mark| (mark, number)));
             if spans.is_empty() {
-                let Some((other, spans)) = word.first_matches(segment, candidate.blob)? else {
+                let Some((other, spans)) = word.first_matches(visible, segment, candidate.blob)? else {
                     return Ok(None);
                 };
                 matches.extend(other.with_lines(&spans).map(|mark| (mark, number)));

@@ -12,7 +12,7 @@ use crate::match_class::MatchClass;
 use crate::passage::{Passage, Span};
 use crate::query::{Atom, Clause, QueryError, TextMark};
 use crate::scoped::ScopedSnapshot;
-use crate::visible::VisibleSegment;
+use crate::visible::{VisibleSegment, VisibleSnapshot};
 
 /// A clause's terms after its first, compiled. Each comes with whether it must hold or must not.
 pub struct Conditions {
@@ -54,6 +54,7 @@ impl Conditions {
     pub fn check(
         &self,
         scans: &ConditionScans,
+        visible: &VisibleSnapshot,
         segment: &VisibleSegment,
         blob: u32,
     ) -> Result<Option<Vec<(u32, Span)>>> {
@@ -66,8 +67,9 @@ impl Conditions {
             all.extend(marks);
         }
         for (scan, must_hold) in &scans.0 {
-            let first = scan.first_matches(segment, blob)?;
-            if first.is_none() == *must_hold {
+            let first = scan.first_matches(visible, segment, blob)?;
+            // A scan that was stopped proves no absence.
+            if first.is_none() == *must_hold || first.is_none() && visible.has_stopped() {
                 return Ok(None);
             }
             all.extend(first.iter().flat_map(|(passage, spans)| passage.with_lines(spans)));

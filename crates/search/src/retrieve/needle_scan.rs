@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use nearmiss_index::Result;
+use nearmiss_index::memory::UNCOUNTED_BYTES;
 
 use super::needle::{MAX_MATCHES, Needle};
 use crate::passage::{Passage, Span};
 use crate::scan::{self, Scan};
 use crate::scoped::ScopedSnapshot;
-use crate::visible::VisibleSegment;
+use crate::visible::{VisibleSegment, VisibleSnapshot};
 
 /// The matches of this many blocks in a row count.
 const MAX_RUN: u32 = 8;
@@ -29,12 +30,21 @@ impl NeedleScan {
 
     /// A blob's first block with matches, and those right after it that have more. Candidate blocks
     /// without a match play no part, since which they are depends on the rest of the segment.
-    pub fn first_matches(&self, segment: &VisibleSegment, blob: u32) -> Result<Option<(Passage, Vec<Span>)>> {
-        let first = self.scan.matches(segment, blob, |text| self.needle.find(text))?.next().transpose()?;
+    pub fn first_matches(
+        &self,
+        visible: &VisibleSnapshot,
+        segment: &VisibleSegment,
+        blob: u32,
+    ) -> Result<Option<(Passage, Vec<Span>)>> {
+        let first =
+            self.scan.matches(visible, segment, blob, |text| self.needle.find(text))?.next().transpose()?;
         let Some((mut passage, mut spans)) = first else { return Ok(None) };
         let end = segment.part.segment.blob(blob)?.blocks.end.min(passage.blocks.start + MAX_RUN);
         while passage.blocks.end < end
             && spans.len() < MAX_MATCHES
+            && passage.text.len()
+                + segment.part.segment.text_length(passage.blocks.end..passage.blocks.end + 1)?
+                <= UNCOUNTED_BYTES
             && self.scan.contains(segment, passage.blocks.end)
             && let Some((next, more)) = self.in_block(segment, passage.blocks.end)?
         {

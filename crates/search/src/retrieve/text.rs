@@ -160,6 +160,7 @@ impl TextConfirmer {
     /// estimate keeps only that block's hint.
     fn find(
         &self,
+        visible: &VisibleSnapshot,
         segment: &VisibleSegment,
         candidate: &mut Candidate,
     ) -> Result<Option<(Passage, Vec<Span>)>> {
@@ -169,21 +170,21 @@ impl TextConfirmer {
         if !self.needle.needle.spans_lines && !hints.is_empty() {
             hints.sort_by(|a, b| b.1.total_cmp(&a.1));
             candidate.estimate = rank::file(segment.part.table.row(candidate.row)?);
-            for (block, score) in hints {
+            for (block, score) in hints.into_iter().take_while(|_| !visible.must_stop()) {
                 if let Some(found) = self.needle.in_block(segment, block)? {
                     candidate.estimate += score;
                     return Ok(Some(found));
                 }
             }
         }
-        self.needle.first_matches(segment, candidate.blob)
+        self.needle.first_matches(visible, segment, candidate.blob)
     }
 }
 
 impl Confirmer for TextConfirmer {
     fn confirm(&self, visible: &VisibleSnapshot, candidate: &mut Candidate) -> Result<Option<Finding>> {
         let segment = candidate.segment(visible);
-        let Some((passage, spans)) = self.find(segment, candidate)? else { return Ok(None) };
+        let Some((passage, spans)) = self.find(visible, segment, candidate)? else { return Ok(None) };
         let symbols = passage.symbols(segment.part)?.into_iter();
         let symbol = rank::best_symbol(symbols.filter(|symbol| {
             spans.iter().any(|span| span.start <= symbol.name.start && symbol.name.end <= span.end)

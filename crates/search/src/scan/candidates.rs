@@ -61,6 +61,11 @@ impl Scan {
         self.blocks[segment.number].as_ref()
     }
 
+    /// Whether a match may cross blocks.
+    pub fn spans_lines(&self) -> bool {
+        self.spans_lines
+    }
+
     /// Whether a block is a candidate.
     #[inline]
     pub fn contains(&self, segment: &VisibleSegment, block: u32) -> bool {
@@ -115,6 +120,7 @@ impl Scan {
     /// `find` has matches. For a pattern that spans lines, the one passage is the whole blob.
     pub fn matches(
         &self,
+        visible: &VisibleSnapshot,
         segment: &VisibleSegment,
         blob: u32,
         find: impl Fn(&[u8]) -> Vec<Range<usize>>,
@@ -122,7 +128,8 @@ impl Scan {
         let all = segment.part.segment.blob(blob)?.blocks;
         let candidates = all.clone().filter(move |&block| self.contains(segment, block));
         let candidates = candidates.take(if self.spans_lines { 1 } else { usize::MAX });
-        Ok(candidates.filter_map(move |block| {
+        let in_time = candidates.enumerate().take_while(|(done, _)| *done == 0 || !visible.must_stop());
+        Ok(in_time.filter_map(move |(_, block)| {
             let blocks = if self.spans_lines { all.clone() } else { block..block + 1 };
             Passage::read(segment.part, blocks).map(|passage| confirm(passage, &find)).transpose()
         }))

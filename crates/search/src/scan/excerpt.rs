@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use nearmiss_index::Result;
-use nearmiss_index::segment::{Blob, Segment};
+use nearmiss_index::memory::{Reservation, UNCOUNTED_BYTES};
+use nearmiss_index::segment::{Blob, Segment, make_room};
 
 /// A blob's candidate blocks, unpacked. It is kept from file to file, for its buffers.
 #[derive(Default)]
 pub struct Excerpt {
     text: Vec<u8>,
     runs: Vec<Run>,
+    reservation: Option<Reservation>,
 }
 
 /// What an [`Excerpt`] holds besides the candidate blocks.
@@ -42,10 +44,17 @@ impl Excerpt {
         is_candidate: impl Fn(u32) -> bool,
         options: ExcerptOptions,
     ) -> Result<&mut [u8]> {
-        self.text.clear();
-        self.runs.clear();
-        let mut done = blob.blocks.start;
-        for blocks in options.runs(segment, blob, is_candidate)? {
+        self.clear();
+        let (runs, mut done) = (options.runs(segment, blob, is_candidate)?, blob.blocks.start);
+        if blob.text_length as usize > UNCOUNTED_BYTES {
+            let text = runs.iter().map(|run| segment.text_length(run.clone())).sum::<Result<usize>>()?;
+            let line_at = |block| Result::<u32>::Ok(segment.block(block)?.first_line);
+            let lines = runs
+                .last()
+                .map_or(Ok(0), |run| Result::<u32>::Ok(line_at(run.start)?.saturating_sub(line_at(done)?)))?;
+            self.reservation = make_room(&mut self.text, text + lines as usize)?;
+        }
+        for blocks in runs {
             let first = segment.block(blocks.start)?;
             if blocks.start > done {
                 let skipped = first.first_line.saturating_sub(segment.block(done)?.first_line);
@@ -58,6 +67,16 @@ impl Excerpt {
             self.runs.push(Run { offset: first.offset, within: start..self.text.len() });
         }
         Ok(&mut self.text)
+    }
+
+    /// Empties the excerpt. A large buffer is given back.
+    pub fn clear(&mut self) {
+        if self.reservation.is_some() {
+            self.text = Vec::new();
+            self.reservation = None;
+        }
+        self.text.clear();
+        self.runs.clear();
     }
 
     /// The stretches of whole lines that were read, each with its offset in the file.

@@ -48,19 +48,50 @@ impl<'a, M, New: Fn() -> M + Sync> Scanner<'a, M, New> {
         M: Matcher<File>,
     {
         let stride = (files.len() / (4 * self.max_threads)).clamp(1, MAX_STRIDE);
-        let (next, all) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        self.run(files, stride, usize::MAX, |_| 0).0
+    }
+
+    /// The same for as many of the first files as it takes for the `size` of what they yield to pass `room`.
+    /// Also returns how many files that were. None before the last of them is left out.
+    pub fn confirm_within<File: Sync>(
+        &self,
+        files: &[File],
+        room: usize,
+        size: impl Fn(&M::Found) -> usize + Sync,
+    ) -> (Vec<M::Found>, usize)
+    where
+        M: Matcher<File>,
+    {
+        self.run(files, 1, room, size)
+    }
+
+    fn run<File: Sync>(
+        &self,
+        files: &[File],
+        stride: usize,
+        room: usize,
+        size: impl Fn(&M::Found) -> usize + Sync,
+    ) -> (Vec<M::Found>, usize)
+    where
+        M: Matcher<File>,
+    {
+        let (next, used, all) = (AtomicUsize::new(0), AtomicUsize::new(0), Mutex::new(Vec::new()));
         let work = || {
             let (mut tools, mut found) = (None, Vec::new());
-            while let start = next.fetch_add(stride, Relaxed)
+            while used.load(Relaxed) <= room
+                && next.load(Relaxed) < files.len()
+                && !self.visible.must_stop()
+                && let start = next.fetch_add(stride, Relaxed)
                 && start < files.len()
-                && !self.visible.has_stopped()
             {
                 let (matcher, excerpt) = tools.get_or_insert_with(|| self.take_matcher());
                 let taken = (start..).zip(&files[start..]).take(stride);
-                for (at, file) in taken.take_while(|_| !self.visible.must_stop()) {
+                for (at, file) in taken.take_while(|&(at, _)| at == start || !self.visible.must_stop()) {
                     if let Some(Some(one)) = self.visible.tolerate(matcher.confirm(file, excerpt)) {
+                        used.fetch_add(size(&one), Relaxed);
                         found.push((at, one));
                     }
+                    excerpt.clear();
                 }
             }
             self.idle.lock().expect("no holder panics").extend(tools);
@@ -74,7 +105,7 @@ impl<'a, M, New: Fn() -> M + Sync> Scanner<'a, M, New> {
         });
         let mut all = all.into_inner().expect("no holder panics");
         all.sort_by_key(|(at, _)| *at);
-        all.into_iter().map(|(_, found)| found).collect()
+        (all.into_iter().map(|(_, found)| found).collect(), next.into_inner().min(files.len()))
     }
 
     fn take_matcher(&self) -> (M, Excerpt) {

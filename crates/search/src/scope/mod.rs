@@ -4,7 +4,7 @@ pub(crate) mod paths;
 mod unreadable;
 
 use nearmiss_index::table::{FileTable, Row};
-use nearmiss_index::{Result, Shard};
+use nearmiss_index::{BitSet, Result, Shard};
 use nearmiss_lang::{Language, Traits};
 use rayon::prelude::*;
 
@@ -23,6 +23,8 @@ pub struct Scope {
     paths: Vec<(PathScope, bool)>,
     /// What every path begins with, in a subfolder of an indexed folder.
     folder: Vec<u8>,
+    /// For each shard, the rows that pass the filters, if these may be slow to match.
+    passing: Option<Vec<BitSet>>,
 }
 
 #[derive(Clone)]
@@ -53,9 +55,30 @@ impl Scope {
             _ => None,
         });
         let paths = paths.collect();
+        let may_be_slow = filters.iter().any(|it| matches!(it.test, Test::Path(_)) && may_be_slow(&it.value));
         let filters =
             filters.iter().filter(|filter| matches!(filter.test, Test::Language(_) | Test::Trait(_)));
-        Self { sources, filters: filters.cloned().collect(), paths, folder: visible.folder().to_vec() }
+        let (filters, folder) = (filters.cloned().collect(), visible.folder().to_vec());
+        let scope = Self { sources, filters, paths, folder, passing: None };
+        Self { passing: may_be_slow.then(|| scope.passing_rows(visible)), ..scope }
+    }
+
+    /// Matches each path once, and here, where the deadline is watched.
+    fn passing_rows(&self, visible: &VisibleSnapshot) -> Vec<BitSet> {
+        let of_shard = |(shard, Shard { table, .. }): (usize, &Shard)| {
+            let mut passing = BitSet::empty(table.row_count());
+            for number in (0..table.row_count()).take_while(|_| self.covers(shard) && !visible.must_stop()) {
+                let row = table.row(number)?;
+                if self.covers_source(shard, row.source)
+                    && self.admits_file(shard, row.source, table.path(number)?, row.language(), row.traits())
+                {
+                    passing.insert(number);
+                }
+            }
+            Ok(passing)
+        };
+        let shards = visible.snapshot.shards().par_iter().enumerate();
+        shards.map(|shard| visible.tolerate(of_shard(shard)).unwrap_or_else(|| BitSet::empty(0))).collect()
     }
 
     /// Searches this revision of a source in place of its default one, unless a filter has chosen others.
@@ -136,6 +159,9 @@ impl Scope {
     }
 
     fn passes_filters(&self, segment: &VisibleSegment, number: u32, row: &Row) -> Result<bool> {
+        if let Some(passing) = &self.passing {
+            return Ok(passing[segment.shard].contains(number));
+        }
         let path = segment.part.table.path(number)?;
         Ok(self.admits_file(segment.shard, row.source, path, row.language(), row.traits()))
     }
@@ -226,6 +252,13 @@ impl Scope {
         }
         Ok(())
     }
+}
+
+/// A repeat count or a long pattern can take milliseconds for each path.
+fn may_be_slow(pattern: &str) -> bool {
+    let has_count =
+        pattern.as_bytes().array_windows().any(|[first, next]| *first == b'{' && next.is_ascii_digit());
+    has_count || pattern.len() > 100 && pattern.contains(['?', '*', '+'])
 }
 
 /// Whether the filters on repositories let a source through.

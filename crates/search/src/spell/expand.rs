@@ -1,4 +1,4 @@
-//! Expansions: the names in the vocabulary that a typed text may mean. No expansion is cut short.
+//! Expansions: the names in the vocabulary that a typed text may mean. Only a want of time or memory cuts one short.
 
 use bstr::ByteSlice;
 use nearmiss_index::segment::{Term, Vocabulary};
@@ -22,6 +22,11 @@ pub struct Expansion {
     /// Every segment of a shard lists all of the shard's variants, so macros that define them are found.
     pub reaches_macros: bool,
 }
+
+/// About what a variant takes, with all that a search makes of it.
+const VARIANT_BYTES: usize = 400;
+/// Memory is reserved for this many variants at a time.
+const VARIANTS_A_STEP: usize = 256;
 
 /// One segment's variants.
 type Found = Vec<(Variant, Option<Term>)>;
@@ -191,7 +196,8 @@ impl Expansion {
         });
         let (mut variants, mut terms) = (Vec::<Variant>::new(), vec![Vec::new(); in_segments.len()]);
         let mut all = Vec::new();
-        for (segment, found) in in_segments.into_iter().enumerate() {
+        for (segment, found) in in_segments.into_iter().enumerate().filter(|_| !scoped.visible.has_stopped())
+        {
             all.extend(found.into_iter().map(|(variant, term)| (variant, term, segment)));
         }
         all.sort_unstable_by(|a, b| a.0.spelling.cmp(&b.0.spelling));
@@ -235,12 +241,18 @@ fn containing(
     keys: &[&[u8]],
     judge: impl Fn(&[u8]) -> Option<Variant> + Sync,
 ) -> Expansion {
-    let matcher = TermMatcher::of_keys(keys);
+    let (matcher, visible) = (TermMatcher::of_keys(keys), scoped.visible);
     Expansion::collect(scoped, |vocabulary, found| {
         let pages = vocabulary.pages_containing(keys, false)?;
         *found = scan_pages(vocabulary, &pages, &matcher, |matcher, view, found| {
-            if matcher.accepts(view) {
-                found.extend(judge(view.spelling).map(|variant| (variant, Some(view.term))));
+            if matcher.accepts(view)
+                && !visible.has_stopped()
+                && let Some(variant) = judge(view.spelling)
+            {
+                found.push((variant, Some(view.term)));
+                if found.len().is_multiple_of(VARIANTS_A_STEP) {
+                    visible.hold(VARIANTS_A_STEP * VARIANT_BYTES);
+                }
             }
         })?;
         Ok(())

@@ -4,18 +4,22 @@ use std::convert::Infallible;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::response::IntoResponse;
 use futures_util::stream::{self, StreamExt};
-use nearmiss_api::{GrepEvent, GrepFile};
+use nearmiss_api::{GrepEvent, GrepSummary};
+use nearmiss_engine::Piece;
 use nearmiss_engine::question::Grep;
+use nearmiss_index::memory::{Reservation, UNCOUNTED_BYTES};
 use nearmiss_search::Warning;
 use nearmiss_search::grep::MAX_CONTEXT;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
+use super::grep_lines::{LineWriter, Rendered, render};
 use crate::caller::Caller;
 use crate::error::ApiError;
+use crate::limits::guarded;
 use crate::parameters::{Parameters, at_most};
 use crate::peer::STALL_TIMEOUT;
 
@@ -35,24 +39,11 @@ pub async fn grep(
     Parameters(asked): Parameters<Grep>,
 ) -> Result<impl IntoResponse, ApiError> {
     at_most("context", asked.context as usize, MAX_CONTEXT as usize)?;
-    let ((sender, mut chunks), network) = (mpsc::channel(1), Handle::current());
+    let (sender, mut chunks) = mpsc::channel(1);
+    let mut outlet = Outlet::new(caller.clone(), sender);
     let task = caller.scan(asked.need(), move |reader| {
-        let (mut unsent, mut is_stalled, started) = (Vec::new(), false, Instant::now());
-        let emit = |lines: Vec<Vec<u8>>| {
-            unsent.reserve(lines.iter().map(Vec::len).sum());
-            lines.iter().for_each(|line| unsent.extend_from_slice(line));
-            if unsent.is_empty() || unsent.len() < MAX_UNSENT && started.elapsed() < GATHERING {
-                return ControlFlow::Continue(());
-            }
-            let sent = network.block_on(sender.send_timeout(std::mem::take(&mut unsent), STALL_TIMEOUT));
-            is_stalled = sent.is_err();
-            sent.map_or(ControlFlow::Break(()), ControlFlow::Continue)
-        };
-        let mut summary = reader.grep(&asked, line_of, emit)?;
-        if is_stalled {
-            summary.coverage.warn(&Warning::StoppedAtLimit { files: summary.files }.to_string());
-        }
-        Ok(with_line(unsent, GrepEvent::Done(summary)))
+        let summary = reader.grep_in_pieces(&asked, render, |pieces| outlet.write(pieces))?;
+        Ok(outlet.finish(summary))
     });
     let task = task.await?;
     let body = match chunks.recv().await {
@@ -60,7 +51,7 @@ pub async fn grep(
         None => Body::from(task.finish().await?),
         Some(first) => {
             let more = stream::poll_fn(move |context| chunks.poll_recv(context));
-            let last = stream::once(task.finish()).filter_map(async |last| last.ok());
+            let last = stream::once(task.finish()).filter_map(async |last| last.ok().map(Bytes::from));
             Body::from_stream(stream::iter([first]).chain(more).chain(last).map(Ok::<_, Infallible>).fuse())
         }
     };
@@ -68,13 +59,77 @@ pub async fn grep(
     Ok((headers, body))
 }
 
-fn line_of(file: GrepFile) -> Vec<u8> {
-    let likely_size = 200 + file.lines.iter().map(|line| line.text.len() + 80).sum::<usize>();
-    with_line(Vec::with_capacity(likely_size), GrepEvent::File(file))
+/// Sends a reply's chunks at its client's pace.
+struct Outlet {
+    caller: Caller,
+    sender: mpsc::Sender<Bytes>,
+    network: Handle,
+    started: Instant,
+    unsent: Vec<u8>,
+    writer: LineWriter,
+    /// The writer as it was after the last chunk that was sent.
+    sent: LineWriter,
+    /// Why the rest is not sent.
+    failure: Option<Warning>,
 }
 
-fn with_line(mut chunk: Vec<u8>, event: GrepEvent) -> Vec<u8> {
-    serde_json::to_writer(&mut chunk, &event).expect("an event is plain data");
-    chunk.push(b'\n');
-    chunk
+impl Outlet {
+    fn new(caller: Caller, sender: mpsc::Sender<Bytes>) -> Self {
+        let (unsent, writer, sent, failure) = Default::default();
+        Self {
+            caller,
+            sender,
+            network: Handle::current(),
+            started: Instant::now(),
+            unsent,
+            writer,
+            sent,
+            failure,
+        }
+    }
+
+    fn write(&mut self, pieces: Vec<Piece<Rendered>>) -> ControlFlow<()> {
+        self.unsent.reserve(pieces.iter().map(|piece| piece.value.size()).sum());
+        let mut reservations = Vec::new();
+        for piece in pieces {
+            self.writer.write(&piece, &mut self.unsent);
+            reservations.extend(piece.reservation);
+        }
+        if self.unsent.is_empty() || self.unsent.len() < MAX_UNSENT && self.started.elapsed() < GATHERING {
+            return ControlFlow::Continue(());
+        }
+        drop(reservations);
+        self.failure = self.send().err();
+        if self.failure.is_some() {
+            return ControlFlow::Break(());
+        }
+        self.sent = self.writer;
+        ControlFlow::Continue(())
+    }
+
+    fn send(&mut self) -> Result<(), Warning> {
+        let chunk = std::mem::take(&mut self.unsent);
+        let reserve =
+            if chunk.capacity() > UNCOUNTED_BYTES { Reservation::of } else { Reservation::for_existing };
+        let reservation =
+            reserve(chunk.capacity()).map_err(|cause| Warning::OverMemory { cause, file: None })?;
+        let is_sent = self.network.block_on(async {
+            tokio::select! {
+                biased;
+                sent = self.sender.send_timeout(guarded(chunk, reservation), STALL_TIMEOUT) => sent.is_ok(),
+                () = self.caller.until_displaced() => false,
+            }
+        });
+        if is_sent { Ok(()) } else { Err(Warning::Unread) }
+    }
+
+    /// The reply's last bytes.
+    fn finish(mut self, mut summary: GrepSummary) -> Vec<u8> {
+        if let Some(failure) = self.failure {
+            summary.coverage.warn(&failure.to_string());
+            self.writer = self.sent;
+        }
+        self.writer.finish(summary, &mut self.unsent);
+        self.unsent
+    }
 }

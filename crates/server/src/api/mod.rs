@@ -1,6 +1,7 @@
 //! The routes under `/api/v1`. Their OpenAPI description is made from the same list.
 
 mod grep;
+mod grep_lines;
 mod history;
 mod questions;
 mod webhook;

@@ -7,6 +7,7 @@ use axum::body::{Body, Bytes, HttpBody, to_bytes};
 use axum::http::StatusCode;
 use axum::response::Response;
 use futures_util::TryStreamExt;
+use nearmiss_index::memory::Reservation;
 
 use super::shares::{Account, Resource, Shares};
 use crate::error::ApiError;
@@ -43,8 +44,14 @@ pub async fn charge_for_reply(
     let Some(size) = reply.body().size_hint().exact().filter(|&size| size > SMALL_REPLY) else {
         return Ok(reply);
     };
+    let reservation = Reservation::for_existing(size as usize)?;
     let share = shares.take(account, Resource::ReplyKibibytes, size >> 10).await?;
-    hold_until_sent(reply, share).await
+    hold_until_sent(reply, (share, reservation)).await
+}
+
+/// Bytes that drop `held` once they have been sent.
+pub fn guarded(bytes: impl Into<Bytes>, held: impl Send + 'static) -> Bytes {
+    Bytes::from_owner(GuardedBytes { bytes: bytes.into(), _held: held })
 }
 
 /// Whether a connection takes all of the reply at once, however slowly its client reads.
@@ -58,7 +65,7 @@ pub async fn hold_until_sent(
     held: impl Send + Sync + 'static,
 ) -> Result<Response, ApiError> {
     let (held, (head, body)) = (Arc::new(held), reply.into_parts());
-    let guarded = move |bytes| Bytes::from_owner(GuardedBytes { bytes, _held: Arc::clone(&held) });
+    let guarded = move |bytes: Bytes| guarded(bytes, Arc::clone(&held));
     let body = match body.size_hint().exact() {
         Some(_) => guarded(to_bytes(body, usize::MAX).await.map_err(|_| ApiError::internal())?).into(),
         None => Body::from_stream(body.into_data_stream().map_ok(guarded)),
@@ -68,7 +75,7 @@ pub async fn hold_until_sent(
 
 struct GuardedBytes<T> {
     bytes: Bytes,
-    _held: Arc<T>,
+    _held: T,
 }
 
 impl<T> AsRef<[u8]> for GuardedBytes<T> {

@@ -1,15 +1,19 @@
 //! Quotas: how much of each resource the server, and each account, may use at once.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::time::{Instant, timeout_at};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::error::ApiError;
 
 /// How long a request waits for its share before it is refused.
 const QUEUE_TIMEOUT: Duration = Duration::from_secs(2);
+/// A scan whose client has read nothing for this long gives its place to one that waits.
+const DISPLACEABLE_AFTER: Duration = Duration::from_secs(1);
+const DISPLACEMENT_CHECK: Duration = Duration::from_millis(100);
 
 /// What requests have to share.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +30,11 @@ pub enum Resource {
 }
 
 /// How much of each [`Resource`] is free.
-pub struct Shares([Arc<Semaphore>; 5]);
+pub struct Shares {
+    free: [Arc<Semaphore>; 5],
+    /// The ways to stop the scans that have stalled, oldest first.
+    stalled: Mutex<VecDeque<oneshot::Sender<()>>>,
+}
 
 /// The shares of one user, token or address.
 pub struct Account {
@@ -50,7 +58,10 @@ impl Shares {
     }
 
     fn new(amounts: Amounts) -> Self {
-        Self(amounts.map(|amount| Arc::new(Semaphore::new(amount as usize))))
+        Self {
+            free: amounts.map(|amount| Arc::new(Semaphore::new(amount as usize))),
+            stalled: Mutex::default(),
+        }
     }
 
     /// Waits for an amount from these shares, and from the account's too. An amount above an account's whole share counts as that.
@@ -63,16 +74,56 @@ impl Shares {
         let amount = amount.min(OF_ACCOUNT[resource as usize].into()) as u32;
         let deadline = Instant::now() + QUEUE_TIMEOUT;
         let take_from = async |shares: &Self| {
-            let free = Arc::clone(&shares.0[resource as usize]);
+            let free = Arc::clone(&shares.free[resource as usize]);
             timeout_at(deadline, free.acquire_many_owned(amount)).await.ok()?.ok()
         };
         let own = match account {
             Some(account) => Some(take_from(&account.shares).await.ok_or_else(|| {
-                ApiError::too_many("too many of your requests are under way; let some finish", 1)
+                let limit = resource.describe(OF_ACCOUNT);
+                ApiError::too_many(format!("you are at your limit of {limit}; let some finish"), 1)
             })?),
             None => None,
         };
-        Ok(Share { _permits: (own, take_from(self).await.ok_or_else(ApiError::busy)?) })
+        let taken = tokio::select! {
+            biased;
+            taken = take_from(self) => taken,
+            never = self.displace_stalled(), if resource == Resource::Scans => never,
+        };
+        Ok(Share { _permits: (own, taken.ok_or_else(|| ApiError::busy(resource.describe(OF_SERVER)))?) })
+    }
+
+    /// For a scan that waits for its client. Ends when it should stop.
+    pub async fn until_displaced(&self) {
+        sleep(DISPLACEABLE_AFTER).await;
+        let (stop, stopped) = oneshot::channel();
+        {
+            let mut stalled = self.stalled.lock().expect("no holder panics");
+            stalled.retain(|other| !other.is_closed());
+            stalled.push_back(stop);
+        }
+        let _ = stopped.await;
+    }
+
+    /// Stops one stalled scan, as soon as there is one. It never returns.
+    async fn displace_stalled<T>(&self) -> T {
+        let next = || self.stalled.lock().expect("no holder panics").pop_front();
+        while !std::iter::from_fn(next).any(|stop| stop.send(()).is_ok()) {
+            sleep(DISPLACEMENT_CHECK).await;
+        }
+        std::future::pending().await
+    }
+}
+
+impl Resource {
+    fn describe(self, amounts: Amounts) -> String {
+        let amount = amounts[self as usize];
+        match self {
+            Self::Searches => format!("{amount} searches at once"),
+            Self::Scans => format!("{amount} greps and regex searches at once"),
+            Self::ReplyKibibytes => format!("{} MiB of unread replies", amount >> 10),
+            Self::WebhookKibibytes => format!("{} MiB of webhooks at once", amount >> 10),
+            Self::SignIns => format!("{amount} sign-ins at once"),
+        }
     }
 }
 
@@ -84,6 +135,10 @@ impl Account {
 
     /// Whether none of the account's requests is under way.
     pub(super) fn is_idle(&self) -> bool {
-        self.shares.0.iter().zip(OF_ACCOUNT).all(|(free, amount)| free.available_permits() == amount as usize)
+        self.shares
+            .free
+            .iter()
+            .zip(OF_ACCOUNT)
+            .all(|(free, amount)| free.available_permits() == amount as usize)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use bstr::ByteSlice;
 use nearmiss_index::Result;
@@ -9,6 +10,7 @@ use nearmiss_index::segment::Blob;
 use nearmiss_index::table::Row;
 use nearmiss_search::scan::{Excerpt, ExcerptOptions, Matcher, Scan};
 use nearmiss_search::{VisibleSegment, VisibleSnapshot};
+use regex_automata::Input;
 
 use super::hit::{Detail, Hit, Span};
 use super::score;
@@ -17,8 +19,12 @@ use crate::repository::Repository;
 
 /// A file with more matches gives this many, and ends its repository's search.
 const MAX_FILE_MATCHES: usize = 1 << 20;
-/// The deadline is checked once in this many matches.
+/// The deadline is checked, and memory reserved, once in this many matches.
 const MATCHES_PER_CHECK: usize = 256;
+/// What a match takes while its file waits to be shown.
+const MATCH_BYTES: usize = 3 * size_of::<Span>();
+/// A pattern within lines is tried on about this much text between two checks of the deadline.
+const STRETCH_BYTES: usize = 64 << 10;
 
 /// Confirms files against a query's tree.
 #[derive(Clone, Copy)]
@@ -83,7 +89,9 @@ impl Matcher<File<'_>> for TreeMatcher<'_> {
         if !evaluation.holds(file.tree, self.detail != Detail::None)? || self.visible.has_stopped() {
             return Ok(None);
         }
-        Ok(Some((file.number, evaluation.into_hit()?)))
+        let hit = evaluation.into_hit()?;
+        self.visible.hold(size_of::<Hit>() + hit.spans.len() % MATCHES_PER_CHECK * MATCH_BYTES);
+        Ok(Some((file.number, hit)))
     }
 }
 
@@ -153,8 +161,15 @@ impl Evaluation<'_> {
         let runs = self.excerpt.runs().chain(is_empty.then_some((0, &[][..])));
         let (visible, room) =
             (self.matcher.visible, MAX_FILE_MATCHES.saturating_sub(self.kept.in_text.len()));
-        let found = (1..).zip(runs.flat_map(|(offset, text)| spans(pattern, offset, text)));
-        let found = found.take_while(|(count, _)| count % MATCHES_PER_CHECK != 0 || !visible.must_stop());
+        let found = runs.flat_map(|(offset, text)| {
+            let in_time = stretches(text, pattern.plan.spans_lines())
+                .take_while(|it| it.start == 0 || !visible.must_stop());
+            let found = in_time.flat_map(move |it| pattern.regex.find_iter(Input::new(text).range(it)));
+            found.map(move |found| Span::at(offset, found.range()))
+        });
+        let found = (1..).zip(found).take_while(|(count, _)| {
+            count % MATCHES_PER_CHECK != 0 || visible.hold(MATCHES_PER_CHECK * MATCH_BYTES)
+        });
         let holds = keep(found.map(|(_, span)| span).take(room + 1), shows, &mut self.kept.in_text);
         self.kept.is_cut |= self.kept.in_text.len() > MAX_FILE_MATCHES;
         holds
@@ -205,6 +220,18 @@ impl Evaluation<'_> {
 
 fn spans(pattern: &Pattern, offset: u32, text: &[u8]) -> impl Iterator<Item = Span> {
     pattern.regex.find_iter(text).map(move |found| Span::at(offset, found.range()))
+}
+
+/// Runs of whole lines, without the line feeds between them.
+fn stretches(text: &[u8], is_whole: bool) -> impl Iterator<Item = Range<usize>> {
+    let from = move |start: usize| {
+        let rest = text.get(start + STRETCH_BYTES..).filter(|_| !is_whole);
+        start
+            ..rest
+                .and_then(|rest| rest.find_byte(b'\n'))
+                .map_or(text.len(), |more| start + STRETCH_BYTES + more)
+    };
+    std::iter::successors(Some(from(0)), move |last| (last.end < text.len()).then(|| from(last.end + 1)))
 }
 
 /// Whether anything is found. If `shows`, all of it is added to `kept`.

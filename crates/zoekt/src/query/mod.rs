@@ -7,6 +7,8 @@ mod pattern;
 mod token;
 mod tree;
 
+use nearmiss_search::query::RegexBudget;
+
 pub use self::pattern::{Pattern, mark_stray_bytes};
 pub use self::tree::{Flag, Node};
 use crate::error::{Error, Result};
@@ -17,7 +19,9 @@ pub const MAX_QUERY_BYTES: usize = 16 << 10;
 /// A parsed query, with its regexes compiled.
 pub struct Query {
     pub(crate) tree: Node,
+    /// What the tree's leaves refer to.
     pub(crate) patterns: Vec<Pattern>,
+    _budget: RegexBudget,
 }
 
 impl Query {
@@ -26,8 +30,7 @@ impl Query {
         if text.len() > MAX_QUERY_BYTES {
             return Err(Error::TooLarge { max: MAX_QUERY_BYTES, what: "bytes" });
         }
-        let (tree, patterns) = parse::parse(text.trim_start_matches('\u{feff}'))?;
-        Ok(Self { tree, patterns })
+        parse::parse(text.trim_start_matches('\u{feff}'))
     }
 }
 

@@ -2,7 +2,9 @@
 //! groups first, and its regexes are compiled afterwards.
 
 use nearmiss_lang::Language;
+use nearmiss_search::query::RegexBudget;
 
+use super::Query;
 use super::pattern::{Case, Pattern, Target};
 use super::token::{self, Field, Token};
 use super::tree::{Flag, Node};
@@ -10,7 +12,6 @@ use crate::error::{Error, Result};
 
 const MAX_DEPTH: usize = 64;
 const MAX_TERMS: usize = 512;
-const MAX_COMPILED_MEGABYTES: usize = 32;
 
 enum Term {
     Word(Field, String),
@@ -33,11 +34,10 @@ enum Kind {
     Repositories,
 }
 
-/// The tree, and the patterns that its leaves refer to.
-pub fn parse(text: &str) -> Result<(Node, Vec<Pattern>)> {
+pub fn parse(text: &str) -> Result<Query> {
     let group = Reader { rest: text, terms: 0 }.group(0)?;
     let mut builder = Builder::default();
-    Ok((builder.group(group, Case::Auto)?, builder.patterns))
+    Ok(Query { tree: builder.group(group, Case::Auto)?, patterns: builder.patterns, _budget: builder.budget })
 }
 
 struct Reader<'a> {
@@ -116,7 +116,7 @@ fn flag(flag: Flag, filter: &'static str, typed: String) -> Result<Node> {
 #[derive(Default)]
 struct Builder {
     patterns: Vec<Pattern>,
-    compiled_bytes: usize,
+    budget: RegexBudget,
 }
 
 impl Builder {
@@ -170,11 +170,9 @@ impl Builder {
     }
 
     fn pattern(&mut self, text: &str, case: Case, target: Target, leaf: fn(usize) -> Node) -> Result<Node> {
-        let Some(pattern) = Pattern::compile(text, case, target)? else { return Ok(Node::Constant(true)) };
-        self.compiled_bytes += pattern.regex.memory_usage();
-        if self.compiled_bytes > MAX_COMPILED_MEGABYTES << 20 {
-            return Err(Error::TooLarge { max: MAX_COMPILED_MEGABYTES, what: "MB of compiled regexes" });
-        }
+        let Some(pattern) = Pattern::compile(text, case, target, &mut self.budget)? else {
+            return Ok(Node::Constant(true));
+        };
         self.patterns.push(pattern);
         Ok(leaf(self.patterns.len() - 1))
     }

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 use nearmiss_search::plan::Plan;
+use nearmiss_search::query::RegexBudget;
 use regex_automata::MatchKind;
 use regex_automata::meta::Regex;
 use regex_automata::nfa::thompson::WhichCaptures;
@@ -52,10 +53,16 @@ pub struct Pattern {
 
 impl Pattern {
     /// `None` for an empty one, which holds for every file.
-    pub(super) fn compile(typed: &str, case: Case, target: Target) -> Result<Option<Self>> {
+    pub(super) fn compile(
+        typed: &str,
+        case: Case,
+        target: Target,
+        budget: &mut RegexBudget,
+    ) -> Result<Option<Self>> {
         let bad =
             |cause: &dyn ToString| Error::BadRegex { typed: typed.to_owned(), cause: cause.to_string() };
         let translated = go_syntax::translate(typed).map_err(|cause| bad(&cause))?;
+        budget.add([translated.as_str()])?;
         let parse = |ignores_case| {
             let mut parser = ParserBuilder::new();
             let parsed = parser.multi_line(true).case_insensitive(ignores_case).build().parse(&translated);

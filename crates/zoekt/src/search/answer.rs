@@ -11,7 +11,7 @@ use super::reply::File;
 use super::request::{Options, Request, given};
 use crate::error::Result;
 use crate::find::{Detail, Finder, Hit, RepositorySearch};
-use crate::query::{Node, Query};
+use crate::query::Node;
 use crate::repository::{Links, Repository};
 
 /// Files are read for showing in batches, so that other searches get the cores in between.
@@ -50,14 +50,15 @@ impl nearmiss_engine::Request for Request {
 
 fn answer(mut visible: VisibleSnapshot, request: &Request) -> Result<Answer> {
     let (started, options) = (Instant::now(), &request.options);
-    let Query { mut tree, patterns } = request.parse()?;
+    let query = request.parse()?;
+    let (mut tree, patterns) = (query.tree.clone(), &query.patterns);
     if let Some(mut ids) = request.repository_ids.clone() {
         ids.sort_unstable();
         tree = Node::all(vec![Node::Among(ids), tree]);
     }
     let asked = given(options.nanoseconds).and_then(|limit| started.checked_add(Duration::from_nanos(limit)));
     visible.access.deadline = asked.into_iter().chain(visible.access.deadline).min();
-    let finder = Finder { visible: &visible, patterns: &patterns, repositories: &Repository::all(&visible) };
+    let finder = Finder { visible: &visible, patterns, repositories: &Repository::all(&visible) };
 
     let mut searches = finder.eligible(&tree);
     let mut answer = Answer::default();

@@ -1,38 +1,38 @@
 //! Reads a file that is to be shown.
 
 use std::borrow::Cow;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crc_fast::CrcAlgorithm;
+use nearmiss_index::memory::Reservation;
 use nearmiss_index::segment::Blob;
 use nearmiss_index::text::decode;
-use nearmiss_index::{Part, Result};
+use nearmiss_index::{Error, Part, Result};
 use nearmiss_search::VisibleSnapshot;
 
 use super::matches::Page;
-use super::reply::{File, SymbolInfo};
+use super::reply::{FILE_BYTES, File, LINE_BYTES, MATCH_BYTES, SymbolInfo, TEXT_COPIES};
 use super::request::{Options, given};
 use crate::find::{Hit, Span};
 use crate::json::Bytes;
 use crate::repository::Repository;
 
-/// Of the text in one answer. Files beyond it count as skipped.
-const MAX_BYTES: usize = 1 << 30;
 /// What was found in time is still shown, for this long after the deadline.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// Turns hits into the reply's files, within a budget of bytes.
+/// Turns hits into the reply's files, within the limit on memory.
 pub struct Renderer<'a> {
     visible: &'a VisibleSnapshot<'a>,
     options: &'a Options,
-    room: AtomicUsize,
+    reservation: Reservation,
+    is_refused: AtomicBool,
 }
 
 impl<'a> Renderer<'a> {
-    /// Starts with the whole budget.
+    /// What it reserves lasts as long as it does.
     pub fn new(visible: &'a VisibleSnapshot<'a>, options: &'a Options) -> Self {
-        Self { visible, options, room: MAX_BYTES.into() }
+        Self { visible, options, reservation: Reservation::default(), is_refused: false.into() }
     }
 
     /// `None` if the file is damaged, or there is no time or room for it.
@@ -42,16 +42,21 @@ impl<'a> Renderer<'a> {
             access.deadline.is_some_and(|end| Instant::now().saturating_duration_since(end) > GRACE);
         if is_late
             || access.is_cancelled.is_some_and(|flag| flag.load(Relaxed))
-            || self.room.load(Relaxed) == 0
+            || self.is_refused.load(Relaxed)
         {
             return None;
         }
-        self.visible.tolerate(self.read(repository, hit))?
+        let file = self.read(repository, hit);
+        self.is_refused.fetch_or(matches!(file, Err(Error::OverMemory(_))), Relaxed);
+        self.visible.tolerate(file)?
     }
 
     fn read(&self, repository: &Repository, hit: &Hit) -> Result<Option<File>> {
         let (row, path) = (repository.shard.table.row(hit.row)?, repository.path(hit.row)?);
         let stored = row.blob().and_then(|blob| repository.shard.locate(blob));
+        let _reading = stored.map(|(part, blob)| part.segment.reserve_for(blob)).transpose()?;
+        self.reservation
+            .grow(FILE_BYTES + hit.spans.len() * MATCH_BYTES + hit.match_count as usize * LINE_BYTES)?;
         let mut content = stored.map_or(Ok(Vec::new()), |(part, blob)| part.segment.raw(blob))?;
         let checksum = crc_fast::checksum(CrcAlgorithm::Crc64GoIso, &content);
         let (mut shift, mut symbols) = (0, Vec::new());
@@ -106,9 +111,8 @@ impl<'a> Renderer<'a> {
     }
 
     fn make_room(&self, bytes: usize) -> bool {
-        self.room
-            .fetch_update(Relaxed, Relaxed, |room| Some(room.saturating_sub(bytes)))
-            .is_ok_and(|room| room > bytes)
+        let reserved = self.visible.tolerate(self.reservation.grow(bytes * TEXT_COPIES).map_err(Error::from));
+        !self.is_refused.fetch_or(reserved.is_none(), Relaxed) && reserved.is_some()
     }
 }
 

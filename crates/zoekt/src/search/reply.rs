@@ -6,11 +6,37 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::Bytes;
 
+/// About what each of these takes, as a value and as JSON together.
+pub(super) const FILE_BYTES: usize = 800;
+pub(super) const LINE_BYTES: usize = 300;
+pub(super) const MATCH_BYTES: usize = 140;
+pub(super) const TEXT_COPIES: usize = 3;
+
 /// The body of the reply.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Reply {
     pub result: Results,
+}
+
+impl Reply {
+    /// About what it takes until it has been encoded.
+    pub fn memory(&self) -> usize {
+        let text = |text: &Option<Bytes>| text.as_ref().map_or(0, |text| text.0.len());
+        let of_line = |line: &LineMatch| {
+            let bytes = line.line.0.len() + text(&line.before) + text(&line.after);
+            LINE_BYTES + TEXT_COPIES * bytes + MATCH_BYTES * line.line_fragments.len()
+        };
+        let of_chunk = |chunk: &ChunkMatch| {
+            TEXT_COPIES * chunk.content.0.len() + (LINE_BYTES + MATCH_BYTES) * chunk.ranges.len()
+        };
+        let of_file = |file: &File| {
+            let matches =
+                file.line_matches.iter().map(of_line).chain(file.chunk_matches.iter().map(of_chunk));
+            FILE_BYTES + TEXT_COPIES * text(&file.content) + matches.sum::<usize>()
+        };
+        self.result.files.iter().map(of_file).sum()
+    }
 }
 
 /// Zoekt's `SearchResult`: the files and the counters.

@@ -56,7 +56,12 @@ pub struct Options {
 impl Request {
     /// A guess, without parsing the query, at whether it may read much of the text.
     pub fn is_costly(&self) -> bool {
-        self.options.shown_files <= 0 || looks_like_regex(&self.query)
+        looks_like_regex(&self.query)
+    }
+
+    /// Whether it asks for every matching file, of which there may be many.
+    pub fn is_unbounded(&self) -> bool {
+        self.options.shown_files <= 0
     }
 
     pub(super) fn parse(&self) -> Result<Query> {

@@ -4,12 +4,15 @@ use std::borrow::Cow;
 
 use super::occurrences::{BATCH_BLOCKS, Lists, Occurrences};
 use super::word_table::{WordTable, Words};
+use crate::Result;
 use crate::segment::codec::{Dictionary, NO_DICTIONARY, Packer, choose_dictionary};
 use crate::segment::{BlobHash, BlobRecord, BlockRecord, HAS_NUL, HAS_UTF8_MARK};
 use crate::text::{self, UTF8_MARK, grams, words};
 
 /// Long lines make large blocks, which should not pile up.
 const MAX_BYTES: usize = 4 << 20;
+/// A line of more than [`MAX_BYTES`] hands over its words in parts of this many.
+const MAX_WORDS: usize = 1 << 16;
 
 /// Packed blocks with their postings. Offsets and numbers count from the batch's own beginning. A block's
 /// `blob` is how many blobs have begun in the batch, so 0 continues the previous batch's last blob.
@@ -24,6 +27,8 @@ pub(crate) struct Batch {
     pub(super) gram_lists: Lists,
     pub(super) words: Words,
     pub(super) word_lists: Lists,
+    /// It has nothing but more words of the block before it.
+    pub(super) is_of_last_block: bool,
 }
 
 /// Collects one thread's files into batches.
@@ -46,13 +51,17 @@ impl BatchBuilder {
         Self { block_size, ..Self::default() }
     }
 
-    /// Adds a file, and returns the batches that are now complete. The last of them ends at a blob's end.
-    pub fn add(&mut self, raw: &[u8], hash: BlobHash) -> Vec<Batch> {
+    /// Adds a file, and hands `emit` the batches that are now complete. The last of them ends at a blob's end.
+    pub fn add(
+        &mut self,
+        raw: &[u8],
+        hash: BlobHash,
+        mut emit: impl FnMut(Batch) -> Result<()>,
+    ) -> Result<()> {
         let text = text::decode(raw);
         let blocks: Vec<&[u8]> = text::blocks(&text, self.block_size).collect();
-        let mut complete = Vec::new();
         if self.batch.blocks.len() + blocks.len() > BATCH_BLOCKS {
-            complete.extend(self.finish_batch());
+            self.finish_batch().map_or(Ok(()), &mut emit)?;
         }
 
         let flag = |flag, holds| if holds { flag } else { 0 };
@@ -71,21 +80,45 @@ impl BatchBuilder {
 
         let (mut first_line, mut offset) = (1, 0);
         for &block in &blocks {
-            if self.batch.blocks.len() == BATCH_BLOCKS || self.text.len() > MAX_BYTES {
-                complete.extend(self.finish_batch());
+            let is_long = block.len() > MAX_BYTES;
+            if self.batch.blocks.len() == BATCH_BLOCKS || self.text.len() > MAX_BYTES || is_long {
+                self.finish_batch().map_or(Ok(()), &mut emit)?;
             }
             let blob = self.batch.blobs.len() as u32;
             self.batch.blocks.push(BlockRecord { blob, first_line, offset, ..BlockRecord::default() });
-            self.text.extend_from_slice(block);
-            self.block_lengths.push(block.len());
+            if is_long {
+                self.finish_long_line(block, &mut emit)?;
+            } else {
+                self.text.extend_from_slice(block);
+                self.block_lengths.push(block.len());
+            }
             first_line += memchr::memchr_iter(b'\n', block).count() as u32;
             offset += block.len() as u32;
         }
         let is_divided = self.batch.blobs.is_empty();
         if is_divided || self.text.len() + self.batch.originals.len() > MAX_BYTES {
-            complete.extend(self.finish_batch());
+            self.finish_batch().map_or(Ok(()), emit)?;
         }
-        complete
+        Ok(())
+    }
+
+    /// Ends a batch whose one block is `line`, without a copy of it or a table of all its words.
+    fn finish_long_line(&mut self, line: &[u8], mut emit: impl FnMut(Batch) -> Result<()>) -> Result<()> {
+        let (mut batch, mut packer) = (std::mem::take(&mut self.batch), Packer::default());
+        packer.use_dictionary(&NO_DICTIONARY);
+        batch.packed.reserve_exact(line.len() + line.len() / 4);
+        let repeats = packer.pack(line, &mut batch.packed);
+        batch.gram_lists = invert_grams([(line, repeats)].into_iter(), &mut self.grams);
+        emit(batch)?;
+
+        let (table, mut outcome) = (&mut self.word_table, Ok(()));
+        let mut emit_words = |words| emit(Batch { words, is_of_last_block: true, ..Batch::default() });
+        words::for_each_new_term(line, repeats, |term| {
+            if outcome.is_ok() && table.number(line, term) as usize == MAX_WORDS {
+                outcome = emit_words(table.take());
+            }
+        });
+        outcome.and_then(|()| emit_words(table.take()))
     }
 
     /// Ends the current batch, unless it is empty.

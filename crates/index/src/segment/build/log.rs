@@ -66,6 +66,17 @@ impl PostingLog {
 }
 
 impl Group {
+    /// The same as [`for_each`](Self::for_each), up to the first failure.
+    pub fn try_for_each<E>(self, mut visit: impl FnMut(usize, &[u32]) -> Result<(), E>) -> Result<(), E> {
+        let mut outcome = Ok(());
+        self.for_each(|place, blocks| {
+            if outcome.is_ok() {
+                outcome = visit(place, blocks);
+            }
+        });
+        outcome
+    }
+
     /// Visits, in order, each key that some block holds, with its place in the group and its blocks.
     pub fn for_each(self, mut visit: impl FnMut(usize, &[u32])) {
         if self.stretches.iter().all(Vec::is_empty) {

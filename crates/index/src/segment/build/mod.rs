@@ -7,16 +7,23 @@ mod batch;
 mod log;
 mod occurrences;
 mod order;
+mod runs;
 mod spellings;
+mod spill;
 mod term_table;
 mod vocabulary;
 mod word_table;
+
+use std::path::PathBuf;
 
 use rayon::prelude::*;
 
 pub(crate) use self::batch::{Batch, BatchBuilder};
 use self::log::{Group, PostingLog};
+use self::occurrences::Lists;
+use self::spill::Spill;
 use self::term_table::TermTable;
+use self::word_table::Words;
 use super::codec::Dictionary;
 use super::layout::{BlobHash, BlobRecord, BlockRecord, GramRecord, WITHOUT_DICTIONARY, sections};
 use crate::container::ContainerWriter;
@@ -38,6 +45,10 @@ pub(crate) struct SegmentBuilder {
     grams: PostingLog,
     term_table: TermTable,
     terms: PostingLog,
+    /// By term, whether a long line has listed it.
+    in_last_block: Vec<bool>,
+    /// The earlier postings, once they have outgrown the budget.
+    spill: Option<Spill>,
 }
 
 impl SegmentBuilder {
@@ -52,11 +63,17 @@ impl SegmentBuilder {
             grams: PostingLog::default(),
             term_table: TermTable::default(),
             terms: PostingLog::default(),
+            in_last_block: Vec::new(),
+            spill: None,
         }
     }
 
     /// Batches that share a blob must be added in a row.
     pub fn add(&mut self, mut batch: Batch) -> Result<()> {
+        if batch.is_of_last_block {
+            self.add_to_last_block(&batch.words);
+            return Ok(());
+        }
         let (first_block, first_blob) = (self.blocks.len() as u32, self.blobs.len() as u32);
         let (packed_start, original_start) = (self.out.length() as u32, self.originals.len() as u32);
         self.out.write_body(&batch.packed)?;
@@ -81,7 +98,16 @@ impl SegmentBuilder {
         // Every word has a list, and they are in the order of the words.
         batch.word_lists.keys = self.term_table.number(&batch.words);
         self.terms.add(first_block, batch.word_lists);
+        self.in_last_block.clear();
         Ok(())
+    }
+
+    /// For a long line, whose words come after it, a part at a time.
+    fn add_to_last_block(&mut self, words: &Words) {
+        let mut terms = self.term_table.number(words);
+        self.in_last_block.resize(self.term_table.spellings().count() as usize, false);
+        terms.retain(|&term| !std::mem::replace(&mut self.in_last_block[term as usize], true));
+        self.terms.add(self.blocks.len() as u32 - 1, Lists::of_one_block(terms));
     }
 
     pub fn blob_count(&self) -> u32 {
@@ -90,13 +116,27 @@ impl SegmentBuilder {
 
     /// Whether to finish now, so that building and finishing stay within `memory_budget`.
     pub fn is_full(&self, memory_budget: usize) -> bool {
-        const BYTES_A_TERM: usize = 48;
-        let spellings = self.term_table.spellings();
-        let held = self.grams.size() + self.terms.size() + spellings.size() + self.originals.len();
-        // Finishing needs a second form of most of this data at the same time.
-        held * 3 / 2 + spellings.count() as usize * BYTES_A_TERM > memory_budget
+        self.memory() + self.originals.len() * 3 / 2 > memory_budget
+            || self.spill.is_some()
             || self.out.length() > MAX_PACKED_TEXT
             || self.blocks.len().max(self.blobs.len()) > MAX_BLOCKS
+    }
+
+    /// About what building and finishing need for the postings that are held.
+    pub fn memory(&self) -> usize {
+        const BYTES_A_TERM: usize = 48;
+        let spellings = self.term_table.spellings();
+        // Finishing needs a second form of most of this data at the same time.
+        (self.grams.size() + self.terms.size() + spellings.size()) * 3 / 2
+            + spellings.count() as usize * BYTES_A_TERM
+    }
+
+    /// Moves the postings to temporary files in `folder`. Uses the threads of the current rayon pool.
+    pub fn spill(&mut self, folder: PathBuf) -> Result<()> {
+        let (grams, terms) = (std::mem::take(&mut self.grams), std::mem::take(&mut self.terms));
+        let spellings = std::mem::take(&mut self.term_table).into_spellings();
+        self.in_last_block.clear();
+        self.spill.get_or_insert_with(|| Spill::new(folder)).add(grams, spellings, terms)
     }
 
     /// Uses the threads of the current rayon pool.
@@ -111,6 +151,8 @@ impl SegmentBuilder {
             grams,
             term_table,
             terms,
+            spill,
+            ..
         } = self;
         let spellings = term_table.into_spellings();
         let block_count = blocks.len() as u32;
@@ -125,8 +167,13 @@ impl SegmentBuilder {
         out.section(sections::BLOCKS, &blocks)?;
         out.section(sections::ORIGINALS, &originals)?;
         out.section(sections::DICTIONARIES, dictionaries.as_flattened())?;
-        write_gram_table(&mut out, sections::TEXT_GRAMS, grams, block_count)?;
-        vocabulary::write(&mut out, spellings, terms, block_count)?;
+        if let Some(mut spill) = spill {
+            spill.add(grams, spellings, terms)?;
+            spill.finish(&mut out, block_count)?;
+        } else {
+            write_gram_table(&mut out, sections::TEXT_GRAMS, grams, block_count)?;
+            vocabulary::write(&mut out, spellings, terms, block_count)?;
+        }
         Ok(out)
     }
 }

@@ -14,6 +14,13 @@ pub struct Lists {
     pub bytes: Vec<u8>,
 }
 
+impl Lists {
+    /// Each key is in the batch's first block alone.
+    pub fn of_one_block(keys: Vec<u32>) -> Self {
+        Self { bytes: vec![0; 2 * keys.len() + MASK_BYTES + 1], keys }
+    }
+}
+
 /// How many bytes of a list follow its count byte.
 #[inline]
 pub fn list_length(first_byte: u8) -> usize {

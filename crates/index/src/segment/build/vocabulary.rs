@@ -15,44 +15,29 @@ use crate::text::grams;
 use crate::text::words::MAX_TERM;
 use crate::{Result, postings, varint};
 
-const PIECE_TERMS: usize = BATCH_BLOCKS * PAGE_TERMS as usize;
+pub(super) const PIECE_TERMS: usize = BATCH_BLOCKS * PAGE_TERMS as usize;
 
 pub(super) fn write(
     out: &mut ContainerWriter,
     spellings: Spellings,
-    mut log: PostingLog,
+    log: PostingLog,
     block_count: u32,
 ) -> Result<()> {
-    let order = order::sorted(&spellings);
-    let mut places = vec![0; order.len()];
-    (0..).zip(&order).for_each(|(place, &term)| places[term as usize] = place);
-    log.renumber(&places);
-    drop(places);
-    let groups = log.into_groups::<PIECE_TERMS>(order.len());
+    let (order, groups) = in_order(&spellings, log);
     let mut pieces: Vec<Piece> = (order.par_chunks(PIECE_TERMS).zip(groups).enumerate().with_max_len(8))
         .map_init(Occurrences::default, |found, (index, (terms, group))| {
             let first = index * PIECE_TERMS;
             let before = first.checked_sub(1).map(|at| spellings.get(order[at]));
             let (mut piece, spellings) = (Piece::default(), spellings.gather(terms));
-            piece.encode_pages(&spellings, group, block_count);
+            group.for_each(|place, blocks| piece.add_term(&spellings, place as u32, blocks, block_count));
             piece.index_keys(&spellings, before, first as u32, found);
             piece
         })
         .collect();
     drop((order, spellings));
 
-    let mut pages = Vec::new();
-    let mut end = PageRecord { terms_start: 0, postings_start: 0 };
-    let mut key_grams = PostingLog::default();
-    for piece in &mut pieces {
-        key_grams.add(pages.len() as u32, std::mem::take(&mut piece.gram_lists));
-        pages.extend(piece.pages.iter().map(|page| PageRecord {
-            terms_start: end.terms_start + page.terms_start,
-            postings_start: end.postings_start + page.postings_start,
-        }));
-        end.terms_start += piece.terms.len() as u32;
-        end.postings_start += piece.postings.len() as u32;
-    }
+    let (mut pages, mut end, mut key_grams) = (Vec::new(), PageRecord::default(), PostingLog::default());
+    pieces.iter_mut().for_each(|piece| piece.place(&mut pages, &mut end, &mut key_grams));
     let page_count = pages.len() as u32;
     pages.push(end);
     out.section(sections::PAGES, &pages)?;
@@ -69,11 +54,7 @@ pub(super) fn write(
         signatures.push(key.signature.0);
         terms.push(key.term);
     }
-    let mut starts = vec![0];
-    for (signatures, _) in &by_length {
-        starts.push(starts[starts.len() - 1] + signatures.len() as u32);
-    }
-    out.section(sections::LENGTHS, &starts)?;
+    write_lengths(out, by_length.iter().map(|(signatures, _)| signatures.len() as u32))?;
     out.section_from(sections::SIGNATURES, by_length.iter().map(|(signatures, _)| signatures.as_slice()))?;
     // Adding the number of terms for each length makes one list that only rises.
     let term_bound = u64::from(page_count * PAGE_TERMS);
@@ -83,52 +64,82 @@ pub(super) fn write(
     SortedList::write(out, sections::SIGNATURE_TERMS, terms)
 }
 
-/// A run of pages that one thread encodes.
-#[derive(Default)]
-struct Piece {
-    pages: Vec<PageRecord>,
-    terms: Vec<u8>,
-    postings: Vec<u8>,
-    gram_lists: Lists,
-    keys: Vec<KeyEntry>,
+/// The terms' numbers in the vocabulary's order, and their postings in groups of [`PIECE_TERMS`].
+pub(super) fn in_order(spellings: &Spellings, mut log: PostingLog) -> (Vec<u32>, Vec<Group>) {
+    let order = order::sorted(spellings);
+    let mut places = vec![0; order.len()];
+    (0..).zip(&order).for_each(|(place, &term)| places[term as usize] = place);
+    log.renumber(&places);
+    drop(places);
+    let groups = log.into_groups::<PIECE_TERMS>(order.len());
+    (order, groups)
 }
 
-struct KeyEntry {
-    signature: Signature,
-    term: u32,
-    length: u8,
+/// `counts` are of the keys of each length.
+pub(super) fn write_lengths(out: &mut ContainerWriter, counts: impl Iterator<Item = u32>) -> Result<()> {
+    let mut starts = vec![0];
+    counts.for_each(|count| starts.push(starts[starts.len() - 1] + count));
+    out.section(sections::LENGTHS, &starts)
+}
+
+/// A run of pages that one thread encodes.
+#[derive(Default)]
+pub(super) struct Piece {
+    pages: Vec<PageRecord>,
+    pub terms: Vec<u8>,
+    pub postings: Vec<u8>,
+    gram_lists: Lists,
+    pub keys: Vec<KeyEntry>,
+    /// Of the page's last term that has only one.
+    single_block: u32,
+}
+
+pub(super) struct KeyEntry {
+    pub signature: Signature,
+    pub term: u32,
+    pub length: u8,
 }
 
 impl Piece {
-    fn encode_pages(&mut self, spellings: &Spellings, group: Group, block_count: u32) {
-        let (mut previous, mut single_block): (&[u8], u32) = (&[], 0);
-        group.for_each(|place, blocks| {
-            if (place as u32).is_multiple_of(PAGE_TERMS) {
-                self.pages.push(PageRecord {
-                    terms_start: self.terms.len() as u32,
-                    postings_start: self.postings.len() as u32,
-                });
-                (previous, single_block) = (&[], 0);
-            }
-            let spelling = spellings.get(place as u32);
-            let shared = shared_length(previous, spelling);
-            self.terms.extend_from_slice(&[shared as u8, (spelling.len() - shared) as u8]);
-            self.terms.extend_from_slice(&spelling[shared..]);
-            previous = spelling;
+    /// Adds the next of `spellings`, which is at `place`.
+    #[inline]
+    pub fn add_term(&mut self, spellings: &Spellings, place: u32, blocks: &[u32], block_count: u32) {
+        let (spelling, mut shared) = (spellings.get(place), 0);
+        if place.is_multiple_of(PAGE_TERMS) {
+            self.pages.push(PageRecord {
+                terms_start: self.terms.len() as u32,
+                postings_start: self.postings.len() as u32,
+            });
+            self.single_block = 0;
+        } else {
+            shared = shared_length(spellings.get(place - 1), spelling);
+        }
+        self.terms.extend_from_slice(&[shared as u8, (spelling.len() - shared) as u8]);
+        self.terms.extend_from_slice(&spelling[shared..]);
 
-            if let [block] = *blocks {
-                varint::write(&mut self.terms, varint::step(single_block, block) << 1 | 1);
-                single_block = block;
-            } else {
-                let start = self.postings.len();
-                postings::encode(blocks, block_count, &mut self.postings);
-                varint::write(&mut self.terms, (blocks.len() as u32) << 1);
-                varint::write(&mut self.terms, (self.postings.len() - start) as u32);
-            }
-        });
+        if let [block] = *blocks {
+            varint::write(&mut self.terms, varint::step(self.single_block, block) << 1 | 1);
+            self.single_block = block;
+        } else {
+            let start = self.postings.len();
+            postings::encode(blocks, block_count, &mut self.postings);
+            varint::write(&mut self.terms, (blocks.len() as u32) << 1);
+            varint::write(&mut self.terms, (self.postings.len() - start) as u32);
+        }
     }
 
-    fn index_keys(
+    /// Puts the piece's pages and their grams after those of earlier pieces, which reach to `end`.
+    pub fn place(&mut self, pages: &mut Vec<PageRecord>, end: &mut PageRecord, key_grams: &mut PostingLog) {
+        key_grams.add(pages.len() as u32, std::mem::take(&mut self.gram_lists));
+        pages.extend(self.pages.iter().map(|page| PageRecord {
+            terms_start: end.terms_start + page.terms_start,
+            postings_start: end.postings_start + page.postings_start,
+        }));
+        end.terms_start += self.terms.len() as u32;
+        end.postings_start += self.postings.len() as u32;
+    }
+
+    pub fn index_keys(
         &mut self,
         spellings: &Spellings,
         before: Option<&[u8]>,

@@ -103,6 +103,10 @@ fn either_copy_of_the_manifest_answers_and_mends_the_other() {
         scene.run(&["verify"]).assert_fails_with("verify --repair");
         scene.succeed(&["verify", "--repair"]);
     }
+    fs::remove_file(file_of_kind(&scene, "spare")).unwrap();
+    scene.run(&["verify"]).assert_fails_with("it is missing");
+    scene.succeed(&["verify", "--repair"]);
+    assert!(file_of_kind(&scene, "spare").exists());
 }
 
 #[test]

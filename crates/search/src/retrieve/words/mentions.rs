@@ -11,6 +11,8 @@ use crate::passage::{Passage, Span};
 
 /// A block with more mentions or definitions is one line of data or of minified code. The rest change no rank.
 const MAX_IN_BLOCK: usize = 1024;
+/// Of a longer line, only this much is read for mentions.
+const MAX_BLOCK_BYTES: usize = 1 << 20;
 /// What a related word, and a word in an import, count for in a term frequency.
 const RELATED: f32 = 0.4;
 const IMPORTED: f32 = 0.05;
@@ -84,7 +86,8 @@ impl MentionFinder {
     }
 
     fn find(&self, passage: &Passage, reader: &mut TermReader, mentions: &mut Vec<Mention>) {
-        let (text, most) = (&passage.text, mentions.len() + MAX_IN_BLOCK);
+        let (text, most) =
+            (&passage.text[..passage.text.len().min(MAX_BLOCK_BYTES)], mentions.len() + MAX_IN_BLOCK);
         let (lower, mut from) = (text.to_ascii_lowercase(), 0);
         let (mut line, mut line_end, mut kind) = (passage.first_line, 0, LineKind::Code);
         while mentions.len() < most

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use nearmiss_api::{GrepFile, Line};
 use nearmiss_engine::question::{self, Sensitivity};
-use nearmiss_engine::{Error, ErrorKind};
+use nearmiss_engine::{Error, ErrorKind, Piece};
 use nearmiss_search::grep::MAX_CONTEXT;
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
@@ -70,17 +70,28 @@ impl Arguments for Grep {
         // Counted here, since how far a scan has run ahead when it is stopped is a matter of chance.
         let (mut file_count, mut line_count, mut has_more) = (0, 0, false);
         let is_counting = self.output_mode == OutputMode::Count;
-        let gather = |files: Vec<GrepFile>| {
-            for file in &files {
-                file_count += 1;
-                line_count += file.matching_lines();
-                let of_file = if self.output_mode == OutputMode::Lines { file.lines.len() } else { 1 };
-                let skipped = to_skip.min(of_file);
+        // The first piece of a file that is still coming, and its matching lines so far.
+        let (mut open, mut lines_of_file, mut has_heading) = (None, 0, false);
+        let gather = |pieces: Vec<Piece<GrepFile>>| {
+            for Piece { value: piece, is_first, is_last, .. } in pieces {
+                if is_first {
+                    (file_count, lines_of_file, has_heading) = (file_count + 1, 0, false);
+                    open = None;
+                }
+                line_count += piece.matching_lines();
+                lines_of_file += piece.matching_lines();
+                let (file, listed) = match self.output_mode {
+                    OutputMode::Lines => (&piece, piece.lines.len()),
+                    OutputMode::Files => (&piece, usize::from(is_first)),
+                    OutputMode::Count => (&*open.get_or_insert(piece), usize::from(is_last)),
+                };
+                let skipped = to_skip.min(listed);
                 to_skip -= skipped;
-                for at in skipped..of_file {
+                for at in skipped..listed {
                     has_more = chars > room;
                     if !has_more {
-                        let entry = self.entry(&view.paths, file, at, at == skipped);
+                        let needs_heading = !std::mem::replace(&mut has_heading, true);
+                        let entry = self.entry(&view.paths, file, at, needs_heading.then_some(lines_of_file));
                         chars += length(&entry);
                         entries.push(entry);
                     } else if !is_counting {
@@ -91,7 +102,7 @@ impl Arguments for Grep {
             ControlFlow::Continue(())
         };
         let summary =
-            view.reader.grep(&self.question(view)?, std::convert::identity, gather).map_err(advised)?;
+            view.reader.grep_in_pieces(&self.question(view)?, |file, _| file, gather).map_err(advised)?;
         reply.warn(summary.coverage.complete, &summary.coverage.warnings);
         reply.refuse_empty_filters(&summary.empty_filters)?;
         if summary.files == 0 {
@@ -128,16 +139,18 @@ impl Grep {
             },
             lang: self.lang.clone(),
             rev: self.rev.clone(),
+            is_brief: true,
             ..question::Grep::new(self.query.clone())
         })
     }
 
-    fn entry(&self, paths: &PathStyle, file: &GrepFile, at: usize, has_heading: bool) -> String {
+    /// `headed` is the file's count of matching lines, if the entry begins with its heading.
+    fn entry(&self, paths: &PathStyle, file: &GrepFile, at: usize, headed: Option<usize>) -> String {
         let line = &file.lines[at];
         let first_match = file.lines[at..].iter().find(|it| !it.matches.is_empty()).unwrap_or(line);
         let mut labels = Vec::from_iter(file.revisions.first().map(|revision| format!("rev {revision}")));
         if self.output_mode == OutputMode::Count {
-            labels.insert(0, count(file.matching_lines(), "line"));
+            labels.insert(0, count(headed.unwrap_or_default(), "line"));
         }
         let heading = || paths.heading(&file.repo, &file.path, first_match.line, &labels);
         if self.output_mode != OutputMode::Lines {
@@ -146,7 +159,7 @@ impl Grep {
         let matches: Vec<_> = line.matches.iter().map(|mark| mark.start..mark.end).collect();
         let text = Line::short(line.line, line.text.as_bytes(), &matches).text;
         let entry = format!("{}{} {text}", line.line, if matches.is_empty() { '-' } else { ':' });
-        if has_heading { format!("{}\n{entry}", heading()) } else { entry }
+        if headed.is_some() { format!("{}\n{entry}", heading()) } else { entry }
     }
 }
 
