@@ -46,7 +46,7 @@ test("a search for definitions and a file's link fill in once they are indexed",
   const { repository } = writeProjects(scratch.root);
   // A git that holds the first sync until the file `go` is there.
   const go = join(scratch.root, "go");
-  const wait = `case "$*" in *fetch*) while [ ! -e '${go}' ] && [ -d '${scratch.root}' ]; do sleep 0.1; done; esac`;
+  const wait = `case "$*" in *cat-file*) while [ ! -e '${go}' ] && [ -d '${scratch.root}' ]; do sleep 0.1; done; esac`;
   write(scratch.root, { "bin/git": `#!/bin/sh\n${wait}\nPATH=\${PATH#*:} exec git "$@"\n` });
   chmodSync(join(scratch.root, "bin/git"), 0o755);
   const site = await scratch.serve(["serve", pathToFileURL(repository).href]);

@@ -48,6 +48,7 @@ fn text_is_taken_as_typed_and_choices_hold_for_all_of_it() {
     for (q, parameters, expected) in [
         ("*.go", "mode=regex", "bad regex"),
         ("foo\\", "mode=regex", "bad regex"),
+        (&r"\w".repeat(999), "mode=regex", "more than 24 MB"),
         ("a", "hide=x", "no such kind"),
     ] {
         assert!(ask(&snapshot, q, parameters).unwrap_err().to_string().contains(expected), "{q}");

@@ -6,6 +6,7 @@ mod fixture;
 mod grep;
 mod implementations;
 mod input;
+mod large_files;
 mod partitions;
 mod pasted;
 mod queries;

@@ -2,6 +2,8 @@
 //!
 //! The parts are never joined into one string, so no text needs quoting and no choice changes how it is read.
 
+use std::sync::Arc;
+
 use regex_syntax::escape;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +13,7 @@ use super::error::{QueryError, within_limit};
 use super::filter::{Name, Test};
 use super::history::{HistoryQuery, is_history_query};
 use super::parse::Query;
+use super::regex_cost::RegexBudget;
 use super::token::{Kind, Token, tokenise_with};
 
 /// All that a ranked search is asked.
@@ -74,18 +77,27 @@ impl Input {
     /// The query for files. Fails as [`Query::parse`] does.
     pub fn parse(&self) -> Result<Query, QueryError> {
         let mut query = match (self.mode, &*self.filters) {
-            (Some(_), "") => Query { clauses: vec![Clause::default()], pasted: Vec::new(), fault: None },
+            (Some(_), "") => Query {
+                clauses: vec![Clause::default()],
+                pasted: Vec::new(),
+                fault: None,
+                budget: Arc::default(),
+            },
             (Some(_), filters) => Query { pasted: Vec::new(), ..Query::parse(filters)? },
             (None, _) => Query::parse(&self.text)?,
         };
-        self.complete(query.clauses.iter_mut().chain(query.pasted.iter_mut().map(|it| &mut it.clause)))?;
+        let budget = Arc::get_mut(&mut query.budget).expect("the query has just been made");
+        self.complete(
+            query.clauses.iter_mut().chain(query.pasted.iter_mut().map(|it| &mut it.clause)),
+            budget,
+        )?;
         Ok(query)
     }
 
     /// The query for commits. Fails as [`HistoryQuery::parse`] does.
     pub fn parse_history(&self, now: Now) -> Result<HistoryQuery, QueryError> {
         let mut query = HistoryQuery::parse(self.syntax(), now)?;
-        self.complete(query.clauses.iter_mut().map(|(clause, _)| clause))?;
+        self.complete(query.clauses.iter_mut().map(|(clause, _)| clause), &mut RegexBudget::default())?;
         Ok(query)
     }
 
@@ -95,14 +107,19 @@ impl Input {
     }
 
     /// Adds what the query language did not say.
-    fn complete<'a>(&self, clauses: impl Iterator<Item = &'a mut Clause>) -> Result<(), QueryError> {
+    fn complete<'a>(
+        &self,
+        clauses: impl Iterator<Item = &'a mut Clause>,
+        budget: &mut RegexBudget,
+    ) -> Result<(), QueryError> {
         let atom = match (self.mode, within_limit(&self.text)?) {
             (None, _) => None,
             (_, "") => return Err(QueryError::Empty),
             (Some(Mode::Exact), text) => Some(Atom::Exact(text.to_owned())),
             (Some(Mode::Regex), text) => Some(Atom::Regex(text.to_owned())),
         };
-        let chosen = self.selection.compile()?.filters;
+        budget.add((self.mode == Some(Mode::Regex)).then_some(&*self.text))?;
+        let chosen = self.selection.compile(budget)?.filters;
         for clause in clauses {
             clause.wanted.splice(..0, atom.clone());
             clause.is_case_sensitive = clause.is_case_sensitive.or(self.is_case_sensitive);
@@ -144,7 +161,7 @@ impl Input {
 
 impl Selection {
     /// A clause that has only these filters.
-    fn compile(&self) -> Result<Clause, QueryError> {
+    fn compile(&self, budget: &mut RegexBudget) -> Result<Clause, QueryError> {
         let Self { repo, revision, folder, language, hidden } = self;
         let folder = folder.trim_matches('/');
         // In a `repo:` filter, `@` would begin a revision.
@@ -158,7 +175,9 @@ impl Selection {
         let mut clause = Clause::default();
         for (name, prefix, value, pattern) in chosen.into_iter().filter(|(_, _, value, _)| !value.is_empty())
         {
-            clause.add_filter(name, &pattern, &format!("{prefix}:{}", within_limit(value)?), false)?;
+            let typed = format!("{prefix}:{}", within_limit(value)?);
+            budget.add([&*pattern])?;
+            clause.add_filter(name, &pattern, &typed, false)?;
         }
         for kind in hidden {
             clause.add_filter(Name::Is, kind, &format!("is:{kind}"), true)?;

@@ -82,7 +82,8 @@ impl Queue {
                 break;
             }
             let confirm = |(candidate, file)| visible.tolerate(self.confirm(input, candidate, file))?;
-            let confirmed: Vec<_> = batch.into_par_iter().with_min_len(4).filter_map(confirm).collect();
+            let in_time = batch.into_par_iter().with_min_len(4).filter(|_| !visible.must_stop());
+            let confirmed: Vec<_> = in_time.filter_map(confirm).collect();
             for (found, text) in confirmed {
                 self.texts.entry(found.file.content).or_insert(text);
                 self.confirmed.push(found);

@@ -60,7 +60,7 @@ impl Conditions {
         candidate: &mut Candidate,
     ) -> Result<Option<Finding>> {
         let (segment, blob) = (candidate.segment(visible), candidate.blob);
-        let Some(more_marks) = self.check(scans, segment, blob)? else { return Ok(None) };
+        let Some(more_marks) = self.check(scans, visible, segment, blob)? else { return Ok(None) };
         let Some(mut finding) = confirmer.confirm(visible, candidate)? else { return Ok(None) };
         if !self.are_explained_by(&finding, segment, blob)? {
             return Ok(None);
@@ -73,6 +73,7 @@ impl Conditions {
     fn check(
         &self,
         scans: &ConditionScans,
+        visible: &VisibleSnapshot,
         segment: &VisibleSegment,
         blob: u32,
     ) -> Result<Option<Vec<(u32, Span)>>> {
@@ -85,8 +86,9 @@ impl Conditions {
             all.extend(marks);
         }
         for (scan, must_hold) in &scans.0 {
-            let first = scan.first_matches(segment, blob)?;
-            if first.is_none() == *must_hold {
+            let first = scan.first_matches(visible, segment, blob)?;
+            // A scan that was stopped proves no absence.
+            if first.is_none() == *must_hold || first.is_none() && visible.has_stopped() {
                 return Ok(None);
             }
             all.extend(first.iter().flat_map(|(passage, spans)| passage.with_lines(spans)));
