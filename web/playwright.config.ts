@@ -2,6 +2,15 @@ import { defineConfig } from "@playwright/test";
 
 import { launchOptions } from "./scripts/chromium.js";
 
+/** Playwright drives a stock Firefox over WebDriver BiDi. */
+const firefox =
+  process.env.FIREFOX &&
+  ({
+    browserName: "firefox",
+    channel: "moz-firefox",
+    launchOptions: { executablePath: process.env.FIREFOX },
+  } as const);
+
 export default defineConfig({
   testDir: "tests",
   workers: 1,
@@ -9,5 +18,5 @@ export default defineConfig({
   timeout: 90_000,
   expect: { timeout: 15_000 },
   reporter: "list",
-  use: { launchOptions, viewport: { width: 1360, height: 800 } },
+  use: { launchOptions, ...firefox, viewport: { width: 1360, height: 800 } },
 });

@@ -33,7 +33,7 @@ test("a mouse selection across a scroll is copied as the file has it", async ({ 
   await pointAt(page, "entry_4");
   await page.mouse.down();
   await pointAt(page, "entry_10");
-  await page.mouse.wheel(0, 20 * 390);
+  await page.mouse.wheel(0, 20 * 385);
   await expect(contents(page).getByText("entry_400", { exact: true })).toBeInViewport();
   await pointAt(page, "entry_400");
   await page.mouse.up();

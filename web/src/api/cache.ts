@@ -39,7 +39,16 @@ focusManager.setEventListener((onChange) => {
 });
 
 /** Asks again for every answer that is shown. The others are asked for when they are next shown. */
-export const refreshAnswers = () => void cache.invalidateQueries({ queryKey: ["answer"] });
+export function refreshAnswers() {
+  const queryKey = ["answer"];
+  // A running request is let finish, or a slow one never would while the index grows. Then it is repeated.
+  const running = cache.getQueryCache().findAll({ queryKey, fetchStatus: "fetching" });
+  void cache
+    .invalidateQueries({ queryKey }, { cancelRefetch: false })
+    .then(() =>
+      cache.invalidateQueries({ predicate: (it) => running.includes(it) }, { cancelRefetch: false }),
+    );
+}
 
 /** The session's request costs the server nothing, so it tells a lost server from a slow answer. */
 const checkServer = () => void cache.refetchQueries({ queryKey: ["session"] }, { cancelRefetch: false });

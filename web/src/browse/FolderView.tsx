@@ -17,7 +17,8 @@ import { Empty, Pending } from "../widgets/States";
 import { entryLink } from "./FileTree";
 
 const ROW_HEIGHT = 36;
-const ENTRIES_ABOVE_README = 8;
+/** A repository opens on its README, and any other folder on its files. */
+const ENTRIES_ABOVE_README = { root: 8, other: 100 };
 
 function readmeOf(entries: Entry[]) {
   const readmes = entries.filter(
@@ -87,7 +88,7 @@ function Introduction({ place, entries, readme }: { place: Place; entries: Entry
         data-list="main"
         style={{ "--row": `${ROW_HEIGHT}px` }}
       >
-        <Capped items={entries} first={ENTRIES_ABOVE_README} name="entries">
+        <Capped items={entries} first={ENTRIES_ABOVE_README[place.path ? "other" : "root"]} name="entries">
           {(shown) => rowsOf(place, shown)}
         </Capped>
       </div>

@@ -31,10 +31,10 @@ function useOrigin(name: string, place: Place) {
   const { url } = useVisit();
   const clicked = positionOf(url.searchParams.get("at"));
   const here = { ...place, ...(clicked ?? { line: linesOf(url.hash)?.first }) };
-  const [kept, keep] = useRemembered(`origin ${name}`, here);
-  const origin = clicked || (kept.repo === place.repo && kept.rev !== place.rev) ? here : kept;
+  const [kept, keep] = useRemembered<typeof here | null>(`origin ${name}`, null);
+  const origin = clicked || !kept || (kept.repo === place.repo && kept.rev !== place.rev) ? here : kept;
   useLayoutEffect(() => {
-    if (queryString(origin) !== queryString(kept)) keep(origin);
+    if (!kept || queryString(origin) !== queryString(kept)) keep(origin);
   });
   return origin;
 }

@@ -15,15 +15,15 @@ export function memoryOf<Value>(entry = currentVisit().entry) {
 /** State that each history entry remembers under `name`. A view that stays open takes its value along. */
 export function useRemembered<Value>(name: string, initial: Value) {
   const [, redraw] = useState({});
-  const last = useRef({ name, value: initial });
-  const value = memoryOf<Value>().get(name) ?? (last.current.name === name ? last.current.value : initial);
-  memoryOf().set(name, value);
+  const last = useRef<{ name: string; value?: Value }>({ name });
+  const value = memoryOf<Value>().get(name) ?? (last.current.name === name ? last.current.value : undefined);
+  if (value !== undefined) memoryOf().set(name, value);
   last.current = { name, value };
   function set(value: Value) {
     memoryOf().set(name, value);
     redraw({});
   }
-  return [value, set] as const;
+  return [value ?? initial, set] as const;
 }
 
 type Followed = { href: string; index: number };

@@ -18,12 +18,12 @@ export function Choices({ search }: { search: Search }) {
     })),
   ].filter(({ value }) => value);
   return choices.length ? (
-    <nav class="choices" aria-label="Chosen files">
+    <div class="choices" role="group" aria-label="Chosen files">
       {choices.map(({ label, value, without }) => (
         <a key={label + value} class="tag accent" href={searchLink(without)} title="Remove this filter">
           {label} <strong>{value}</strong> <Icon name="close" />
         </a>
       ))}
-    </nav>
+    </div>
   ) : null;
 }

@@ -136,35 +136,45 @@ export function SearchBox({ isOnSearchPage, place }: { isOnSearchPage: boolean; 
         <Switch label="Exact text" sign={'" "'} {...modeSwitch("exact")} />
         <Switch label="Regular expression" sign=".*" {...modeSwitch("regex")} />
       </div>
-      {isOnSearchPage && completions.length > 0 && (
-        <div class="assist" id="completions" role="listbox" aria-label="Completions" onMouseDown={keepFocus}>
-          {completions.map(({ text, detail }, index) => (
+      {isOnSearchPage && (
+        <div class="below-field">
+          <Choices search={search} />
+          {completions.length > 0 && (
             <div
-              key={text}
-              id={`completion-${index}`}
-              role="option"
-              aria-selected={index === chosen}
-              onClick={() => complete(text)}
+              class="assist"
+              id="completions"
+              role="listbox"
+              aria-label="Completions"
+              onMouseDown={keepFocus}
             >
-              <code>{text}</code> {detail} {index === chosen && <kbd aria-hidden="true">Tab</kbd>}
+              {completions.map(({ text, detail }, index) => (
+                <div
+                  key={text}
+                  id={`completion-${index}`}
+                  role="option"
+                  aria-selected={index === chosen}
+                  onClick={() => complete(text)}
+                >
+                  <code>{text}</code> {detail} {index === chosen && <kbd aria-hidden="true">Tab</kbd>}
+                </div>
+              ))}
             </div>
-          ))}
+          )}
+          {!completions.length && (
+            <div class="assist" onMouseDown={keepFocus}>
+              {Object.entries(FILTER_HINTS).map(([filter, meaning]) => (
+                <button
+                  key={filter}
+                  tabIndex={-1}
+                  onClick={() => insert(search.q && `${search.q.trimEnd()} `, filter)}
+                >
+                  <code>{filter}</code> {meaning}
+                </button>
+              ))}
+            </div>
+          )}
         </div>
       )}
-      {isOnSearchPage && !completions.length && (
-        <div class="assist" onMouseDown={keepFocus}>
-          {Object.entries(FILTER_HINTS).map(([filter, meaning]) => (
-            <button
-              key={filter}
-              tabIndex={-1}
-              onClick={() => insert(search.q && `${search.q.trimEnd()} `, filter)}
-            >
-              <code>{filter}</code> {meaning}
-            </button>
-          ))}
-        </div>
-      )}
-      {isOnSearchPage && <Choices search={search} />}
     </div>
   );
 }
