@@ -16,6 +16,9 @@ fn is_in_name(character: char, style: NameStyle) -> bool {
         || style == NameStyle::Hyphenated && "-?!*".contains(character)
 }
 
+/// A line is listed once, so the rest of a huge one adds nothing but memory.
+const MAX_ON_LINE: usize = 100_000;
+
 /// Where a name stands as a whole word. In Lisp, and for a name that has one, a hyphen is part of a word.
 pub fn whole_words(text: &[u8], name: &str, language: Language) -> Vec<Range<usize>> {
     if name.is_empty() || name.contains('\n') {
@@ -32,7 +35,16 @@ pub fn whole_words(text: &[u8], name: &str, language: Language) -> Vec<Range<usi
     let is_inside_word =
         |at: usize| at > 0 && text.get(at - 1..=at).is_some_and(|pair| pair.iter().all(|&it| joins(it)));
     let matches = memchr::memmem::find_iter(text, name.as_bytes()).map(|start| start..start + name.len());
-    matches.filter(|found| !is_inside_word(found.start) && !is_inside_word(found.end)).collect()
+    let (mut on_line, mut searched) = (0, 0);
+    let is_kept = |found: &Range<usize>| {
+        let between = &text[std::mem::replace(&mut searched, found.start)..found.start];
+        on_line = if memchr::memchr(b'\n', between).is_some() { 1 } else { on_line + 1 };
+        on_line <= MAX_ON_LINE
+    };
+    matches
+        .filter(|found| !is_inside_word(found.start) && !is_inside_word(found.end))
+        .filter(is_kept)
+        .collect()
 }
 
 /// The names on a line, in order.

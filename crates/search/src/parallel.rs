@@ -10,15 +10,17 @@ use rayon::prelude::*;
 const PIECE_PAGES: usize = 128;
 const PIECE_BLOCKS: usize = 4096;
 
-/// What `visit` finds among the terms of some pages, in order. Each piece gets a copy of `state`.
+/// What `visit` finds among the terms of some pages, in order. Each piece gets a copy of `state`, and none is
+/// begun once `must_stop` holds.
 pub fn scan_pages<State: Clone + Sync, T: Send>(
     vocabulary: Vocabulary,
     pages: &BitSet,
     state: &State,
+    must_stop: impl Fn() -> bool + Sync,
     visit: impl Fn(&mut State, TermView, &mut Vec<T>) + Sync,
 ) -> Result<Vec<T>> {
     let pages = Vec::from_iter(pages.iter());
-    joined(pages.par_chunks(PIECE_PAGES).map(|pages| {
+    joined(pages.par_chunks(PIECE_PAGES).filter(|_| !must_stop()).map(|pages| {
         let (mut state, mut found) = (state.clone(), Vec::new());
         for &page in pages {
             vocabulary.scan_page(page, |view| visit(&mut state, view, &mut found))?;

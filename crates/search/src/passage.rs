@@ -9,6 +9,9 @@ use nearmiss_index::segment::make_room;
 use nearmiss_index::{Part, Result};
 use nearmiss_lang::symbols::Symbol;
 
+/// Of a longer line, only this much is compared with separate words or a message. Exact text is found in all of it.
+pub const MAX_WEIGHED_BYTES: usize = 1 << 20;
+
 /// Whole lines of a blob. Spans are counted in the blob's text, not the passage's.
 #[derive(Clone, Default)]
 pub struct Passage {

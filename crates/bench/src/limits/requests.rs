@@ -41,9 +41,11 @@ pub fn cases() -> Vec<Case> {
     let unread = |name, file, request| Case { name, file, request, is_read: false };
     vec![
         read("60 large filters", None, get("search", &format!("err{filters}"))),
-        read("2 large filters", None, get("search", r"a OR err -file:\w{140} -file:\w{141}")),
+        read("2 large filters", None, get("search", r"err -file:\w{140} -file:\w{141}")),
         read("a slow filter", None, get("search", "err file:(.?[a-z]?){900}#")),
         read("a slow regex", None, get("search", "/([a-z]?.?){900}[a-q].{99}#/")),
+        read("a slow regex, grep", None, get("grep", "([a-z]?.?){900}[a-q].{99}[#@]")),
+        read("a slow regex, Zoekt", None, zoekt("([a-z]?.?){900}[a-q].{99}[#@]")),
         unread("grep `.`, unread", None, get("grep", ".")),
         unread("grep `e`, unread", None, get("grep", "e")),
         unread("Zoekt `.`, unread", None, zoekt(".")),

@@ -39,7 +39,9 @@ fn slices_give_the_lines_and_context_that_ripgrep_does() {
     let (fixture, mut random) = (Fixture::new(Options::default()), fastrand::Rng::with_seed(6));
     fixture.write("app/names.txt", names(&mut random, 90_000, &[" ", " ", " ", " ", "\n", "\n\n"]));
     let snapshot = fixture.sync_text(false);
-    for (pattern, context) in [("a", 0), ("^$", 1), ("aBc", 0), ("aBcd", 100), ("aBc", 7), (r"^\S+$", 2)] {
+    for (pattern, context) in
+        [("a", 0), ("^$", 1), ("aBc", 0), ("aBcd", 100), ("aBc", 7), (r"^\S+$", 2), (r"^\w{9}\w?\w?$|^$", 1)]
+    {
         let files = grep(&snapshot, &Grep { context, ..Grep::new(pattern) });
         let print = |line: &nearmiss_api::Line| {
             format!("{}{}{}\n", line.line, if line.matches.is_empty() { '-' } else { ':' }, line.text)

@@ -12,6 +12,7 @@ use nearmiss_index::{Error, Part, Result};
 use super::query::Grep;
 use super::sink::{LineSink, Lines, Outcome};
 use super::slice::{Portion, Slice};
+use super::timed::TimedMatcher;
 use crate::scan::{Candidate, Excerpt, ExcerptOptions, Matcher, Scan};
 use crate::scope::Scope;
 use crate::visible::VisibleSnapshot;
@@ -19,6 +20,8 @@ use crate::warning::Warning;
 
 /// Larger lines keep their reservation once they are rendered. The others are bounded by their batch.
 const LARGE_BYTES: usize = 4 << 20;
+/// A smaller regex gets through a slice soon enough.
+const LARGE_REGEX_BYTES: usize = 512 << 10;
 
 /// A file that matches, or a slice of one. It borrows the buffers of the thread that found it.
 pub struct FileMatches<'a> {
@@ -67,6 +70,7 @@ pub(super) struct LineMatcher<'a, Render> {
     grep: &'a Grep,
     /// A clone has a cache of its own, so threads do not contend for one.
     regex: RegexMatcher,
+    regex_bytes: usize,
     searcher: Searcher,
     lines: Lines,
     /// The rank of the source last met, and the names of its revisions.
@@ -101,6 +105,7 @@ impl<'a, Render> LineMatcher<'a, Render> {
             render,
             grep,
             regex: regex.clone(),
+            regex_bytes: grep.regex_bytes(),
             searcher: grep.searcher(),
             lines: Lines::default(),
             revisions: Default::default(),
@@ -123,7 +128,13 @@ impl<'a, Render> LineMatcher<'a, Render> {
             let options =
                 ExcerptOptions { before: grep.context, after: grep.context, keeps_line_numbers: true };
             let is_candidate = |block| self.scan.contains(file.segment, block);
-            self.searcher.search_slice(regex, excerpt.read(stored, &reach.blob, is_candidate, options)?, sink)
+            let text = excerpt.read(stored, &reach.blob, is_candidate, options)?;
+            match self.regex_bytes {
+                ..LARGE_REGEX_BYTES => self.searcher.search_slice(regex, text, sink),
+                regex_bytes => {
+                    self.searcher.search_slice(TimedMatcher { regex, regex_bytes, visible }, text, sink)
+                }
+            }
         };
         searched.expect("the searcher and the regex agree on line endings");
         Ok(())

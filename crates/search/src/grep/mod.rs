@@ -5,6 +5,7 @@ mod query;
 mod search;
 mod sink;
 mod slice;
+mod timed;
 
 pub use self::lines::{FileMatches, Found, MatchedLine};
 pub use self::query::{Grep, MAX_CONTEXT};

@@ -6,7 +6,7 @@ use grep_searcher::{Searcher, SearcherBuilder};
 use serde::{Deserialize, Serialize};
 
 use crate::plan::{Case, Pattern, Plan};
-use crate::query::{Clause, Filter, QueryError, RegexBudget, filter, within_limit};
+use crate::query::{Clause, Filter, QueryError, RegexBudget, filter, regex_cost, within_limit};
 
 /// The most lines of context that a front end may ask for.
 pub const MAX_CONTEXT: u32 = 100;
@@ -86,6 +86,11 @@ impl Grep {
         builder
             .build(&self.pattern)
             .map_err(|error| QueryError::BadRegex { typed: self.pattern.clone(), cause: error.to_string() })
+    }
+
+    /// About how large the compiled pattern is.
+    pub(super) fn regex_bytes(&self) -> usize {
+        if self.is_literal { 0 } else { regex_cost::cost(&self.pattern) }
     }
 
     pub(super) fn plan(&self) -> Plan {

@@ -59,11 +59,17 @@ impl WordPattern {
         if pages.count() > max_pages {
             return Ok(None);
         }
-        let terms = scan_pages(vocabulary, &pages, &matcher, |matcher, view, terms| {
-            if matcher.accepts(view) {
-                terms.push(view.term);
-            }
-        })?;
+        let terms = scan_pages(
+            vocabulary,
+            &pages,
+            &matcher,
+            || false,
+            |matcher, view, terms| {
+                if matcher.accepts(view) {
+                    terms.push(view.term);
+                }
+            },
+        )?;
         Ok(Some((terms, pages.count())))
     }
 

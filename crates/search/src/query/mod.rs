@@ -21,7 +21,7 @@ mod path_filter;
 mod qualified;
 mod reading;
 mod regex;
-mod regex_cost;
+pub(crate) mod regex_cost;
 mod text_mark;
 mod token;
 pub(crate) mod typed_path;

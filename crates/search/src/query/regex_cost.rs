@@ -53,7 +53,8 @@ pub(super) fn total_cost<'a>(
     })
 }
 
-fn cost(pattern: &str) -> usize {
+/// About how many bytes a pattern compiles to.
+pub(crate) fn cost(pattern: &str) -> usize {
     if !pattern.contains(['\\', '[', '{']) {
         return pattern.len() * CHARACTER;
     }

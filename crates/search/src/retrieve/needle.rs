@@ -9,6 +9,8 @@ use regex_automata::meta::Regex;
 use crate::plan::Plan;
 use crate::query::unicode::{has_other_forms, in_any_form};
 use crate::query::{Atom, QueryError, compile_regex};
+use crate::scan::stretches;
+use crate::visible::VisibleSnapshot;
 
 /// More matches in one passage change neither its rank nor its snippets.
 pub const MAX_MATCHES: usize = 64;
@@ -133,13 +135,23 @@ impl Needle {
         }
     }
 
+    /// The same as [`find`](Self::find), but a large regex ends early if the request must stop.
+    pub fn find_in_time(&self, visible: &VisibleSnapshot, text: &[u8]) -> Vec<Range<usize>> {
+        match &self.matcher {
+            Matcher::Regex(regex) if !self.spans_lines => {
+                find_within_lines(regex, text, stretches(visible, text, regex.memory_usage()))
+            }
+            _ => self.find(text),
+        }
+    }
+
     /// The first matches in `text`, in order.
     pub fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
         match &self.matcher {
             Matcher::Regex(regex) if self.spans_lines => {
                 regex.find_iter(text).take(MAX_MATCHES).map(|found| found.range()).collect()
             }
-            Matcher::Regex(regex) => find_within_lines(regex, text),
+            Matcher::Regex(regex) => find_within_lines(regex, text, std::iter::once(0..text.len())),
             Matcher::Substring(word) => memmem::find_iter(&text.to_ascii_lowercase(), word)
                 .take(MAX_MATCHES)
                 .map(|at| at..at + word.len())
@@ -151,19 +163,29 @@ impl Needle {
 }
 
 /// As in grep, `\s` and `[^x]` stop at the end of a line.
-fn find_within_lines(regex: &Regex, text: &[u8]) -> Vec<Range<usize>> {
-    let (mut found, mut start) = (Vec::new(), 0);
-    while start < text.len() && found.len() < MAX_MATCHES {
-        let Some(first) = regex.find(regex_automata::Input::new(text).range(start..)) else { break };
-        let end = memchr::memchr(b'\n', &text[first.start()..]).map_or(text.len(), |at| first.start() + at);
-        let on_line = regex.find_iter(regex_automata::Input::new(text).range(first.start()..end));
-        found.extend(
-            on_line
-                .take(MAX_MATCHES)
-                .map(|found| found.range())
-                .filter(|range| range.start < text.len() || !text.ends_with(b"\n")),
-        );
-        start = end + 1;
+fn find_within_lines(
+    regex: &Regex,
+    text: &[u8],
+    stretches: impl Iterator<Item = Range<usize>>,
+) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    for Range { mut start, end: last } in stretches {
+        while start <= last && start < text.len() {
+            let Some(first) = regex.find(regex_automata::Input::new(text).range(start..last)) else { break };
+            let end =
+                memchr::memchr(b'\n', &text[first.start()..]).map_or(text.len(), |at| first.start() + at);
+            let on_line = regex.find_iter(regex_automata::Input::new(text).range(first.start()..end));
+            found.extend(
+                on_line
+                    .take(MAX_MATCHES)
+                    .map(|found| found.range())
+                    .filter(|range| range.start < text.len() || !text.ends_with(b"\n")),
+            );
+            if found.len() >= MAX_MATCHES {
+                return found;
+            }
+            start = end + 1;
+        }
     }
     found
 }

@@ -36,8 +36,11 @@ impl NeedleScan {
         segment: &VisibleSegment,
         blob: u32,
     ) -> Result<Option<(Passage, Vec<Span>)>> {
-        let first =
-            self.scan.matches(visible, segment, blob, |text| self.needle.find(text))?.next().transpose()?;
+        let first = self
+            .scan
+            .matches(visible, segment, blob, |text| self.needle.find_in_time(visible, text))?
+            .next()
+            .transpose()?;
         let Some((mut passage, mut spans)) = first else { return Ok(None) };
         let end = segment.part.segment.blob(blob)?.blocks.end.min(passage.blocks.start + MAX_RUN);
         while passage.blocks.end < end
@@ -46,7 +49,7 @@ impl NeedleScan {
                 + segment.part.segment.text_length(passage.blocks.end..passage.blocks.end + 1)?
                 <= UNCOUNTED_BYTES
             && self.scan.contains(segment, passage.blocks.end)
-            && let Some((next, more)) = self.in_block(segment, passage.blocks.end)?
+            && let Some((next, more)) = self.in_block(visible, segment, passage.blocks.end)?
         {
             passage.text.extend(next.text);
             passage.blocks.end += 1;
@@ -56,7 +59,14 @@ impl NeedleScan {
     }
 
     /// One block's text and matches, if it has any.
-    pub fn in_block(&self, segment: &VisibleSegment, block: u32) -> Result<Option<(Passage, Vec<Span>)>> {
-        Ok(scan::confirm(Passage::of_block(segment.part, block)?, |text| self.needle.find(text)))
+    pub fn in_block(
+        &self,
+        visible: &VisibleSnapshot,
+        segment: &VisibleSegment,
+        block: u32,
+    ) -> Result<Option<(Passage, Vec<Span>)>> {
+        Ok(scan::confirm(Passage::of_block(segment.part, block)?, |text| {
+            self.needle.find_in_time(visible, text)
+        }))
     }
 }

@@ -171,7 +171,7 @@ impl TextConfirmer {
             hints.sort_by(|a, b| b.1.total_cmp(&a.1));
             candidate.estimate = rank::file(segment.part.table.row(candidate.row)?);
             for (block, score) in hints.into_iter().take_while(|_| !visible.must_stop()) {
-                if let Some(found) = self.needle.in_block(segment, block)? {
+                if let Some(found) = self.needle.in_block(visible, segment, block)? {
                     candidate.estimate += score;
                     return Ok(Some(found));
                 }

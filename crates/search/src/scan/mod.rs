@@ -8,7 +8,9 @@
 mod candidates;
 mod excerpt;
 mod scanner;
+mod stretches;
 
 pub use self::candidates::{Candidate, Scan, confirm};
 pub use self::excerpt::{Excerpt, ExcerptOptions};
 pub use self::scanner::{Matcher, Scanner};
+pub use self::stretches::stretches;

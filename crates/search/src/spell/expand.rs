@@ -244,17 +244,22 @@ fn containing(
     let (matcher, visible) = (TermMatcher::of_keys(keys), scoped.visible);
     Expansion::collect(scoped, |vocabulary, found| {
         let pages = vocabulary.pages_containing(keys, false)?;
-        *found = scan_pages(vocabulary, &pages, &matcher, |matcher, view, found| {
-            if matcher.accepts(view)
-                && !visible.has_stopped()
-                && let Some(variant) = judge(view.spelling)
-            {
-                found.push((variant, Some(view.term)));
-                if found.len().is_multiple_of(VARIANTS_A_STEP) {
-                    visible.hold(VARIANTS_A_STEP * VARIANT_BYTES);
+        *found = scan_pages(
+            vocabulary,
+            &pages,
+            &matcher,
+            || visible.must_stop(),
+            |matcher, view, found| {
+                if matcher.accepts(view)
+                    && let Some(variant) = judge(view.spelling)
+                {
+                    found.push((variant, Some(view.term)));
+                    if found.len().is_multiple_of(VARIANTS_A_STEP) {
+                        visible.hold(VARIANTS_A_STEP * VARIANT_BYTES);
+                    }
                 }
-            }
-        })?;
+            },
+        )?;
         Ok(())
     })
 }

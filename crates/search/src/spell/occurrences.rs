@@ -67,7 +67,8 @@ impl Occurrences {
         }
         let in_segments = scoped.map_segments(|segment| {
             let (mut files, mut postings) = (Vec::new(), HashMap::default());
-            for &(number, term) in expansion.terms[segment.number].iter().filter(|it| keeps(variant(it.0))) {
+            let kept = expansion.terms[segment.number].iter().filter(|it| keeps(variant(it.0)));
+            for &(number, term) in kept.take_while(|_| !scoped.visible.must_stop()) {
                 let blocks = blocks_of(segment, term)?;
                 let found = files_with(scoped, segment, number, &variant(number).spelling, &blocks)?;
                 if files.is_empty() {

@@ -48,17 +48,23 @@ fn names_in(
     let (vocabulary, anchors) = (segment.part.segment.vocabulary(), words.anchors());
     let ((matcher, groups), mut names) = (TermMatcher::of_groups(&anchors), Vec::new());
     let pages = pages(vocabulary, &anchors, words.required())?;
-    let close = scan_pages(vocabulary, &pages, &matcher, |matcher, view, close| {
-        let found = matcher.patterns_in(view);
-        if found != 0
-            && groups.iter().filter(|&group| group & found != 0).count() >= words.required()
-            && words.may_be_close(view.spelling)
-        {
-            close.push((view.spelling.to_vec(), view.term));
-        }
-    })?;
+    let close = scan_pages(
+        vocabulary,
+        &pages,
+        &matcher,
+        || scoped.visible.must_stop(),
+        |matcher, view, close| {
+            let found = matcher.patterns_in(view);
+            if found != 0
+                && groups.iter().filter(|&group| group & found != 0).count() >= words.required()
+                && words.may_be_close(view.spelling)
+            {
+                close.push((view.spelling.to_vec(), view.term));
+            }
+        },
+    )?;
     let typed_key = key(typed.as_bytes());
-    for (spelling, term) in close {
+    for (spelling, term) in close.into_iter().take_while(|_| !scoped.visible.must_stop()) {
         let mut definitions = definitions_of_term(segment, &spelling)?;
         let Some(rewording) = definitions.first().and_then(|_| words.compare(&spelling)) else { continue };
         let own = key(&spelling);

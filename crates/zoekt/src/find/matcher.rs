@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use bstr::ByteSlice;
 use nearmiss_index::Result;
 use nearmiss_index::segment::Blob;
 use nearmiss_index::table::Row;
-use nearmiss_search::scan::{Excerpt, ExcerptOptions, Matcher, Scan};
+use nearmiss_search::scan::{Excerpt, ExcerptOptions, Matcher, Scan, stretches};
 use nearmiss_search::{VisibleSegment, VisibleSnapshot};
 use regex_automata::Input;
 
@@ -23,8 +22,6 @@ const MAX_FILE_MATCHES: usize = 1 << 20;
 const MATCHES_PER_CHECK: usize = 256;
 /// What a match takes while its file waits to be shown.
 const MATCH_BYTES: usize = 3 * size_of::<Span>();
-/// A pattern within lines is tried on about this much text between two checks of the deadline.
-const STRETCH_BYTES: usize = 64 << 10;
 
 /// Confirms files against a query's tree.
 #[derive(Clone, Copy)]
@@ -162,8 +159,9 @@ impl Evaluation<'_> {
         let (visible, room) =
             (self.matcher.visible, MAX_FILE_MATCHES.saturating_sub(self.kept.in_text.len()));
         let found = runs.flat_map(|(offset, text)| {
-            let in_time = stretches(text, pattern.plan.spans_lines())
-                .take_while(|it| it.start == 0 || !visible.must_stop());
+            let whole = pattern.plan.spans_lines().then_some(0..text.len());
+            let in_time = stretches(visible, text, pattern.regex.memory_usage());
+            let in_time = in_time.take(if whole.is_some() { 0 } else { usize::MAX }).chain(whole);
             let found = in_time.flat_map(move |it| pattern.regex.find_iter(Input::new(text).range(it)));
             found.map(move |found| Span::at(offset, found.range()))
         });
@@ -220,18 +218,6 @@ impl Evaluation<'_> {
 
 fn spans(pattern: &Pattern, offset: u32, text: &[u8]) -> impl Iterator<Item = Span> {
     pattern.regex.find_iter(text).map(move |found| Span::at(offset, found.range()))
-}
-
-/// Runs of whole lines, without the line feeds between them.
-fn stretches(text: &[u8], is_whole: bool) -> impl Iterator<Item = Range<usize>> {
-    let from = move |start: usize| {
-        let rest = text.get(start + STRETCH_BYTES..).filter(|_| !is_whole);
-        start
-            ..rest
-                .and_then(|rest| rest.find_byte(b'\n'))
-                .map_or(text.len(), |more| start + STRETCH_BYTES + more)
-    };
-    std::iter::successors(Some(from(0)), move |last| (last.end < text.len()).then(|| from(last.end + 1)))
 }
 
 /// Whether anything is found. If `shows`, all of it is added to `kept`.

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use nearmiss_lang::identifier::is_number;
 
 use super::pieces::for_each_piece;
-use crate::passage::{Passage, Span};
+use crate::passage::{MAX_WEIGHED_BYTES, Passage, Span};
 use crate::rank::{Feature, Features, IN_STRING};
 
 const MESSAGE: Feature = Feature::named("message");
@@ -82,7 +82,7 @@ impl Message {
 
     /// The best chain of at least two shared words in a passage.
     pub fn align(&self, passage: &Passage) -> Option<Alignment> {
-        let text = &passage.text[..];
+        let text = &passage.text[..passage.text.len().min(MAX_WEIGHED_BYTES)];
         let links = self.links(text);
         let chain_to = |end: usize| {
             let mut chain: Vec<&Link> =

@@ -7,12 +7,10 @@ use nearmiss_lang::stem::{begins_subword, for_each_subword, prefix, subwords_at}
 use nearmiss_lang::symbols::Symbol;
 
 use super::terms::{TermReader, TermSet, Terms};
-use crate::passage::{Passage, Span};
+use crate::passage::{MAX_WEIGHED_BYTES, Passage, Span};
 
 /// A block with more mentions or definitions is one line of data or of minified code. The rest change no rank.
 const MAX_IN_BLOCK: usize = 1024;
-/// Of a longer line, only this much is read for mentions.
-const MAX_BLOCK_BYTES: usize = 1 << 20;
 /// What a related word, and a word in an import, count for in a term frequency.
 const RELATED: f32 = 0.4;
 const IMPORTED: f32 = 0.05;
@@ -87,7 +85,7 @@ impl MentionFinder {
 
     fn find(&self, passage: &Passage, reader: &mut TermReader, mentions: &mut Vec<Mention>) {
         let (text, most) =
-            (&passage.text[..passage.text.len().min(MAX_BLOCK_BYTES)], mentions.len() + MAX_IN_BLOCK);
+            (&passage.text[..passage.text.len().min(MAX_WEIGHED_BYTES)], mentions.len() + MAX_IN_BLOCK);
         let (lower, mut from) = (text.to_ascii_lowercase(), 0);
         let (mut line, mut line_end, mut kind) = (passage.first_line, 0, LineKind::Code);
         while mentions.len() < most
