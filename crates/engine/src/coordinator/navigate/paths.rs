@@ -18,11 +18,15 @@ impl Coordinator<'_> {
     /// or in all if that names none. A text that fits no path may be a place, as a search reads it.
     pub fn paths(&self, typed: &str, limit: usize, within: Place) -> Result<Paths> {
         let found = self.fitting_paths(within_limit(typed)?, limit, within)?;
-        if !found.files.is_empty() {
+        // A line's digits could pass for a typo, so they are part of a name only where a path has them.
+        let with_line = split_line(typed);
+        let fits =
+            |it: &FoundPath| with_line.is_none() || it.path.to_lowercase().contains(&typed.to_lowercase());
+        if found.files.iter().any(fits) {
             return Ok(found);
         }
         let place = place_in(typed);
-        let mut readings = Vec::from_iter(split_line(typed).map(|(path, line)| (path.to_owned(), line)));
+        let mut readings = Vec::from_iter(with_line.map(|(path, line)| (path.to_owned(), line)));
         // A place's outer folders may be those of another machine.
         readings.extend(place.iter().flat_map(|Location { parts, line, .. }| {
             (parts.len().saturating_sub(MAX_PARTS)..parts.len())
