@@ -58,7 +58,8 @@ test("the keyboard completes, chooses and opens", async ({ page }) => {
   await expect(page).toHaveURL(/symbol=paint_widget#L2$/);
 });
 
-test("a superseded request is cancelled", async ({ page }) => {
+test("a superseded request is cancelled", async ({ page, browserName }) => {
+  test.skip(browserName === "firefox", "Playwright hears nothing of a held request that Firefox aborts.");
   await page.route(/search\?q=add&/, () => {});
   await page.goto("./");
   await Promise.all([page.waitForRequest(/search\?q=add&/), searchBox(page).fill("add")]);
@@ -84,7 +85,7 @@ test("a correction replaces the typo and keeps the filters", async ({ page }) =>
 test("underscores show in the query field", async ({ page }) => {
   const picture = async (query: string) => {
     await page.goto(`./?q=${query}`);
-    return searchBox(page).screenshot();
+    return searchBox(page).screenshot({ caret: "initial" });
   };
   expect((await picture("add_pod")).equals(await picture("add+pod"))).toBe(false);
 });

@@ -52,7 +52,7 @@ test("sessions at two servers of one host stand apart, outlive a restart, and sa
 
 test("a session that has expired says so", async ({ page, scratch }) => {
   writeFileSync(join(scratch.root, "short.toml"), 'index = "index"\n[login]\nsession_lifetime = "1s"\n');
-  const site = await scratch.serve(["--config", "short.toml", "serve", "--no-sync"]);
+  const site = await scratch.serve(["--config", "short.toml", "serve", "--require-login"]);
   const signedIn = page.waitForResponse(/auth\/token/);
   await signIn(page, site.address, scratch.run("--index", "index", "token", "create", "me"));
   await signedIn;
