@@ -24,7 +24,8 @@ fn serving(scratch: &Scratch) -> Serving {
 }
 
 fn agent() -> ureq::Agent {
-    ureq::Agent::config_builder().http_status_as_error(false).build().into()
+    // Compressed, these replies would fit in a socket's buffers.
+    ureq::Agent::config_builder().http_status_as_error(false).accept_encoding("identity").build().into()
 }
 
 fn open(serving: &Serving, route: &str) -> (u16, impl Read + use<>) {
@@ -102,4 +103,5 @@ fn a_grep_that_is_not_read_gives_its_place_to_one_that_waits() {
     nearmiss_testkit::wait_until(|| open(&serving, "grep?q=addPod").0 == 200);
     let cut = stalled.into_iter().map(lines_of).find(|lines| lines[1]["complete"] == false).unwrap();
     assert!(cut[1]["warnings"].to_string().contains("not being read") && cut[0]["path"] == "jobs.log");
+    assert_eq!(cut[1]["lines"], cut[0]["lines"].as_array().unwrap().len());
 }

@@ -14,7 +14,7 @@ const LARGEST_REGEX: usize = 12 << 20;
 const COPIES: usize = 4;
 
 /// Compiled sizes, in bytes.
-const CHARACTER: usize = 100;
+const CHARACTER: usize = 150;
 const SMALL_CLASS: usize = 1 << 10;
 const DIGITS: usize = 6 << 10;
 const LARGE_CLASS: usize = 60 << 10;

@@ -10,6 +10,7 @@ pub struct Rendered {
     /// A slice's items of that list.
     items: Option<Vec<u8>>,
     is_verbatim: bool,
+    matching_lines: usize,
 }
 
 /// Joins pieces.
@@ -17,15 +18,18 @@ pub struct Rendered {
 pub struct LineWriter {
     /// While a file's line is unfinished: whether it is verbatim so far.
     open: Option<bool>,
+    files: usize,
+    matching_lines: usize,
 }
 
 pub fn render(mut file: GrepFile, is_whole: bool) -> Rendered {
     let likely_size =
         200 + file.lines.iter().map(|it| it.text.len() + 54 + 26 * it.matches.len()).sum::<usize>();
     let (mut json, is_verbatim) = (Vec::with_capacity(likely_size), file.is_verbatim);
+    let matching_lines = file.matching_lines();
     if is_whole {
         write_line(&mut json, &GrepEvent::File(file));
-        return Rendered { head: json, items: None, is_verbatim };
+        return Rendered { head: json, items: None, is_verbatim, matching_lines };
     }
     for line in std::mem::take(&mut file.lines) {
         json.push(b',');
@@ -39,6 +43,7 @@ pub fn render(mut file: GrepFile, is_whole: bool) -> Rendered {
         head: format!(r#"{{"type":"file",{known}"lines":["#).into_bytes(),
         items: Some(json),
         is_verbatim,
+        matching_lines,
     }
 }
 
@@ -51,8 +56,10 @@ impl Rendered {
 
 impl LineWriter {
     pub fn write(&mut self, piece: &Piece<Rendered>, out: &mut Vec<u8>) {
-        let Rendered { head, items, is_verbatim } = &piece.value;
+        let Rendered { head, items, is_verbatim, matching_lines } = &piece.value;
+        self.matching_lines += matching_lines;
         if piece.is_first {
+            self.files += 1;
             self.close(out);
             out.extend_from_slice(head);
         }
@@ -65,9 +72,13 @@ impl LineWriter {
         }
     }
 
+    /// The totals are of what has been written.
     pub fn finish(mut self, summary: GrepSummary, out: &mut Vec<u8>) {
         self.close(out);
-        write_line(out, &GrepEvent::Done(summary));
+        write_line(
+            out,
+            &GrepEvent::Done(GrepSummary { files: self.files, lines: self.matching_lines, ..summary }),
+        );
     }
 
     fn close(&mut self, out: &mut Vec<u8>) {
