@@ -3,6 +3,7 @@
 //! A request is the protocol version, its kind and its value. A reply is the version, the outcome and
 //! the warnings. Each is a MessagePack value, with its fields named, since the API's types skip some.
 
+use nearmiss_index::memory::OverMemory;
 use nearmiss_search::{Error, QueryError, Result, VisibleSnapshot, Warning};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -51,6 +52,12 @@ fn answer_kind<R: Request>(visible: &VisibleSnapshot, mut message: &[u8]) -> Opt
         error => error,
     });
     Some(versioned(&(outcome, visible.warnings())))
+}
+
+/// The reply to any request, in place of one for which there is no memory.
+pub fn refusal(cause: OverMemory) -> Vec<u8> {
+    let outcome = Err::<(), _>(Error::Unanswered(Warning::OverMemory { cause, file: None }));
+    versioned(&(outcome, Vec::<Warning>::new()))
 }
 
 pub(crate) fn encode_request<R: Request>(request: &R) -> Vec<u8> {

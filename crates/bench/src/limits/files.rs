@@ -21,10 +21,11 @@ pub enum Awkward {
     ManyNames,
     NamesInOneLine,
     Signs,
+    Definitions,
 }
 
 impl Awkward {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Log,
         Self::JsonLine,
         Self::LongJsonLine,
@@ -32,6 +33,7 @@ impl Awkward {
         Self::ManyNames,
         Self::NamesInOneLine,
         Self::Signs,
+        Self::Definitions,
     ];
 
     fn megabytes(self) -> usize {
@@ -39,7 +41,9 @@ impl Awkward {
             Self::JsonLine => 30,
             Self::Log => 56,
             Self::Names => 100,
-            Self::LongJsonLine | Self::ManyNames | Self::NamesInOneLine | Self::Signs => 300,
+            Self::LongJsonLine | Self::ManyNames | Self::NamesInOneLine | Self::Signs | Self::Definitions => {
+                300
+            }
         }
     }
 
@@ -59,6 +63,7 @@ impl Awkward {
             }
             Self::Names | Self::ManyNames => name(random) + if random.u8(..8) == 0 { "\n" } else { " " },
             Self::NamesInOneLine => name(random) + " ",
+            Self::Definitions => format!("#define {} 1\n", name(random)),
             Self::Signs => String::from_iter((0..80).map(|_| random.char('!'..='~')).chain(['\n'])),
         }
     }
@@ -72,7 +77,11 @@ impl Awkward {
         let (source, mut random, mut bytes) = (work.join("source"), Rng::with_seed(1), 0);
         fs::create_dir_all(&source)?;
         fs::write(source.join("cache.go"), "package cache\n\nfunc addPod() {}\n")?;
-        let mut file = BufWriter::new(File::create(source.join("data.json"))?);
+        let mut file = BufWriter::new(File::create(source.join(if self == Self::Definitions {
+            "data.h"
+        } else {
+            "data.json"
+        }))?);
         while bytes < self.megabytes() * 1_000_000 {
             let item = self.item(&mut random);
             file.write_all(item.as_bytes())?;

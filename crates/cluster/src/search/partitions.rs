@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use async_nats::Client;
 use async_nats::connection::State;
 use futures_util::future::join_all;
-use nearmiss_engine::wire::PROTOCOL_VERSION;
+use nearmiss_engine::wire::{self, PROTOCOL_VERSION};
 use nearmiss_engine::{CallOptions, Partitioned, RemotePartitions, Unavailable};
 use nearmiss_index::Snapshot;
 
@@ -69,6 +69,7 @@ impl NatsPartitions<'_> {
             let call = postcard::to_stdvec(&call).expect("a call is plain data");
             match transport::call(self.client, &subjects.search, &call, gives_up).await {
                 Ok(reply) => return Ok(reply),
+                Err(Failure::OverMemory(cause)) => return Ok(wire::refusal(cause)),
                 Err(Failure::NoWorker) => return Err(self.why_no_worker(partition, subjects).await),
                 Err(Failure::Lost) if !is_cancelled() => {
                     tracing::warn!(partition, "a search worker stopped answering");

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use async_nats::{Client, Message, Request, RequestErrorKind, Subject};
 use futures_util::future::select_all;
+use nearmiss_index::memory::{OverMemory, Reservation};
 use tokio::time::{sleep, timeout};
 
 /// A worker that is still at work says so this often.
@@ -30,6 +31,8 @@ pub enum Failure {
     Lost,
     /// The caller stopped waiting.
     Cancelled,
+    /// The reply is too large to be taken in now.
+    OverMemory(OverMemory),
 }
 
 /// Sends a request to one of the workers on `subject`, and returns its reply.
@@ -46,14 +49,17 @@ pub async fn call(
         [&[u8::from(parts.peek().is_some())], part].concat()
     };
     let (mut message, mut reply) = (ask_any(client, subject, next_part()).await?, Vec::new());
+    let reservation = Reservation::default();
     loop {
         reply.extend_from_slice(&message.payload);
         let Some(worker) = message.reply else {
             return if reply.is_empty() { Err(Failure::Lost) } else { Ok(reply) };
         };
-        if is_cancelled() {
+        // Decoding the reply makes a second copy.
+        let refusal = reservation.grow(2 * message.payload.len()).err().map(Failure::OverMemory);
+        if let Some(failure) = refusal.or(is_cancelled().then_some(Failure::Cancelled)) {
             let _ = client.publish(worker, Vec::new().into()).await;
-            return Err(Failure::Cancelled);
+            return Err(failure);
         }
         message = ask(client, worker, next_part(), WORKER_TIMEOUT).await.map_err(|_| Failure::Lost)?;
     }

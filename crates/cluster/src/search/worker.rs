@@ -8,6 +8,7 @@ use async_nats::{Message, Subject, Subscriber};
 use futures_util::StreamExt;
 use nearmiss_engine::wire::{self, PROTOCOL_VERSION};
 use nearmiss_engine::{Principal, Rights, open_visible};
+use nearmiss_index::memory::Reservation;
 use nearmiss_index::write::Options;
 use nearmiss_index::{Directory, Follower, Snapshot};
 use nearmiss_search::RequestCache;
@@ -167,9 +168,15 @@ impl Shared {
     async fn take_call(self: Arc<Self>, partition: Arc<Partition>, message: Message) {
         let (shared, cancel) = (Arc::clone(&self), CancelOnDrop(Arc::default()));
         let is_cancelled = Arc::clone(&cancel.0);
-        let answer = |call: Vec<u8>| async move {
-            let work = tokio::task::spawn_blocking(move || shared.answer(&partition, &call, &is_cancelled));
-            work.await.ok().flatten().unwrap_or_default()
+        // It lasts until the server has taken the reply.
+        let reservation = Arc::new(Reservation::default());
+        let for_reply = Arc::clone(&reservation);
+        let work = move |call: Vec<u8>| {
+            let reply = shared.answer(&partition, &call, &is_cancelled)?;
+            Some(for_reply.grow(reply.len()).map_or_else(wire::refusal, |()| reply))
+        };
+        let answer = |call| async {
+            tokio::task::spawn_blocking(|| work(call)).await.ok().flatten().unwrap_or_default()
         };
         transport::serve(&self.connection.client, message, answer).await;
     }

@@ -6,7 +6,7 @@ use std::process::Command;
 use nearmiss_index::write::Options;
 use nearmiss_search::grep::Grep;
 
-use crate::fixture::{Fixture, grep, pick};
+use crate::fixture::{Fixture, grep, marked, pick, search};
 
 fn names(random: &mut fastrand::Rng, count: usize, gaps: &[&str]) -> String {
     let letters = ["a", "B", "c", "d", "E", "f", "g", "1", "_", "-"];
@@ -53,5 +53,19 @@ fn slices_give_the_lines_and_context_that_ripgrep_does() {
             files.len() == 1 && String::from_iter(files[0].lines.iter().map(print)).as_bytes() == expected,
             "{pattern}"
         );
+    }
+}
+
+#[test]
+fn definitions_past_the_first_piece_have_their_own_lines() {
+    let (fixture, filler) = (Fixture::new(Options::default()), format!("// {}\n", "hay ".repeat(255)));
+    fixture.write(
+        "app/big.c",
+        format!("int first(void) {{}}\n{}struct late {{\n  int field;\n}};\n", filler.repeat(17_000)),
+    );
+    let snapshot = fixture.sync(false);
+    for (name, line) in [("first", 1), ("late", 17_002), ("field", 17_003)] {
+        let hit = &search(&snapshot, &format!("sym:{name}"), 1).hits[0];
+        assert_eq!((marked(hit)[0], hit.fragments[0].matches[0].line), (name, line));
     }
 }

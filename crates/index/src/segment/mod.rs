@@ -256,9 +256,13 @@ impl Segment {
 
     /// A blob's searchable text.
     pub fn text(&self, blob: u32) -> Result<Vec<u8>> {
-        let blob = self.blob(blob)?;
-        let mut text = Vec::with_capacity(capacity_for(blob.text_length as usize));
-        self.read(blob.blocks, &mut text, |_, _| {})?;
+        self.text_of(self.blob(blob)?.blocks)
+    }
+
+    /// Some blocks of one blob, past the cache.
+    pub(crate) fn text_of(&self, blocks: Range<u32>) -> Result<Vec<u8>> {
+        let mut text = Vec::with_capacity(capacity_for(self.text_length(blocks.clone())?));
+        self.read(blocks, &mut text, |_, _| {})?;
         Ok(text)
     }
 

@@ -8,8 +8,8 @@ use axum::body::{Body, Bytes};
 use axum::response::IntoResponse;
 use futures_util::stream::{self, StreamExt};
 use nearmiss_api::{GrepEvent, GrepSummary};
-use nearmiss_engine::Piece;
 use nearmiss_engine::question::Grep;
+use nearmiss_engine::{ErrorKind, Piece};
 use nearmiss_index::memory::{Reservation, UNCOUNTED_BYTES};
 use nearmiss_search::Warning;
 use nearmiss_search::grep::MAX_CONTEXT;
@@ -42,7 +42,15 @@ pub async fn grep(
     let (sender, mut chunks) = mpsc::channel(1);
     let mut outlet = Outlet::new(caller.clone(), sender);
     let task = caller.scan(asked.need(), move |reader| {
-        let summary = reader.grep_in_pieces(&asked, render, |pieces| outlet.write(pieces))?;
+        let summary = match reader.grep_in_pieces(&asked, render, |pieces| outlet.write(pieces)) {
+            // The status has been sent, so only the last line can tell.
+            Err(error) if error.kind == ErrorKind::OverMemory && outlet.sent.has_written() => {
+                let mut summary = GrepSummary::default();
+                summary.coverage.warn(&error.to_string());
+                summary
+            }
+            summary => summary?,
+        };
         Ok(outlet.finish(summary))
     });
     let task = task.await?;

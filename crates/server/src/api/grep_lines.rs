@@ -72,6 +72,10 @@ impl LineWriter {
         }
     }
 
+    pub fn has_written(&self) -> bool {
+        self.files > 0
+    }
+
     /// The totals are of what has been written.
     pub fn finish(mut self, summary: GrepSummary, out: &mut Vec<u8>) {
         self.close(out);

@@ -1,5 +1,6 @@
 //! Extracting a segment's symbols from its stored text, keeping those that are made already.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use foldhash::HashMap;
@@ -10,11 +11,14 @@ use rayon::prelude::*;
 use super::codec;
 use super::file::{Definition, Provenance, SymbolFile, sections};
 use crate::Result;
-use crate::container::{ContainerWriter, SortedList};
+use crate::container::{ContainerWriter, SortedList, partition_point};
 use crate::part::Part;
 use crate::progress::Progress;
-use crate::segment::BlobHash;
+use crate::segment::{BlobHash, Segment};
 use crate::sidecar::kind::{Pass, Unwritten};
+
+/// A larger file is read in pieces, since extracting takes several times the size of its text.
+const PIECE_BYTES: usize = 16 << 20;
 
 /// A segment's next symbol file, in memory.
 pub(super) struct Extraction {
@@ -54,9 +58,8 @@ impl Extraction {
             if Instant::now() > deadline || progress.is_cancelled() {
                 return Ok(None);
             }
-            let text = part.segment.text(blob)?;
-            progress.advance(text.len() as u64);
-            extract(part, blob, &text, language, extractor).map(Some)
+            progress.advance(part.segment.blob(blob)?.text_length.into());
+            extract(part, blob, language, extractor).map(Some)
         })
     }
 
@@ -174,28 +177,50 @@ fn pending_work(part: &Part, blob: u32, pass: Pass) -> Result<Option<(Language, 
     Ok((!is_done).then_some((language, extractor)))
 }
 
-fn extract(
-    part: &Part,
-    blob: u32,
-    text: &[u8],
-    language: Language,
-    extractor: Extractor,
-) -> Result<BlobSymbols> {
-    let symbols = symbols::extract(extractor, language, text);
+fn extract(part: &Part, blob: u32, language: Language, extractor: Extractor) -> Result<BlobSymbols> {
     let mut made = BlobSymbols { provenance: provenance(language, extractor), ..BlobSymbols::default() };
-    made.definitions.reserve_exact(symbols.len());
-    let (blocks, mut rest) = (part.segment.blob(blob)?.blocks, symbols.as_slice());
-    for block in blocks.clone() {
-        let end = if block + 1 < blocks.end { part.segment.block(block + 1)?.offset } else { u32::MAX };
-        let (inside, after) = rest.split_at(rest.partition_point(|symbol| symbol.name.start < end));
-        let start = made.lists.len();
-        codec::encode(inside, part.segment.block(block)?, &mut made.lists);
-        made.list_lengths.push((made.lists.len() - start) as u32);
-        made.definitions.extend(inside.iter().map(|symbol| {
-            let written = &text[symbol.name.start as usize..symbol.name.end as usize];
-            Definition::new(symbol.alias.as_ref().map_or(written, String::as_bytes), symbol, block)
-        }));
-        rest = after;
+    let (segment, mut rest) = (&part.segment, part.segment.blob(blob)?.blocks);
+    while !rest.is_empty() {
+        let fits = |block| Ok(segment.text_length(rest.start..block + 1)? <= PIECE_BYTES);
+        let end = partition_point(rest.clone(), fits)?.max(rest.start + 1);
+        made.add(segment, rest.start..end, language, extractor)?;
+        rest.start = end;
     }
     Ok(made)
+}
+
+impl BlobSymbols {
+    /// Adds the symbols of the next blocks, which are read as if they were a file.
+    fn add(
+        &mut self,
+        segment: &Segment,
+        blocks: Range<u32>,
+        language: Language,
+        extractor: Extractor,
+    ) -> Result<()> {
+        let (text, first) = (segment.text_of(blocks.clone())?, segment.block(blocks.start)?);
+        let mut symbols = symbols::extract(extractor, language, &text[..text.len().min(PIECE_BYTES)]);
+        let moved = |range: &Range<u32>| first.offset + range.start..first.offset + range.end;
+        for symbol in &mut symbols {
+            (symbol.name, symbol.scope) = (moved(&symbol.name), symbol.scope.as_ref().map(moved));
+            for line in [&mut symbol.line, &mut symbol.first_line, &mut symbol.last_line] {
+                *line += first.first_line.saturating_sub(1);
+            }
+        }
+        self.definitions.reserve(symbols.len());
+        let mut rest = symbols.as_slice();
+        for block in blocks.clone() {
+            let end = if block + 1 < blocks.end { segment.block(block + 1)?.offset } else { u32::MAX };
+            let (inside, after) = rest.split_at(rest.partition_point(|symbol| symbol.name.start < end));
+            let start = self.lists.len();
+            codec::encode(inside, segment.block(block)?, &mut self.lists);
+            self.list_lengths.push((self.lists.len() - start) as u32);
+            self.definitions.extend(inside.iter().map(|symbol| {
+                let written = &text[(symbol.name.start - first.offset) as usize..][..symbol.name.len()];
+                Definition::new(symbol.alias.as_ref().map_or(written, String::as_bytes), symbol, block)
+            }));
+            rest = after;
+        }
+        Ok(())
+    }
 }

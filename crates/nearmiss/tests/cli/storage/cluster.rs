@@ -363,3 +363,22 @@ fn workers_of_another_protocol_version_are_reported_as_such() {
     let _beside_them = cluster.worker(&[]);
     assert_eq!(divided.ask(SEARCH), alone.ask(SEARCH));
 }
+
+#[test]
+#[ignore = "needs nats-server"]
+fn workers_and_servers_each_keep_their_memory_limit() {
+    let scratch = Scratch::new();
+    let cluster = Cluster::new(&scratch, NatsOptions::default());
+    scratch.write("logs/jobs.log", format!("{}\n", "hay ".repeat(63)).repeat(40_000));
+    cluster.machine.succeed(&["add", "./logs"]);
+    for (of_worker, of_server) in [("16", "768"), ("768", "16")] {
+        let _worker = cluster.worker(&["--memory-limit", of_worker]);
+        let site = cluster.site(&["--nats", &cluster.nats.url, "--memory-limit", of_server]);
+        let (status, refusal) = site.ask("api/v1/raw?repo=logs&path=jobs.log");
+        assert!(status == 503 && refusal.contains("16 MiB for requests"), "{of_worker}: {status}");
+        let (_, lines) = site.ask("api/v1/grep?q=%5Ehay&repo=logs");
+        let [file, done] =
+            [0, 1].map(|at| serde_json::from_str::<Value>(lines.lines().nth(at).unwrap()).unwrap());
+        assert_eq!((file["lines"].as_array().unwrap().len(), &done["complete"]), (40_000, &json!(true)));
+    }
+}
