@@ -175,8 +175,8 @@ impl Shared {
             let reply = shared.answer(&partition, &call, &is_cancelled)?;
             Some(for_reply.grow(reply.len()).map_or_else(wire::refusal, |()| reply))
         };
-        let answer = |call| async {
-            tokio::task::spawn_blocking(|| work(call)).await.ok().flatten().unwrap_or_default()
+        let answer = |call| async move {
+            tokio::task::spawn_blocking(move || work(call)).await.ok().flatten().unwrap_or_default()
         };
         transport::serve(&self.connection.client, message, answer).await;
     }
